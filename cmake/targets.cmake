@@ -1,0 +1,42 @@
+# The two kinds of target under src/.
+
+# Where modules lie, from the build folder and from an install prefix.
+set(PXCMP_MODULE_SUBDIR lib/pxcmp)
+
+# Every module. Programs depend on it, so that building one builds what it will load.
+add_custom_target(pxcmp_modules)
+
+# pxcmp_add_module(NAME SOURCES file... [LIBRARIES library...])
+#
+# A module holds code whose libraries are slow to load. `load_module` opens it on first use.
+function(pxcmp_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  set(target pxcmp_module_${name})
+  add_library(${target} MODULE ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} pxcmp_core fmt::fmt)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PXCMP_MODULE_SUBDIR})
+  add_dependencies(pxcmp_modules ${target})
+endfunction()
+
+# pxcmp_add_layer(NAME SOURCES file... [USES layer...] [LIBRARIES library...])
+#
+# A layer is a static library named pxcmp_NAME. USES names the layers beneath it.
+function(pxcmp_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LIBRARIES")
+  list(TRANSFORM arg_USES PREPEND pxcmp_)
+  add_library(pxcmp_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(pxcmp_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_LIBRARIES})
+  target_include_directories(pxcmp_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                           PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_features(pxcmp_${name} PUBLIC cxx_std_20)
+  target_link_libraries(pxcmp INTERFACE pxcmp_${name})
+endfunction()
+
+# The library that users link. It shows them include/ and nothing of src/.
+add_library(pxcmp INTERFACE)
+add_library(pxcmp::pxcmp ALIAS pxcmp)
+add_dependencies(pxcmp pxcmp_modules)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "pxcmp/comparison.hpp"
+#include "pxcmp/device.hpp"
+#include "pxcmp/error.hpp"
+#include "pxcmp/image_view.hpp"
+#include "pxcmp/options.hpp"
+
+namespace pxcmp {
+
+class engine;
+
+/// The resources that a comparator may use.
+struct comparator_settings {
+  device_choice device;
+  /// 0 is one for each core.
+  int threads = 0;
+  /// Receives a line on each choice of device and reader. May be empty.
+  std::function<void(std::string_view)> log;
+};
+
+/// Compares pairs, keeping its threads and buffers from one to the next. Use one per thread.
+class comparator {
+ public:
+  /// @throws device_error if `settings` asks for a GPU that cannot be used.
+  explicit comparator(comparator_settings settings = {});
+  comparator(comparator&&) noexcept;
+  comparator& operator=(comparator&&) noexcept;
+  ~comparator();
+
+  /// Compares two views, which may differ in format and in where they lie.
+  ///
+  /// Device memory is read in place, after the work already queued on `stream`. Waits for the
+  /// answer and keeps neither view.
+  /// @throws usage_error, device_error
+  [[nodiscard]] comparison compare(image_view const& a, image_view const& b,
+                                   compare_options const& options = {}, cuda_stream stream = {});
+
+  /// Compares two files, frame by frame. "-" is standard input.
+  /// @throws file_error, usage_error, device_error
+  [[nodiscard]] comparison compare_files(std::string const& a, std::string const& b,
+                                         compare_options const& options = {},
+                                         read_options const& reading = {});
+
+ private:
+  std::unique_ptr<engine> engine_;
+};
+
+/// `comparator::compare` with default settings, on a comparator that the calling thread keeps.
+[[nodiscard]] comparison compare(image_view const& a, image_view const& b,
+                                 compare_options const& options = {}, cuda_stream stream = {});
+
+}  // namespace pxcmp

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pxcmp/geometry.hpp"
+
+namespace pxcmp {
+
+enum class verdict : std::uint8_t {
+  same,       ///< Every compared sample is equal.
+  within,     ///< Samples differ, and the options forgive it.
+  different,  ///< `comparison::reason` says how.
+};
+
+/// How two images differ. Where several apply, the last of these is reported.
+enum class difference_kind : std::uint8_t { pixels, frames, size, channels };
+
+/// One sample in which two images differ.
+struct sample_change {
+  std::int64_t frame = 0;
+  /// The frame's timestamp in the first file, in seconds.
+  std::optional<double> time;
+  /// `y * width + x`, with the width that both images share.
+  std::int64_t index = 0;
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+  std::string channel;
+  /// The two values, in the wider image's units.
+  double a = 0;
+  double b = 0;
+
+  bool operator==(sample_change const&) const = default;
+};
+
+/// The result for one pair. What was not measured is empty. Ignored pixels count in no figure, and
+/// where sizes or frame counts differ the figures describe the common part.
+struct comparison {
+  verdict status = verdict::same;
+  std::optional<difference_kind> reason;
+
+  /// The sizes of the first frames, or of the first two whose sizes differ.
+  extent size_a;
+  extent size_b;
+  std::optional<std::int64_t> frames_a;
+  std::optional<std::int64_t> frames_b;
+
+  /// The earliest changed pixel by frame, row and column, and its first changed channel.
+  std::optional<sample_change> first;
+  /// The largest difference, within the tolerance or not; the earliest among equals.
+  std::optional<sample_change> worst;
+
+  /// Changed and compared pixels, summed over frames.
+  std::optional<std::int64_t> changed;
+  std::optional<std::int64_t> total;
+  /// Frames with a changed pixel.
+  std::optional<std::int64_t> changed_frames;
+  /// The smallest rectangle round the changed pixels of all frames.
+  std::optional<rect> box;
+
+  /// Over all compared samples, in the wider image's units. NaN against a number is infinity.
+  std::optional<double> max_delta;
+  std::optional<double> mae;
+  std::optional<double> rmse;
+  /// In decibels.
+  std::optional<double> psnr;
+
+  /// "cpu" or "cuda:N".
+  std::string device;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] bool passed() const { return status != verdict::different; }
+};
+
+}  // namespace pxcmp

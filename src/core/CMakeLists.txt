@@ -1,0 +1,7 @@
+pxcmp_add_layer(core
+  SOURCES byte_buffer.cpp module.cpp pixel_layout.cpp strip.cpp thread_pool.cpp
+  LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+
+set_property(SOURCE module.cpp PROPERTY COMPILE_DEFINITIONS
+  PXCMP_MODULE_SUBDIR="${PXCMP_MODULE_SUBDIR}"
+  PXCMP_CONFIGURED_MODULE_DIR="${PROJECT_BINARY_DIR}/${PXCMP_MODULE_SUBDIR}")

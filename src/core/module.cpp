@@ -1,0 +1,58 @@
+#include "core/module.hpp"
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+
+#include "pxcmp/error.hpp"
+
+namespace pxcmp {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The folder of the program or shared library that this code was linked into.
+fs::path own_folder() {
+  Dl_info symbol{};
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_folder), &symbol, reinterpret_cast<void**>(&object),
+          RTLD_DL_LINKMAP);
+  // The loader records no name for the program itself.
+  bool const is_program = object == nullptr || *object->l_name == '\0';
+  std::error_code unreadable;
+  return fs::canonical(is_program ? "/proc/self/exe" : object->l_name, unreadable).parent_path();
+}
+
+fs::path find_module(std::string_view name) {
+  static fs::path const here = own_folder();
+  auto const file = fmt::format("{}.so", name);
+  for (auto const& folder : {here / PXCMP_MODULE_SUBDIR, here.parent_path() / PXCMP_MODULE_SUBDIR,
+                             here, fs::path{PXCMP_CONFIGURED_MODULE_DIR}}) {
+    std::error_code unreadable;
+    if (folder.is_absolute() && fs::exists(folder / file, unreadable)) return folder / file;
+  }
+  throw error{fmt::format("the module {} is missing from {}", file,
+                          (here.parent_path() / PXCMP_MODULE_SUBDIR).string())};
+}
+
+}  // namespace
+
+void* load_module_entry(std::string_view name) {
+  static std::mutex mutex;
+  static std::map<std::string, void*, std::less<>> entries;
+  std::scoped_lock const lock{mutex};
+  if (auto const known = entries.find(name); known != entries.end()) return known->second;
+
+  // Never closed: exceptions and objects that a module made may outlive any owner.
+  void* const module = dlopen(find_module(name).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* const symbol = module != nullptr ? dlsym(module, "pxcmp_module_entry") : nullptr;
+  if (symbol == nullptr) throw error{fmt::format("cannot load the {} module: {}", name, dlerror())};
+  return entries.emplace(name, reinterpret_cast<void* (*)()>(symbol)()).first->second;
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+/// Exports `function` as the one entry point of the module being compiled.
+#define PXCMP_MODULE_ENTRY(function)                                     \
+  extern "C" [[gnu::visibility("default")]] void* pxcmp_module_entry() { \
+    return reinterpret_cast<void*>(&(function));                         \
+  }
+
+namespace pxcmp {
+
+/// Loads a module for the rest of the process and returns its entry point. Thread-safe.
+/// @throws error if the module, or a library that it needs, is missing.
+[[nodiscard]] void* load_module_entry(std::string_view name);
+
+/// The same, for a module whose entry point has the type `Function`.
+template <class Function>
+[[nodiscard]] Function* load_module(std::string_view name) {
+  return reinterpret_cast<Function*>(load_module_entry(name));
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,90 @@
+#include "core/strip.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "pxcmp/error.hpp"
+
+namespace pxcmp {
+namespace {
+
+constexpr int max_channels = 65535;
+
+std::size_t aligned_plane_bytes(plane_layout const& plane, std::int64_t width, std::int64_t top,
+                                std::int64_t rows) {
+  constexpr std::size_t alignment = 64;
+  auto const bytes = static_cast<std::size_t>(plane.row_bytes(width) * plane.rows(top, rows));
+  return (bytes + alignment - 1) / alignment * alignment;
+}
+
+}  // namespace
+
+strip rows_of(strip const& whole, pixel_layout const& layout, std::int64_t top,
+              std::int64_t count) {
+  strip part{top, count, whole.planes, whole.memory};
+  for (std::size_t i = 0; i < part.planes.size(); ++i) {
+    auto const shift = layout.planes[i].shift_y;
+    part.planes[i].data += ((top >> shift) - (whole.top >> shift)) * part.planes[i].stride;
+  }
+  return part;
+}
+
+std::size_t packed_bytes(pixel_layout const& layout, std::int64_t width, std::int64_t top,
+                         std::int64_t rows) {
+  std::size_t bytes = 0;
+  for (auto const& plane : layout.planes) bytes += aligned_plane_bytes(plane, width, top, rows);
+  return bytes;
+}
+
+strip packed_strip(pixel_layout const& layout, std::int64_t width, std::int64_t top,
+                   std::int64_t rows, std::byte* data) {
+  strip packed{top, rows};
+  for (auto const& plane : layout.planes) {
+    packed.planes.push_back({data, plane.row_bytes(width)});
+    data += aligned_plane_bytes(plane, width, top, rows);
+  }
+  return packed;
+}
+
+void copy_rows(strip const& from, strip const& to, pixel_layout const& layout, std::int64_t width) {
+  auto const target = rows_of(to, layout, from.top, from.rows);
+  for (std::size_t i = 0; i < layout.planes.size(); ++i) {
+    auto const [in, in_stride] = from.planes[i];
+    auto const out_stride = target.planes[i].stride;
+    auto* const out = const_cast<std::byte*>(target.planes[i].data);
+    auto const bytes = layout.planes[i].row_bytes(width);
+    auto const rows = layout.planes[i].rows(from.top, from.rows);
+    if (in_stride == bytes && out_stride == bytes) {
+      std::memcpy(out, in, bytes * rows);
+      continue;
+    }
+    for (std::int64_t row = 0; row < rows; ++row) {
+      std::memcpy(out + row * out_stride, in + row * in_stride, bytes);
+    }
+  }
+}
+
+frame frame_of(image_view const& view) {
+  auto const [width, height] = view.size;
+  if (width < 1 || height < 1 || width > max_side || height > max_side) {
+    throw usage_error{
+        fmt::format("a view of {}x{} pixels: each side must be 1 to {}", width, height, max_side)};
+  }
+  if (view.format.channels < 1 || view.format.channels > max_channels) {
+    throw usage_error{fmt::format("a view of {} channels: it must have 1 to {}",
+                                  view.format.channels, max_channels)};
+  }
+  if (view.data == nullptr) throw usage_error{"a view's data is null"};
+  auto const row_bytes = width * view.format.pixel_bytes();
+  auto const stride = view.stride == 0 ? row_bytes : view.stride;
+  if (std::abs(stride) < row_bytes) {
+    throw usage_error{
+        fmt::format("a view's stride of {} bytes is less than its row of {}", stride, row_bytes)};
+  }
+  return {{view.size, layout_of(view.format)},
+          {0, height, {{static_cast<std::byte const*>(view.data), stride}}, view.memory}};
+}
+
+}  // namespace pxcmp

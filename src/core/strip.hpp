@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/pixel_layout.hpp"
+#include "pxcmp/geometry.hpp"
+#include "pxcmp/image_view.hpp"
+
+namespace pxcmp {
+
+/// What is known of a frame before its pixels are read.
+struct frame_header {
+  extent size;
+  pixel_layout layout;
+  /// Where the top left pixel lies in the picture. Only EXR's data window moves it.
+  point origin;
+  /// The file's own timestamp, in seconds.
+  std::optional<double> time;
+  /// Stands for the profile, gamma and the like, which are not applied. Equal tags give equal
+  /// text; no tags give none.
+  std::string colour_tags;
+  /// How the stored rows must be turned, as EXIF and TIFF number it: 1 to 8. `open_source` applies
+  /// it, so its callers see only 1.
+  int orientation = 1;
+};
+
+struct plane_rows {
+  /// The start of the plane's row that covers the strip's top row.
+  std::byte const* data = nullptr;
+  /// Bytes from one row to the next; may be negative.
+  std::ptrdiff_t stride = 0;
+};
+
+/// Consecutive whole rows of a frame, arranged as its `pixel_layout` says.
+struct strip {
+  std::int64_t top = 0;
+  std::int64_t rows = 0;
+  std::vector<plane_rows> planes;
+  memory_space memory = memory_space::host;
+  /// Keeps the pixels alive where they do not lie in storage that the holder supplied.
+  std::shared_ptr<void const> owner;
+
+  [[nodiscard]] std::int64_t bottom() const { return top + rows; }
+};
+
+/// A header with all of its rows.
+struct frame {
+  frame_header header;
+  strip pixels;
+};
+
+/// `count` of the rows in `whole`, from frame row `top` on. The result has no owner.
+[[nodiscard]] strip rows_of(strip const& whole, pixel_layout const& layout, std::int64_t top,
+                            std::int64_t count);
+
+/// The bytes that `packed_strip` needs.
+[[nodiscard]] std::size_t packed_bytes(pixel_layout const& layout, std::int64_t width,
+                                       std::int64_t top, std::int64_t rows);
+
+/// A strip at `data` with no padding between rows. Each plane starts a multiple of 64 bytes in.
+[[nodiscard]] strip packed_strip(pixel_layout const& layout, std::int64_t width, std::int64_t top,
+                                 std::int64_t rows, std::byte* data);
+
+/// Copies all rows of `from` to the same frame rows in `to`, which must be writable host memory.
+void copy_rows(strip const& from, strip const& to, pixel_layout const& layout, std::int64_t width);
+
+/// @throws usage_error if the view cannot describe an image.
+[[nodiscard]] frame frame_of(image_view const& view);
+
+}  // namespace pxcmp

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace pxcmp {
+
+/// The cores that this process may run on.
+[[nodiscard]] int available_cores();
+
+/// Runs loops on several threads, which start when first needed. One loop at a time.
+class thread_pool {
+ public:
+  /// `threads` includes the caller's own.
+  explicit thread_pool(int threads) : threads_{threads} {}
+  ~thread_pool();
+
+  [[nodiscard]] int threads() const { return threads_; }
+
+  /// Calls `task(0)` to `task(count - 1)`, starting them in that order, and waits for them.
+  /// After a task throws, no more are started and the exception is thrown here.
+  void for_each(std::int64_t count, std::function<void(std::int64_t)> const& task);
+
+ private:
+  void serve();
+  void take_tasks();
+
+  int threads_;
+  std::vector<std::thread> workers_;
+  std::mutex mutex_;
+  std::condition_variable loop_started_;
+  std::condition_variable worker_left_;
+  std::function<void(std::int64_t)> const* task_ = nullptr;
+  std::int64_t count_ = 0;
+  std::atomic<std::int64_t> next_ = 0;
+  int busy_workers_ = 0;
+  bool closing_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace pxcmp

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/byte_buffer.hpp"
+#include "core/file_descriptor.hpp"
+
+namespace pxcmp::io {
+
+/// The bytes of a file, a pipe or a block of memory, read by position.
+///
+/// Files are read and never mapped, so one that shrinks meanwhile gives an error, not SIGBUS.
+/// A pipe is read as far as asked and remembered, so that it can be read again.
+/// Several threads may read a seekable input at once. Every failure is a `file_error`.
+class input_file {
+ public:
+  /// Opens a local file. "-" is standard input.
+  explicit input_file(std::string name);
+  input_file(std::string name, std::vector<std::byte> bytes);
+
+  [[nodiscard]] std::string const& name() const { return name_; }
+
+  /// False for a pipe or a device.
+  [[nodiscard]] bool seekable() const { return !is_stream_; }
+
+  /// For a pipe, reads to its end first.
+  [[nodiscard]] std::uint64_t size();
+
+  /// Fills `out` from `offset` on. Returns fewer bytes only where the input ends.
+  [[nodiscard]] std::size_t read(std::uint64_t offset, std::span<std::byte> out);
+
+  /// The same, but an input that ends early is reported as cut short.
+  void read_exactly(std::uint64_t offset, std::span<std::byte> out);
+
+  [[nodiscard]] byte_buffer read_all();
+
+  /// Promises that nothing before `offset` is read again, so an endless pipe fits in memory.
+  void forget_before(std::uint64_t offset);
+
+  /// Throws a `file_error` that names this file.
+  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail_cut_short() const { fail("file is cut short"); }
+
+ private:
+  std::size_t read_file(std::uint64_t offset, std::span<std::byte> out) const;
+  void remember_until(std::uint64_t end);
+
+  std::string name_;
+  file_descriptor descriptor_;
+  bool is_stream_ = false;
+  /// For a file: where it starts, which on standard input need not be 0, and its length from there.
+  std::uint64_t file_start_ = 0;
+  std::uint64_t file_size_ = 0;
+  /// For a pipe or memory: the bytes from `forgotten_` on.
+  std::vector<std::byte> remembered_;
+  std::uint64_t forgotten_ = 0;
+};
+
+}  // namespace pxcmp::io

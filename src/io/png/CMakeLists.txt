@@ -1,0 +1,1 @@
+pxcmp_add_layer(io_png SOURCES png_reader.cpp USES io_base)

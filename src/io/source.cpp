@@ -1,0 +1,47 @@
+#include "io/source.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace pxcmp::io {
+
+void open_request::check_size(extent size) const {
+  auto const [width, height] = size;
+  if (width < 1 || height < 1) file->fail(fmt::format("{}x{} is not an image size", width, height));
+  if (width > max_side || height > max_side) {
+    file->fail(fmt::format("{}x{} has a side over the limit of {}", width, height, max_side));
+  }
+  if (size.pixels() > options.max_pixels) {
+    file->fail(fmt::format("{}x{} is over the limit of {} pixels; raise it with --max-pixels",
+                           width, height, options.max_pixels));
+  }
+}
+
+strip read_all_rows(source& from, frame_header const& header) {
+  auto const [width, height] = header.size;
+  auto const storage = std::make_shared<byte_buffer>();
+  auto rows = from.read_strip(*storage);
+  if (rows.rows == height) {
+    if (!rows.owner) rows.owner = storage;
+    return rows;
+  }
+  auto const pixels = std::make_shared<byte_buffer>(packed_bytes(header.layout, width, 0, height));
+  auto whole = packed_strip(header.layout, width, 0, height, pixels->data());
+  whole.owner = pixels;
+  copy_rows(rows, whole, header.layout, width);
+  while (rows.bottom() < height) {
+    rows = from.read_strip(*storage);
+    copy_rows(rows, whole, header.layout, width);
+  }
+  return whole;
+}
+
+std::optional<frame> read_frame(source& from) {
+  auto header = from.next_frame();
+  if (!header) return std::nullopt;
+  auto pixels = read_all_rows(from, *header);
+  return frame{std::move(*header), std::move(pixels)};
+}
+
+}  // namespace pxcmp::io

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/byte_buffer.hpp"
+#include "core/strip.hpp"
+#include "io/input_file.hpp"
+#include "pxcmp/options.hpp"
+
+namespace pxcmp::io {
+
+/// Frames, one after another, each as strips from top to bottom.
+///
+/// A source throws `file_error` for any damage that it can detect, prints nothing, and is used by
+/// one thread at a time.
+class source {
+ public:
+  virtual ~source() = default;
+
+  /// Starts the next frame, once all rows of the one before were read. Returns nothing only after
+  /// the rest of the file was checked, and never on the first call.
+  [[nodiscard]] virtual std::optional<frame_header> next_frame() = 0;
+
+  /// The next rows of the frame: at least one, and as many as suit the format.
+  ///
+  /// The pixels lie in `storage` or are kept by the strip's owner, so they stay valid during later
+  /// calls with other storage. That lets a caller decode ahead without copying.
+  [[nodiscard]] virtual strip read_strip(byte_buffer& storage) = 0;
+
+  /// The format and what decodes it, for the log: "TIFF (libtiff)".
+  [[nodiscard]] virtual std::string description() const = 0;
+};
+
+/// What a reader is given.
+struct open_request {
+  std::shared_ptr<input_file> file;
+  read_options options;
+  /// The threads that the reader may keep busy, its caller's included.
+  int threads = 1;
+
+  /// Every reader calls this with each frame's size, before it allocates for that frame.
+  /// @throws file_error if the size is empty or past a limit.
+  void check_size(extent size) const;
+};
+
+/// The function that opens one format, and the entry point of a reader's module.
+using reader_factory = std::unique_ptr<source>(open_request const&);
+
+/// The next frame whole, with pixels that it owns; nothing after the last.
+[[nodiscard]] std::optional<frame> read_frame(source& from);
+
+/// The same for a frame that was started and has all of its rows still to come.
+[[nodiscard]] strip read_all_rows(source& from, frame_header const& header);
+
+}  // namespace pxcmp::io
