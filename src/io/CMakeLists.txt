@@ -1,6 +1,7 @@
 # What every reader builds on, whether it is linked in or loaded as a module.
 pxcmp_add_layer(io_base SOURCES exif.cpp input_file.cpp source.cpp USES core)
 
+add_subdirectory(ffmpeg)
 add_subdirectory(jpeg)
 add_subdirectory(opencv)
 add_subdirectory(png)

@@ -1,0 +1,98 @@
+#include "io/ffmpeg/demuxer.hpp"
+
+#include <cerrno>
+#include <cstdio>
+
+extern "C" {
+#include <libavutil/avstring.h>
+}
+
+#include "io/unknown_format.hpp"
+
+namespace pxcmp::io::ffmpeg {
+namespace {
+
+constexpr int io_buffer_bytes = 1 << 16;
+/// How far a demuxer can go back in a pipe.
+constexpr std::int64_t pipe_memory_bytes = 32 << 20;
+
+/// Playlists and scripts, text shown as video, and stills that FFmpeg decodes wrongly.
+constexpr char const* refused_formats =
+    "concat,dash,hls,imf,sdp,vobsub,avisynth,vapoursynth,image2,"
+    "tty,bin,xbin,adf,idf,svg_pipe,tiff_pipe,exr_pipe,pfm_pipe";
+
+int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, char const* /*url*/,
+                   int /*flags*/, AVDictionary** /*options*/) {
+  return AVERROR(EPERM);
+}
+
+}  // namespace
+
+demuxer::demuxer(input_file& file, log_capture& log, char const* format) : file_{file}, log_{log} {
+  log_capture::scope const capturing{log_};
+  auto* const buffer = static_cast<std::uint8_t*>(av_malloc(io_buffer_bytes));
+  if (buffer == nullptr) throw std::bad_alloc{};
+  io_ = own(avio_alloc_context(buffer, io_buffer_bytes, 0, this, read_bytes, nullptr, seek));
+  io_->seekable = file.seekable() ? AVIO_SEEKABLE_NORMAL : 0;
+
+  auto const* const container = format != nullptr ? av_find_input_format(format) : probe();
+  if (container == nullptr) file.fail(std::string{"the installed FFmpeg cannot read "} + format);
+
+  auto* context = own(avformat_alloc_context()).release();
+  context->pb = io_.get();
+  context->io_open = refuse_to_open;
+  context->protocol_whitelist = av_strdup("none");
+  int const status = avformat_open_input(&context, "", container, nullptr);
+  format_.reset(context);  // Null after a failure.
+  log_.check(status);
+}
+
+bool demuxer::read(AVPacket& packet) {
+  log_capture::scope const capturing{log_};
+  av_packet_unref(&packet);
+  int const status = av_read_frame(format_.get(), &packet);
+  log_.check(status == AVERROR_EOF ? 0 : status);
+  if (status == AVERROR_EOF) return false;
+  if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0) file_.fail("a packet is damaged or cut short");
+  return true;
+}
+
+AVInputFormat const* demuxer::probe() {
+  AVInputFormat const* found = nullptr;
+  int const score = av_probe_input_buffer2(io_.get(), &found, "", nullptr, 0, 0);
+  log_.forget_errors();
+  log_.check();
+  // A low score is FFmpeg's guess, and it has a guess for most bytes.
+  if (score <= AVPROBE_SCORE_RETRY || av_match_name(found->name, refused_formats) != 0) {
+    throw unknown_format{file_.name()};
+  }
+  return found;
+}
+
+int demuxer::read_bytes(void* opaque, std::uint8_t* out, int size) {
+  auto& self = *static_cast<demuxer*>(opaque);
+  try {
+    if (self.position_ > pipe_memory_bytes) {
+      self.file_.forget_before(self.position_ - pipe_memory_bytes);
+    }
+    auto const count = static_cast<int>(
+        self.file_.read(self.position_, std::as_writable_bytes(std::span{out, out + size})));
+    self.position_ += count;
+    return count > 0 ? count : AVERROR_EOF;
+  } catch (...) {
+    self.log_.keep_exception();
+    return AVERROR(EIO);
+  }
+}
+
+std::int64_t demuxer::seek(void* opaque, std::int64_t offset, int whence) {
+  auto& self = *static_cast<demuxer*>(opaque);
+  if (whence == AVSEEK_SIZE && self.file_.seekable()) {
+    return static_cast<std::int64_t>(self.file_.size());
+  }
+  // FFmpeg turns every other seek into this kind, except when it wants a pipe's size.
+  if (whence != SEEK_SET || offset < 0) return AVERROR(ESPIPE);
+  return self.position_ = offset;
+}
+
+}  // namespace pxcmp::io::ffmpeg
