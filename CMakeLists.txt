@@ -15,6 +15,7 @@ find_package(fmt REQUIRED)
 include(cmake/opencv.cmake)
 
 add_subdirectory(src)
+add_subdirectory(app)
 
 if(PXCMP_TESTS)
   enable_testing()

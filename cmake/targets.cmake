@@ -1,4 +1,4 @@
-# The two kinds of target under src/.
+# The two kinds of target under src/, and the library that they add up to.
 
 # Where modules lie, from the build folder and from an install prefix.
 set(PXCMP_MODULE_SUBDIR lib/pxcmp)
@@ -40,3 +40,15 @@ endfunction()
 add_library(pxcmp INTERFACE)
 add_library(pxcmp::pxcmp ALIAS pxcmp)
 add_dependencies(pxcmp pxcmp_modules)
+
+# pxcmp_vectorise(file...)
+#
+# For files whose loops the compiler must vectorise. -fopenmp-simd honours `#pragma omp simd` with
+# no OpenMP runtime, and nothing here reads floating-point exception flags.
+function(pxcmp_vectorise)
+  if(NOT PXCMP_SANITIZE)
+    set(level $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  endif()
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS
+    ${level} -fopenmp-simd -fno-trapping-math -fno-math-errno)
+endfunction()

@@ -26,7 +26,6 @@ struct device_choice {
 
 /// What this build can do on this machine.
 struct capabilities {
-  std::string version;
   int cores = 0;
   /// The CPU's usable instruction sets; the last is the one in use.
   std::vector<std::string> instruction_sets;
@@ -37,6 +36,8 @@ struct capabilities {
   /// A line for each group of formats, with what reads it.
   std::vector<std::string> formats;
 };
+
+[[nodiscard]] std::string_view version();
 
 /// Starts the CUDA driver, if there is one.
 [[nodiscard]] capabilities find_capabilities();

@@ -30,6 +30,15 @@ struct rect {
   bool operator==(rect const&) const = default;
 };
 
+/// The pixels in both; an empty rectangle if there are none.
+[[nodiscard]] constexpr rect intersection(rect const& a, rect const& b) {
+  auto const x = a.x > b.x ? a.x : b.x;
+  auto const y = a.y > b.y ? a.y : b.y;
+  auto const right = a.x + a.width < b.x + b.width ? a.x + a.width : b.x + b.width;
+  auto const bottom = a.y + a.height < b.y + b.height ? a.y + a.height : b.y + b.height;
+  return x < right && y < bottom ? rect{x, y, right - x, bottom - y} : rect{};
+}
+
 /// The largest width or height of an image. Their product is limited only by memory.
 inline constexpr std::int64_t max_side = 0x7fff'ffff;
 

@@ -40,6 +40,10 @@ struct compare_options {
   std::shared_ptr<pixel_mask const> mask;
   bool ignore_alpha = false;
   compare_goal goal = compare_goal::statistics;
+
+  /// Every comparison checks this; call it to refuse bad options before any work starts.
+  /// @throws usage_error if a value makes no sense for any image.
+  void validate() const;
 };
 
 enum class reader_choice : std::uint8_t {

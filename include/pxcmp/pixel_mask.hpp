@@ -28,6 +28,12 @@ class pixel_mask {
   /// Adds the part of `area` that lies inside the mask.
   void add(rect const& area);
 
+  /// `place` must lie inside the mask, here and in `contains`.
+  void add(point place) {
+    auto const index = place.y * size_.width + place.x;
+    words_[index / 64] |= std::uint64_t{1} << index % 64;
+  }
+
   [[nodiscard]] bool contains(point place) const;
   [[nodiscard]] std::int64_t count() const;
   [[nodiscard]] extent size() const { return size_; }
@@ -37,6 +43,8 @@ class pixel_mask {
 
   /// Pixel `i = y * width + x` is bit `i % 64` of word `i / 64`.
   [[nodiscard]] std::span<std::uint64_t const> words() const { return words_; }
+
+  bool operator==(pixel_mask const&) const = default;
 
  private:
   extent size_;

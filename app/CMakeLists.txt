@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(pxcmp_program ${sources})
+# Each shared library adds to the start-up time, so spdlog is compiled in.
+target_link_libraries(pxcmp_program PRIVATE
+  pxcmp CLI11::CLI11 spdlog::spdlog_header_only nlohmann_json::nlohmann_json fmt::fmt)
+set_target_properties(pxcmp_program PROPERTIES
+  OUTPUT_NAME pxcmp RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <new>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "shared_options.hpp"
+
+namespace pxcmp::app {
+namespace {
+
+struct command {
+  std::string_view name;
+  std::string_view summary;
+  exit_status (*run)(arguments const&);
+};
+
+constexpr std::array commands{
+    command{"info", "List the devices, vector instructions and formats", run_info},
+};
+
+std::string describe_commands() {
+  std::string text = "Commands, each with its own --help:\n";
+  for (auto const& each : commands) text += fmt::format("  {:<26}{}\n", each.name, each.summary);
+  return text;
+}
+
+/// A command's name counts only as the first operand, so `pxcmp a.png info` compares two files.
+bool is_first_operand(arguments const& words, std::size_t position) {
+  if (position == 0) return true;
+  command_line line{{}, {}};
+  shared_options options{line};
+  options.add_pair_options(line);
+  return line.find_first_operand(words) == position;
+}
+
+exit_status run(arguments words) {
+  for (auto const& each : commands) {
+    auto const name = std::find(words.begin(), words.end(), each.name);
+    if (name != words.end() && is_first_operand(words, name - words.begin())) {
+      words.erase(name);
+      return each.run(words);
+    }
+  }
+  return run_pair(words, describe_commands());
+}
+
+}  // namespace
+}  // namespace pxcmp::app
+
+int main(int count, char** words) {
+  using namespace pxcmp::app;
+  try {
+    return static_cast<int>(run({words + std::min(count, 1), words + count}));
+  } catch (command_line::help_shown const&) {
+    return static_cast<int>(exit_status::success);
+  } catch (std::bad_alloc const&) {
+    print_error("out of memory");
+  } catch (std::exception const& failure) {
+    print_error(failure.what());
+  }
+  return static_cast<int>(exit_status::trouble);
+}

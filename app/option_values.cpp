@@ -1,0 +1,76 @@
+#include "option_values.hpp"
+
+#include <charconv>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "pxcmp/error.hpp"
+
+namespace pxcmp::app {
+namespace {
+
+/// Reads a number from the front of `text` and removes it.
+template <class Number>
+bool take(std::string_view& text, Number& number) {
+  auto const [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  text.remove_prefix(end - text.data());
+  return failure == std::errc{};
+}
+
+bool skip(std::string_view& text, char expected) {
+  if (!text.starts_with(expected)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+[[noreturn]] void refuse(std::string_view text, std::string_view expected) {
+  throw usage_error{fmt::format("'{}' is not {}", text, expected)};
+}
+
+bool take_number(std::string_view& text, double& number) {
+  return take(text, number) && std::isfinite(number) && number >= 0;
+}
+
+}  // namespace
+
+std::int64_t parse_whole(std::string_view text, std::int64_t least, std::int64_t most) {
+  std::int64_t number = 0;
+  if (auto rest = text; take(rest, number) && rest.empty() && number >= least && number <= most) {
+    return number;
+  }
+  refuse(text, most == std::numeric_limits<std::int64_t>::max()
+                   ? fmt::format("a whole number, {} or more", least)
+                   : fmt::format("a whole number from {} to {}", least, most));
+}
+
+double parse_number(std::string_view text) {
+  double number = 0;
+  if (auto rest = text; take_number(rest, number) && rest.empty()) return number;
+  refuse(text, "a number, 0 or more");
+}
+
+amount parse_amount(std::string_view text) {
+  auto rest = text;
+  amount parsed;
+  if (take_number(rest, parsed.value)) {
+    parsed.is_percent = skip(rest, '%');
+    if (rest.empty()) return parsed;
+  }
+  refuse(text, "a number such as 3 or a percentage such as 0.5%, 0 or more");
+}
+
+rect parse_area(std::string_view text) {
+  auto rest = text;
+  rect area;
+  auto const take_offset = [&](std::int64_t& offset) {
+    return skip(rest, '+') && take(rest, offset) && offset >= 0;
+  };
+  if (take(rest, area.width) && (skip(rest, 'x') || skip(rest, 'X')) && take(rest, area.height) &&
+      take_offset(area.x) && take_offset(area.y) && rest.empty()) {
+    return area;
+  }
+  refuse(text, "an area of the form WxH+X+Y, such as 200x40+10+0");
+}
+
+}  // namespace pxcmp::app

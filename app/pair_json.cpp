@@ -1,0 +1,54 @@
+#include "pair_json.hpp"
+
+#include "json_line.hpp"
+
+namespace pxcmp::app {
+namespace {
+
+json change_json(std::optional<sample_change> const& change) {
+  json fields;
+  if (!change) return fields;
+  fields["frame"] = change->frame;
+  fields["time"] = json_of(change->time);
+  fields["index"] = change->index;
+  fields["x"] = change->x;
+  fields["y"] = change->y;
+  fields["channel"] = change->channel;
+  fields["a"] = json_of(change->a);
+  fields["b"] = json_of(change->b);
+  return fields;
+}
+
+}  // namespace
+
+std::string json_line_of(pair_result const& result, std::optional<std::int64_t> position) {
+  comparison const nothing;
+  auto const& figures = result.compared ? *result.compared : nothing;
+  json fields;
+  fields["a"] = result.a;
+  fields["b"] = result.b;
+  fields["status"] = name_of(result.status);
+  fields["reason"] = figures.reason ? json(name_of(*figures.reason)) : json();
+  fields["size_a"] = result.compared ? json_of(figures.size_a) : json();
+  fields["size_b"] = result.compared ? json_of(figures.size_b) : json();
+  fields["frames_a"] = json_of(figures.frames_a);
+  fields["frames_b"] = json_of(figures.frames_b);
+  fields["first"] = change_json(figures.first);
+  fields["worst"] = change_json(figures.worst);
+  fields["changed"] = json_of(figures.changed);
+  fields["total"] = json_of(figures.total);
+  fields["max_delta"] = json_of(figures.max_delta);
+  fields["box"] = json_of(figures.box);
+  fields["mae"] = json_of(figures.mae);
+  fields["rmse"] = json_of(figures.rmse);
+  fields["psnr"] = json_of(figures.psnr);
+  fields["regions"] = nullptr;
+  fields["picture"] = nullptr;
+  fields["device"] = result.compared ? json(figures.device) : json();
+  fields["notes"] = figures.notes;
+  fields["error"] = result.status == pair_status::error ? json(result.error) : json();
+  if (position) fields["n"] = *position;
+  return line_of(fields);
+}
+
+}  // namespace pxcmp::app

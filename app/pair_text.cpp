@@ -1,0 +1,116 @@
+#include "pair_text.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "console.hpp"
+
+namespace pxcmp::app {
+namespace {
+
+std::string size_text(extent size) { return fmt::format("{}x{}", size.width, size.height); }
+
+/// Never shows some as 0.00%, nor less than all as 100.00%.
+std::string percent_text(std::int64_t part, std::int64_t whole) {
+  double const share = 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+  int const decimals = share < 0.01 ? 1 - static_cast<int>(std::floor(std::log10(share))) : 2;
+  return fmt::format("{:.{}f}%", part < whole ? std::min(share, 99.99) : share, decimals);
+}
+
+bool has_several_frames(comparison const& result) {
+  return result.frames_a.value_or(1) > 1 || result.frames_b.value_or(1) > 1 ||
+         (result.first && (result.first->frame > 0 || result.first->time));
+}
+
+std::string first_text(sample_change const& first, bool with_frame) {
+  std::string text = "first";
+  if (with_frame) text += fmt::format(" in frame {}", first.frame);
+  if (with_frame && first.time) text += fmt::format(" ({:.3f} s)", *first.time);
+  return text + fmt::format(" at {},{} ({} {} vs {})", first.x, first.y, first.channel,
+                            sample_text(first.a), sample_text(first.b));
+}
+
+std::string changes_text(comparison const& result) {
+  auto const pixels = counted(*result.changed, "pixel");
+  auto const most = sample_text(*result.max_delta);
+  if (has_several_frames(result)) {
+    return fmt::format("{} in {}, max {}", pixels, counted(*result.changed_frames, "frame"), most);
+  }
+  return fmt::format("{} ({}), max {}, in {}", pixels, percent_text(*result.changed, *result.total),
+                     most, text_of(*result.box));
+}
+
+std::string reason_text(comparison const& result) {
+  if (result.reason == difference_kind::channels) return "they hold different channels";
+  if (result.reason == difference_kind::size) {
+    if (result.size_a == result.size_b) return "their pixels lie at different places";
+    return fmt::format("size {} vs {}", size_text(result.size_a), size_text(result.size_b));
+  }
+  if (!result.frames_a)
+    return fmt::format("the second ends after {}", counted(*result.frames_b, "frame"));
+  if (!result.frames_b)
+    return fmt::format("the first ends after {}", counted(*result.frames_a, "frame"));
+  return fmt::format("{} vs {} frames", *result.frames_a, *result.frames_b);
+}
+
+std::string verdict_text(comparison const& result) {
+  auto const shape = size_text(result.size_a) + (has_several_frames(result) && result.frames_a
+                                                     ? ", " + counted(*result.frames_a, "frame")
+                                                     : "");
+  if (result.status == verdict::same) return fmt::format(": same ({})", shape);
+
+  std::vector<std::string> parts;
+  if (result.status == verdict::within) {
+    parts.push_back(fmt::format("within tolerance ({})", shape));
+  } else if (result.reason != difference_kind::pixels) {
+    parts.push_back(reason_text(result));
+  }
+  if (result.first) parts.push_back(first_text(*result.first, has_several_frames(result)));
+  if (result.changed > 0) {
+    parts.push_back(changes_text(result));
+  } else if (result.status == verdict::within && result.max_delta) {
+    parts.push_back("max " + sample_text(*result.max_delta));
+  } else if (result.total > 0) {
+    parts.emplace_back("no change in the common part");
+  }
+
+  std::string text = result.passed() ? ":" : " differ:";
+  for (auto const& part : parts) text += (&part == parts.data() ? " " : "; ") + part;
+  return text;
+}
+
+}  // namespace
+
+std::string text_of(pair_result const& result) {
+  auto line = result.a + ' ' + result.b;
+  if (result.compared) {
+    line += verdict_text(*result.compared);
+    for (auto const& note : result.compared->notes) line += " [" + note + ']';
+  } else if (result.status == pair_status::error) {
+    line += ": error: " + result.error;
+  } else {
+    bool const in_a = result.status == pair_status::only_a;
+    line =
+        in_a ? result.a + ": only in the first folder" : result.b + ": only in the second folder";
+  }
+  return printable(line);
+}
+
+std::string text_of(rect const& area) {
+  return fmt::format("{}x{}+{}+{}", area.width, area.height, area.x, area.y);
+}
+
+std::string sample_text(double value) {
+  auto const narrow = static_cast<float>(value);
+  bool const was_float = narrow == value && value != std::floor(value);
+  return was_float ? fmt::format("{}", narrow) : fmt::format("{}", value);
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace pxcmp::app

@@ -1,0 +1,87 @@
+#include "shared_options.hpp"
+
+#include <cstdlib>
+
+#include "log.hpp"
+#include "option_values.hpp"
+#include "pxcmp/pixel_mask.hpp"
+
+namespace pxcmp::app {
+namespace {
+
+constexpr int max_threads = 1024;
+
+reader_choice parse_reader(std::string const& text) {
+  if (text == "auto") return reader_choice::automatic;
+  if (text == "opencv") return reader_choice::opencv;
+  throw usage_error{"'" + text + "' is not a reader; use auto or opencv"};
+}
+
+device_choice device_from_environment() {
+  char const* const text = std::getenv("PXCMP_DEVICE");
+  if (text == nullptr || *text == '\0') return {};
+  try {
+    return device_choice::parse(text);
+  } catch (usage_error const& failure) {
+    throw usage_error{std::string{"PXCMP_DEVICE: "} + failure.what()};
+  }
+}
+
+}  // namespace
+
+shared_options::shared_options(command_line& line) {
+  line.group("What counts as a change");
+  line.option("-t,--tolerance", "V|V%", "Let each channel differ by this much (default 0)",
+              [this](auto const& text) { comparing_.tolerance = parse_amount(text); });
+  line.option("--allow", "N|P%", "Let this many pixels change in each frame",
+              [this](auto const& text) { comparing_.allow = parse_amount(text); });
+  line.option("--ignore", "WxH+X+Y", "Leave out this area; may be repeated",
+              [this](auto const& text) { comparing_.ignore.push_back(parse_area(text)); });
+  line.option("--mask", "FILE", "Leave out the pixels that are not black in this image",
+              [this](auto const& text) { mask_file_ = text; });
+  line.flag("--ignore-alpha", comparing_.ignore_alpha, "Compare colour only");
+
+  line.group("How to run");
+  line.option("--device", "DEVICE", "auto, cpu, cuda or cuda:N (default: $PXCMP_DEVICE, or auto)",
+              [this](auto const& text) { device_ = device_choice::parse(text); });
+  line.option("--reader", "auto|opencv", "opencv shows what an OpenCV program would see",
+              [this](auto const& text) { reading_.reader = parse_reader(text); });
+  line.option(
+      "-j,--threads", "N", "Use this many threads (default: one for each core)",
+      [this](auto const& text) { threads_ = static_cast<int>(parse_whole(text, 1, max_threads)); });
+  line.option("--max-pixels", "N", "Refuse larger frames (default 1073741824)",
+              [this](auto const& text) { reading_.max_pixels = parse_whole(text, 1); });
+
+  line.group("Output");
+  line.flag("--json", json_, "Print each result as one line of JSON");
+  line.flag("-q,--quiet", quiet_, "Print no result; the exit status tells");
+  line.flag("-v,--verbose", verbose_, "Log the device, readers and timings");
+}
+
+void shared_options::add_pair_options(command_line& line) {
+  line.group("Output");
+  line.flag("--first", first_, "Stop at the first change");
+}
+
+compare_options shared_options::comparing() const {
+  auto options = comparing_;
+  options.validate();
+  if (mask_file_) {
+    options.mask = std::make_shared<pixel_mask const>(pixel_mask::from_file(*mask_file_, reading_));
+  }
+  return options;
+}
+
+compare_options shared_options::comparing_pairs() const {
+  auto options = comparing();
+  if (first_) options.goal = compare_goal::first_change;
+  if (quiet_) options.goal = compare_goal::verdict;
+  return options;
+}
+
+comparator_settings shared_options::settings() const {
+  return {device_ ? *device_ : device_from_environment(), threads_,
+          verbose_ ? start_log() : nullptr};
+}
+
+}  // namespace pxcmp::app

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "command_line.hpp"
+#include "pxcmp/compare.hpp"
+
+namespace pxcmp::app {
+
+/// The options that mean the same in every command that compares.
+class shared_options {
+ public:
+  /// Adds them to `line`, which must not be parsed after this object is gone.
+  explicit shared_options(command_line& line);
+
+  /// Adds the options of commands that compare pairs.
+  void add_pair_options(command_line& line);
+
+  /// These read the mask and the environment, so call each once, after parsing.
+  /// @throws error
+  [[nodiscard]] compare_options comparing() const;
+  [[nodiscard]] comparator_settings settings() const;
+  /// As `comparing`, and stopping as early as --first and --quiet allow.
+  [[nodiscard]] compare_options comparing_pairs() const;
+
+  [[nodiscard]] read_options const& reading() const { return reading_; }
+  [[nodiscard]] bool quiet() const { return quiet_; }
+  [[nodiscard]] bool json() const { return json_; }
+
+ private:
+  compare_options comparing_;
+  read_options reading_;
+  std::optional<std::string> mask_file_;
+  std::optional<device_choice> device_;
+  int threads_ = 0;
+  bool first_ = false;
+  bool verbose_ = false;
+  bool quiet_ = false;
+  bool json_ = false;
+};
+
+}  // namespace pxcmp::app

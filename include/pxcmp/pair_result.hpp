@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <new>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "pxcmp/comparison.hpp"
+
+namespace pxcmp {
+
+enum class pair_status : std::uint8_t { same, within, different, only_a, only_b, error };
+
+/// The names that JSON results use.
+[[nodiscard]] constexpr std::string_view name_of(pair_status status) {
+  constexpr std::string_view names[] = {"same", "within", "different", "only_a", "only_b", "error"};
+  return names[static_cast<int>(status)];
+}
+
+[[nodiscard]] constexpr std::string_view name_of(difference_kind reason) {
+  constexpr std::string_view names[] = {"pixels", "frames", "size", "channels"};
+  return names[static_cast<int>(reason)];
+}
+
+/// What became of two named files, including the cases in which they could not be compared.
+struct pair_result {
+  std::string a;
+  std::string b;
+  pair_status status = pair_status::error;
+  /// Present for `same`, `within` and `different`.
+  std::optional<comparison> compared;
+  /// The message for `error`.
+  std::string error;
+
+  /// Runs `compare`, which returns a `comparison`, and keeps its result or its failure.
+  template <class Compare>
+  [[nodiscard]] static pair_result of(std::string a, std::string b, Compare&& compare) {
+    pair_result result{std::move(a), std::move(b)};
+    try {
+      result.compared = compare();
+      result.status = result.compared->status == verdict::same     ? pair_status::same
+                      : result.compared->status == verdict::within ? pair_status::within
+                                                                   : pair_status::different;
+    } catch (std::bad_alloc const&) {
+      result.error = result.a + ", " + result.b + ": out of memory";
+    } catch (std::exception const& failure) {
+      result.error = failure.what();
+    }
+    return result;
+  }
+};
+
+}  // namespace pxcmp

@@ -1,0 +1,75 @@
+#include "compare/engine.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "cpu/cpu_backend.hpp"
+#include "gpu/gpu_module.hpp"
+
+namespace pxcmp {
+namespace {
+
+using device_kind = device_choice::kind;
+
+int thread_count(int asked) {
+  if (asked < 0) throw usage_error{"the number of threads cannot be negative"};
+  return asked == 0 ? available_cores() : asked;
+}
+
+}  // namespace
+
+engine::engine(comparator_settings settings)
+    : settings_{std::move(settings)}, threads_{thread_count(settings_.threads)} {
+  if (settings_.device.type == device_kind::cuda) {
+    host_backend_ = &gpu_backend(settings_.device.index);
+    return;
+  }
+  auto const set = cpu::usable_instruction_sets().back();
+  cpu_ = cpu::make_backend(threads_, set);
+  host_backend_ = cpu_.get();
+  log(fmt::format("device: cpu ({}, {} threads)", cpu::name_of(set), threads()));
+}
+
+backend& engine::backend_for(strip const& a, strip const& b) {
+  std::optional<int> device;
+  if (settings_.device.type == device_kind::cuda) device = settings_.device.index;
+  for (auto const* pixels : {&a, &b}) {
+    if (pixels->memory == memory_space::host) continue;
+    if (settings_.device.type == device_kind::cpu) {
+      throw usage_error{"pixels in device memory cannot be compared on the CPU"};
+    }
+    int const holder = gpu::load_gpu_module().device_of(pixels->planes.front().data);
+    if (device.value_or(holder) != holder) {
+      throw usage_error{
+          fmt::format("pixels on cuda:{} cannot be compared on cuda:{}", holder, *device)};
+    }
+    device = holder;
+  }
+  return device ? gpu_backend(*device) : *cpu_;
+}
+
+channel_plan const* engine::plan_for(pixel_layout const& a, pixel_layout const& b,
+                                     bool ignore_alpha) {
+  if (!plan_ || plan_->layout_a != a || plan_->layout_b != b ||
+      plan_ignores_alpha_ != ignore_alpha) {
+    plan_ = plan_channels(a, b, ignore_alpha);
+    plan_ignores_alpha_ = ignore_alpha;
+  }
+  return plan_ ? &*plan_ : nullptr;
+}
+
+void engine::log(std::string_view line) const {
+  if (settings_.log) settings_.log(line);
+}
+
+backend& engine::gpu_backend(int device) {
+  auto& gpu = gpus_[device];
+  if (!gpu) {
+    gpu = gpu::load_gpu_module().make_backend(device, threads_);
+    log("device: " + gpu->name());
+  }
+  return *gpu;
+}
+
+}  // namespace pxcmp

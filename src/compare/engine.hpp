@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "compare/ignored_pixels.hpp"
+#include "core/backend.hpp"
+#include "core/thread_pool.hpp"
+#include "pxcmp/compare.hpp"
+
+namespace pxcmp {
+
+/// What outlives one comparison: threads, back ends, and plans that the next pair may share.
+/// Used by one thread at a time.
+class engine {
+ public:
+  /// @throws device_error if `settings` asks for a GPU that cannot be used.
+  explicit engine(comparator_settings settings);
+
+  /// The back end for two strips, by the settings and by where the strips lie.
+  [[nodiscard]] backend& backend_for(strip const& a, strip const& b);
+
+  /// The back end for strips in host memory.
+  [[nodiscard]] backend& host_backend() { return *host_backend_; }
+
+  /// Null if the layouts hold different channels. Valid until the next call.
+  [[nodiscard]] channel_plan const* plan_for(pixel_layout const& a, pixel_layout const& b,
+                                             bool ignore_alpha);
+
+  [[nodiscard]] ignored_pixels& ignored() { return ignored_; }
+  [[nodiscard]] device_choice device() const { return settings_.device; }
+  [[nodiscard]] int threads() const { return threads_.threads(); }
+  void log(std::string_view line) const;
+
+ private:
+  backend& gpu_backend(int device);
+
+  comparator_settings settings_;
+  thread_pool threads_;
+  std::unique_ptr<backend> cpu_;
+  std::map<int, std::unique_ptr<backend>> gpus_;
+  backend* host_backend_ = nullptr;
+  std::optional<channel_plan> plan_;
+  bool plan_ignores_alpha_ = false;
+  ignored_pixels ignored_;
+};
+
+}  // namespace pxcmp

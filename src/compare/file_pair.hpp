@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "compare/engine.hpp"
+#include "pxcmp/comparison.hpp"
+#include "pxcmp/options.hpp"
+
+namespace pxcmp {
+
+/// Opens two files and compares them frame by frame, as their strips are decoded.
+[[nodiscard]] comparison compare_file_pair(engine& tools, std::string const& name_a,
+                                           std::string const& name_b,
+                                           compare_options const& options,
+                                           read_options const& reading);
+
+}  // namespace pxcmp

@@ -1,0 +1,183 @@
+#include "compare/pair_scan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace pxcmp {
+namespace {
+
+double share_of(amount share, double whole) {
+  // Decimal percentages are inexact: without the nudge, 0.57% of 10000 would round down to 56.
+  constexpr double nudge = 1 + 0x1p-50;
+  return share.is_percent ? share.value * whole / 100 * nudge : share.value;
+}
+
+/// `count` rows of the common part from its row `top` on, in the common part's coordinates.
+strip common_rows(strip const& pixels, pixel_layout const& layout, point start, std::int64_t top,
+                  std::int64_t count) {
+  auto rows = rows_of(pixels, layout, top + start.y, count);
+  rows.top = top;
+  for (std::size_t i = 0; i < rows.planes.size(); ++i) {
+    rows.planes[i].data += layout.planes[i].row_bytes(start.x);
+  }
+  return rows;
+}
+
+std::string channel_names(pixel_layout const& layout) {
+  std::string names;
+  for (auto const& channel : layout.channels) names += (names.empty() ? "" : ",") + channel.name;
+  return names;
+}
+
+}  // namespace
+
+pair_scan::pair_scan(engine& tools, compare_options const& options, cuda_stream stream)
+    : engine_{tools}, options_{options}, stream_{stream} {
+  options.validate();
+  result_.device = engine_.host_backend().name();
+}
+
+frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header const& b) {
+  auto& frame = frame_.emplace(frame_state{{a, b}, a.time});
+  if (frames_ == 0 || (!frame.overlap.coincide && result_.reason < difference_kind::size)) {
+    result_.size_a = a.size;
+    result_.size_b = b.size;
+  }
+  if (!frame.overlap.coincide) fail_on(difference_kind::size);
+  if (a.origin != b.origin && result_.reason == difference_kind::size) {
+    add_note("the data windows start at different places");
+  }
+  if (a.colour_tags != b.colour_tags) add_note("colour tags differ, and were not applied");
+
+  engine_.ignored().update(options_, frame.overlap);
+  frame.plan = engine_.plan_for(a.layout, b.layout, options_.ignore_alpha);
+  if (frame.plan == nullptr) {
+    fail_on(difference_kind::channels);
+    add_note(fmt::format("channels {} vs {}", channel_names(a.layout), channel_names(b.layout)));
+    frame.overlap.size = {};
+    return frame.overlap;
+  }
+  frame.tolerance = share_of(options_.tolerance, frame.plan->full_range);
+  frame.compared_pixels = frame.overlap.size.pixels() - engine_.ignored().count();
+  auto const pixels = static_cast<double>(frame.compared_pixels);
+  frame.allowed = static_cast<std::int64_t>(std::min(share_of(options_.allow, pixels), pixels));
+  return frame.overlap;
+}
+
+void pair_scan::add_rows(strip const& a, strip const& b) {
+  auto& frame = *frame_;
+  auto const& overlap = frame.overlap;
+  auto const top =
+      std::max({std::int64_t{0}, a.top - overlap.start_a.y, b.top - overlap.start_b.y});
+  auto const bottom = std::min(
+      {overlap.size.height, a.bottom() - overlap.start_a.y, b.bottom() - overlap.start_b.y});
+  if (top >= bottom || decided()) return;
+
+  auto const rows_a = common_rows(a, frame.plan->layout_a, overlap.start_a, top, bottom - top);
+  auto const rows_b = common_rows(b, frame.plan->layout_b, overlap.start_b, top, bottom - top);
+  bool const first_only = options_.goal != compare_goal::statistics && frame.allowed == 0;
+  auto& device = engine_.backend_for(a, b);
+  if (&device != &engine_.host_backend()) result_.device = device.name();
+  frame.found.merge(device.scan({*frame.plan, rows_a, rows_b, overlap.size.width, frame.tolerance,
+                                 engine_.ignored().mask(), first_only, stream_}));
+  auto const& counts = frame.found.counts;
+  if (first_only ? counts.first != no_index : counts.changed > frame.allowed) {
+    fail_on(difference_kind::pixels);
+  }
+  if (!result_.first && counts.first != no_index) {
+    result_.first = describe(counts.first, frame.found.first);
+  }
+}
+
+void pair_scan::end_frame() {
+  auto& frame = *frame_;
+  auto& counts = frame.found.counts;
+  // An earlier frame wins a tie.
+  if (counts.peak > found_.counts.peak) result_.worst = describe(counts.worst, frame.found.worst);
+  found_.merge(frame.found);
+  changed_frames_ += counts.changed > 0 ? 1 : 0;
+  if (frame.plan != nullptr) {
+    compared_pixels_ += frame.compared_pixels;
+    compared_samples_ +=
+        static_cast<double>(frame.compared_pixels * std::ssize(frame.plan->channels));
+    full_range_ = std::max(full_range_, frame.plan->full_range);
+  }
+  ++frames_;
+  frame_.reset();
+}
+
+void pair_scan::add_frames(frame const& a, frame const& b) {
+  begin_frame(a.header, b.header);
+  add_rows(a.pixels, b.pixels);
+  end_frame();
+}
+
+bool pair_scan::decided() const {
+  if (options_.goal == compare_goal::statistics || !result_.reason) return false;
+  // A frame of another size is still searched for its first change, where that was asked for.
+  return options_.goal == compare_goal::verdict || result_.first || !frame_ ||
+         frame_->plan == nullptr;
+}
+
+void pair_scan::add_note(std::string note) {
+  auto& notes = result_.notes;
+  if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(std::move(note));
+}
+
+comparison pair_scan::finish(std::optional<std::int64_t> frames_a,
+                             std::optional<std::int64_t> frames_b) {
+  result_.frames_a = frames_a;
+  result_.frames_b = frames_b;
+  if (frames_a != frames_b && !decided()) fail_on(difference_kind::frames);
+  result_.status = result_.reason   ? verdict::different
+                   : found_.differs ? verdict::within
+                                    : verdict::same;
+  if (options_.goal != compare_goal::statistics && result_.status != verdict::same) {
+    // How far a search got depends on the device, so none of its figures are shown.
+    result_.worst.reset();
+    if (options_.goal == compare_goal::verdict) result_.first.reset();
+  } else if (full_range_ > 0) {
+    add_statistics();
+  }
+  if (compared_pixels_ == 0 && result_.passed()) add_note("every pixel is ignored");
+  return std::move(result_);
+}
+
+void pair_scan::fail_on(difference_kind reason) {
+  result_.reason = std::max(result_.reason.value_or(reason), reason);
+}
+
+sample_change pair_scan::describe(std::int64_t index, sample_pair const& samples) const {
+  auto const width = frame_->overlap.size.width;
+  return {frames_,       frame_->time,  index,
+          index % width, index / width, frame_->plan->channels[samples.channel].name,
+          samples.a,     samples.b};
+}
+
+void pair_scan::add_statistics() {
+  auto const& counts = found_.counts;
+  result_.changed = counts.changed;
+  result_.changed_frames = changed_frames_;
+  result_.total = compared_pixels_;
+  if (counts.changed > 0) {
+    auto const [left, top, right, bottom] = counts.box;
+    result_.box = rect{left, top, std::int64_t{right} - left + 1, std::int64_t{bottom} - top + 1};
+  }
+  if (compared_pixels_ == 0) return;
+  result_.max_delta = counts.peak;
+  result_.mae = static_cast<double>(counts.sum) / compared_samples_;
+  result_.rmse = std::sqrt(static_cast<double>(counts.squares) / compared_samples_);
+  result_.psnr = 20 * std::log10(full_range_ / *result_.rmse);
+}
+
+comparison compare_frames(engine& tools, frame const& a, frame const& b,
+                          compare_options const& options, cuda_stream stream) {
+  pair_scan scan{tools, options, stream};
+  scan.add_frames(a, b);
+  return scan.finish(1, 1);
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compare/engine.hpp"
+#include "compare/frame_overlap.hpp"
+#include "core/backend.hpp"
+#include "pxcmp/comparison.hpp"
+#include "pxcmp/options.hpp"
+
+namespace pxcmp {
+
+/// Builds the result for one pair from its frames, whose rows may arrive in strips of any height.
+///
+///     for each pair of frames:  begin_frame, add_rows..., end_frame
+///     finish
+///
+/// Once `decided`, the caller may go straight to `finish`. An engine serves one scan at a time.
+class pair_scan {
+ public:
+  /// Both must outlive the scan. Strips in device memory are read in the order of `stream`.
+  /// @throws usage_error if an option makes no sense.
+  pair_scan(engine& tools, compare_options const& options, cuda_stream stream = {});
+
+  /// Returns the part of the frames to compare, which is empty if their channels differ.
+  frame_overlap const& begin_frame(frame_header const& a, frame_header const& b);
+
+  /// Compares the rows of the common part that both strips hold. Give rows from top to bottom,
+  /// each once; rows known to be equal may be left out.
+  void add_rows(strip const& a, strip const& b);
+
+  void end_frame();
+
+  /// All three steps, for whole frames.
+  void add_frames(frame const& a, frame const& b);
+
+  /// The goal is met and the pair is different, whatever follows.
+  [[nodiscard]] bool decided() const;
+
+  void add_note(std::string note);
+
+  /// A count is empty if that file was not read to its end.
+  [[nodiscard]] comparison finish(std::optional<std::int64_t> frames_a,
+                                  std::optional<std::int64_t> frames_b);
+
+ private:
+  void fail_on(difference_kind reason);
+  [[nodiscard]] sample_change describe(std::int64_t index, sample_pair const& samples) const;
+  void add_statistics();
+
+  engine& engine_;
+  compare_options const& options_;
+  cuda_stream stream_;
+  comparison result_;
+
+  /// What holds for the frame being compared.
+  struct frame_state {
+    frame_overlap overlap;
+    std::optional<double> time;
+    channel_plan const* plan = nullptr;
+    double tolerance = 0;
+    std::int64_t compared_pixels = 0;
+    std::int64_t allowed = 0;
+    scan_result found;
+  };
+  std::optional<frame_state> frame_;
+
+  /// Over the finished frames.
+  scan_result found_;
+  std::int64_t frames_ = 0;
+  std::int64_t changed_frames_ = 0;
+  std::int64_t compared_pixels_ = 0;
+  double compared_samples_ = 0;
+  double full_range_ = 0;
+};
+
+/// The result for two whole frames.
+[[nodiscard]] comparison compare_frames(engine& tools, frame const& a, frame const& b,
+                                        compare_options const& options, cuda_stream stream = {});
+
+}  // namespace pxcmp

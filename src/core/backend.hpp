@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/channel_plan.hpp"
+#include "core/pixel_rule.hpp"
+#include "core/strip.hpp"
+#include "core/tally.hpp"
+#include "pxcmp/pixel_mask.hpp"
+
+namespace pxcmp {
+
+/// Two strips with the same top and row count, to be compared over their first `width` columns.
+struct scan_job {
+  channel_plan const& plan;
+  strip const& a;
+  strip const& b;
+  std::int64_t width = 0;
+  double tolerance = 0;
+  /// Of the whole frame, or null. It never changes, so a back end may keep a copy.
+  std::shared_ptr<pixel_mask const> ignored;
+  /// Find only `first`, and if there is none, `differs`.
+  bool first_only = false;
+  /// The stream on which the strips in device memory were written.
+  cuda_stream stream;
+
+  /// `channels` is what `plan.bind` gave, and `mask` is `ignored`, each where its reader needs it.
+  [[nodiscard]] paired_rows paired(channel_pair const* channels, std::uint64_t const* mask) const {
+    return {channels, static_cast<std::int32_t>(plan.channels.size()), width, a.top, a.rows, mask,
+            tolerance};
+  }
+};
+
+struct scan_result {
+  /// A long double keeps sums of whole numbers exact up to 2^64, in whatever order they merge.
+  tally<double, long double> counts;
+  /// Some compared sample differs, tolerated or not.
+  bool differs = false;
+  /// The samples at `counts.first` and `counts.worst`, where those are pixels.
+  sample_pair first;
+  sample_pair worst;
+
+  void merge(scan_result const& other) {
+    if (other.counts.first < counts.first) first = other.first;
+    if (counts.is_beaten_by(other.counts.peak, other.counts.worst)) worst = other.worst;
+    counts.merge(other.counts);
+    differs |= other.differs;
+  }
+};
+
+/// Compares strips on one device, keeping its buffers between calls. Used by one thread at a time.
+class backend {
+ public:
+  virtual ~backend() = default;
+
+  /// Waits for the answer.
+  [[nodiscard]] virtual scan_result scan(scan_job const& job) = 0;
+
+  /// "cpu" or "cuda:N".
+  [[nodiscard]] virtual std::string name() const = 0;
+};
+
+}  // namespace pxcmp

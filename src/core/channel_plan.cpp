@@ -1,0 +1,168 @@
+#include "core/channel_plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <string_view>
+
+namespace pxcmp {
+namespace {
+
+using kind = widening::kind;
+
+/// Two channels to compare. A null side is an alpha channel that the image does not have.
+struct match {
+  std::string_view name;
+  channel_layout const* a = nullptr;
+  channel_layout const* b = nullptr;
+};
+
+/// One image's channels by name, with grey spread over R, G and B if the other image is RGB.
+std::vector<match> channels_of(pixel_layout const& layout, colour_model other, bool ignore_alpha) {
+  std::vector<match> named;
+  named.reserve(layout.channels.size() + 3);
+  bool const spread = layout.model == colour_model::grey && other == colour_model::rgb;
+  for (auto const& channel : layout.channels) {
+    if (spread && channel.name == "Y") {
+      named.insert(named.end(), {{"R", &channel}, {"G", &channel}, {"B", &channel}});
+    } else if (!ignore_alpha || channel.name != alpha_name) {
+      named.push_back({channel.name, &channel});
+    }
+  }
+  return named;
+}
+
+/// Gives `without` an absent alpha channel in the place where `with` has a real one.
+void add_missing_alpha(std::vector<match>& without, std::vector<match> const& with) {
+  auto const is_alpha = [](match const& channel) { return channel.name == alpha_name; };
+  auto const place = std::find_if(with.begin(), with.end(), is_alpha) - with.begin();
+  if (place == std::ssize(with) || place > std::ssize(without)) return;
+  if (std::none_of(without.begin(), without.end(), is_alpha)) {
+    without.insert(without.begin() + place, {alpha_name});
+  }
+}
+
+/// Empty if some channel has no partner.
+std::vector<match> match_channels(pixel_layout const& a, pixel_layout const& b, bool ignore_alpha) {
+  auto matches = channels_of(a, b.model, ignore_alpha);
+  auto partners = channels_of(b, a.model, ignore_alpha);
+  add_missing_alpha(matches, partners);
+  add_missing_alpha(partners, matches);
+  if (matches.size() != partners.size()) return {};
+
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    // Both lists are nearly always in one order, so the search starts where the partner should be.
+    auto const start = partners.begin() + static_cast<std::ptrdiff_t>(i);
+    auto const partner = std::find_if(
+        start, partners.end(), [&](match const& other) { return other.name == matches[i].name; });
+    if (partner == partners.end()) return {};
+    std::iter_swap(start, partner);
+    matches[i].b = start->a;
+  }
+  return matches;
+}
+
+bool both_unsigned(match const& pair) {
+  return (pair.a == nullptr || is_unsigned(pair.a->type)) &&
+         (pair.b == nullptr || is_unsigned(pair.b->type));
+}
+
+/// v * to / from for a value that stands `padding_bits` too high.
+widening scale(std::uint32_t from, std::uint32_t to, int padding_bits) {
+  from <<= padding_bits;
+  if (from == to) return {};
+  return to % from == 0 ? widening{kind::multiply, 1, to / from}
+                        : widening{kind::rescale, from, to};
+}
+
+/// What the unsigned channels of a pair are scaled to.
+struct unsigned_units {
+  std::uint32_t max = 0;
+  bool by_shifting = false;
+};
+
+widening opaque_like(channel_layout const& other, unsigned_units units) {
+  if (is_float(other.type)) return {kind::constant, 1, 1};
+  if (is_unsigned(other.type)) return {kind::constant, 1, units.max};
+  return {kind::constant, 1, 0x7fff'ffffU >> (32 - 8 * size_of(other.type))};
+}
+
+widening widening_for(channel_layout const& own, channel_layout const* other,
+                      unsigned_units units) {
+  if (!is_unsigned(own.type)) return {};
+  if (other != nullptr && is_float(other->type)) {
+    return {other->type == sample_type::f64 ? kind::to_double : kind::to_float,
+            own.max << own.padding_bits};
+  }
+  if (other != nullptr && !is_unsigned(other->type)) return scale(1, 1, own.padding_bits);
+  if (units.by_shifting && own.name != alpha_name) {
+    return scale(1, 1U << (std::bit_width(units.max) - std::bit_width(own.max)), own.padding_bits);
+  }
+  return scale(own.max, units.max, own.padding_bits);
+}
+
+channel_plan::side plan_side(channel_layout const* own, channel_layout const* other,
+                             unsigned_units units) {
+  // An absent channel reads the first byte of each pixel, which exists, and discards it.
+  if (own == nullptr) return {.widen = opaque_like(*other, units)};
+  return {own->plane, own->offset, own->type, widening_for(*own, other, units)};
+}
+
+/// Sets the work type and the full range from the channels.
+void choose_units(channel_plan& plan, std::vector<match> const& matches, unsigned_units units) {
+  bool any_float = false;
+  plan.full_range = units.max;
+  for (auto const& pair : matches) {
+    for (auto const* channel : {pair.a, pair.b}) {
+      if (channel == nullptr) continue;
+      auto const bytes = size_of(channel->type);
+      any_float |= is_float(channel->type);
+      if (!is_unsigned(channel->type) || bytes > 2) plan.work = work_type::real;
+      if (bytes == 2) plan.work = std::max(plan.work, work_type::u16);
+      if (!both_unsigned(pair)) {
+        plan.full_range = std::max(plan.full_range, std::ldexp(1.0, 8 * bytes) - 1);
+      }
+    }
+  }
+  if (any_float) plan.full_range = 1;
+}
+
+channel_rows bind_side(channel_plan::side const& side, pixel_layout const& layout,
+                       strip const& rows) {
+  auto const& plane = layout.planes[side.plane];
+  auto const [data, stride] = rows.planes[side.plane];
+  return {data + side.offset, stride,        plane.pixel_bytes, side.type,
+          plane.shift_x,      plane.shift_y, side.widen};
+}
+
+}  // namespace
+
+void channel_plan::bind(strip const& a, strip const& b, std::vector<channel_pair>& out) const {
+  out.clear();
+  for (auto const& pair : channels) {
+    out.push_back({bind_side(pair.a, layout_a, a), bind_side(pair.b, layout_b, b)});
+  }
+}
+
+std::optional<channel_plan> plan_channels(pixel_layout const& a, pixel_layout const& b,
+                                          bool ignore_alpha) {
+  auto const matches = match_channels(a, b, ignore_alpha);
+  if (matches.empty()) return std::nullopt;
+
+  unsigned_units units{.by_shifting = a.model == colour_model::yuv && b.model == colour_model::yuv};
+  for (auto const& pair : matches) {
+    if (!both_unsigned(pair)) continue;
+    units.max = std::max({units.max, pair.a ? pair.a->max : 0, pair.b ? pair.b->max : 0});
+  }
+
+  channel_plan plan{.layout_a = a, .layout_b = b, .stored_alike = a == b};
+  plan.channels.reserve(matches.size());
+  for (auto const& pair : matches) {
+    plan.channels.push_back({std::string{pair.name}, plan_side(pair.a, pair.b, units),
+                             plan_side(pair.b, pair.a, units)});
+  }
+  choose_units(plan, matches, units);
+  return plan;
+}
+
+}  // namespace pxcmp

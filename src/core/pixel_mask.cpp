@@ -1,0 +1,44 @@
+#include "pxcmp/pixel_mask.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace pxcmp {
+
+pixel_mask::pixel_mask(extent size) : size_{size}, words_((size.pixels() + 63) / 64) {}
+
+void pixel_mask::add(rect const& area) {
+  auto const inside = intersection(area, {0, 0, size_.width, size_.height});
+  for (auto y = inside.y; y < inside.y + inside.height; ++y) {
+    auto index = y * size_.width + inside.x;
+    for (auto const end = index + inside.width; index < end;) {
+      auto const count = std::min(64 - index % 64, end - index);
+      words_[index / 64] |= ~std::uint64_t{0} >> (64 - count) << index % 64;
+      index += count;
+    }
+  }
+}
+
+bool pixel_mask::contains(point place) const {
+  auto const index = place.y * size_.width + place.x;
+  return (words_[index / 64] >> index % 64 & 1) != 0;
+}
+
+std::int64_t pixel_mask::count() const {
+  std::int64_t total = 0;
+  for (auto const word : words_) total += word == 0 ? 0 : std::popcount(word);
+  return total;
+}
+
+pixel_mask pixel_mask::cropped(rect const& area) const {
+  if (area == rect{0, 0, size_.width, size_.height}) return *this;
+  pixel_mask part{{area.width, area.height}};
+  for (std::int64_t y = 0; y < area.height; ++y) {
+    for (std::int64_t x = 0; x < area.width; ++x) {
+      if (contains({area.x + x, area.y + y})) part.add(point{x, y});
+    }
+  }
+  return part;
+}
+
+}  // namespace pxcmp

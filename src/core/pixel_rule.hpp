@@ -1,0 +1,113 @@
+// How one pixel of two strips is compared, whatever their layouts. Both back ends compile this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/sample_rule.hpp"
+#include "core/tally.hpp"
+
+namespace pxcmp {
+
+/// One channel of one strip, with its way to the common units.
+struct channel_rows {
+  /// The sample in column 0 of the strip's top row.
+  std::byte const* data = nullptr;
+  std::int64_t stride = 0;
+  /// Bytes from one sample to the next in a row.
+  std::int32_t step = 0;
+  sample_type type = sample_type::u8;
+  std::uint8_t shift_x = 0;
+  std::uint8_t shift_y = 0;
+  widening widen;
+
+  /// `top` is the strip's top row. Rows count from the top of the frame.
+  [[nodiscard]] PXCMP_HOST_DEVICE std::byte const* address(point place, std::int64_t top) const {
+    return data + ((place.y >> shift_y) - (top >> shift_y)) * stride + (place.x >> shift_x) * step;
+  }
+
+  template <class Work>
+  [[nodiscard]] PXCMP_HOST_DEVICE Work sample(point place, std::int64_t top) const {
+    auto value = with_stored_type(type, [&]<class Stored>(Stored) -> Work {
+      if constexpr (holds<Work, Stored>) {
+        return static_cast<Work>(value_of(load<Stored>(address(place, top))));
+      } else {
+        return 0;
+      }
+    });
+    with_widening<Work>(widen, [&](auto widened) { value = widened(value); });
+    return value;
+  }
+};
+
+struct channel_pair {
+  channel_rows a;
+  channel_rows b;
+};
+
+/// A channel's number and its two widened values at one pixel.
+struct sample_pair {
+  std::int32_t channel = 0;
+  double a = 0;
+  double b = 0;
+};
+
+/// The same rows of two images and what counts as a change in them. It owns nothing.
+struct paired_rows {
+  channel_pair const* channels = nullptr;
+  std::int32_t channel_count = 0;
+  std::int64_t width = 0;
+  std::int64_t top = 0;
+  std::int64_t rows = 0;
+  /// The words of a `pixel_mask` for the whole frame, or null.
+  std::uint64_t const* ignored = nullptr;
+  double tolerance = 0;
+
+  [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t index_of(point place) const {
+    return place.y * width + place.x;
+  }
+  [[nodiscard]] PXCMP_HOST_DEVICE point place_of(std::int64_t index) const {
+    auto const y = static_cast<std::int64_t>(static_cast<std::uint64_t>(index) / width);
+    return {index - y * width, y};
+  }
+  [[nodiscard]] PXCMP_HOST_DEVICE bool ignores(std::int64_t index) const {
+    return ignored != nullptr && (ignored[index >> 6] >> (index & 63) & 1) != 0;
+  }
+
+  /// The distances over all channels of one pixel; none if it is ignored.
+  template <class Work>
+  [[nodiscard]] PXCMP_HOST_DEVICE distances<Work> measure(point place) const {
+    distances<Work> pixel;
+    if (ignores(index_of(place))) return pixel;
+    for (std::int32_t c = 0; c < channel_count; ++c) {
+      pixel.add(
+          distance(channels[c].a.sample<Work>(place, top), channels[c].b.sample<Work>(place, top)));
+    }
+    return pixel;
+  }
+
+  /// The first channel of a pixel that differs by more than `limit`, or else the first of those
+  /// that differ most.
+  [[nodiscard]] PXCMP_HOST_DEVICE sample_pair channel_beyond(double limit, point place) const {
+    sample_pair found;
+    double largest = -1;
+    for (std::int32_t c = 0; c < channel_count && largest <= limit; ++c) {
+      sample_pair const pair{c, channels[c].a.sample<double>(place, top),
+                             channels[c].b.sample<double>(place, top)};
+      if (auto const gap = distance(pair.a, pair.b); gap > largest) {
+        largest = gap;
+        found = pair;
+      }
+    }
+    return found;
+  }
+
+  [[nodiscard]] PXCMP_HOST_DEVICE sample_pair first_changed_channel(std::int64_t index) const {
+    return channel_beyond(tolerance, place_of(index));
+  }
+  [[nodiscard]] PXCMP_HOST_DEVICE sample_pair worst_channel(std::int64_t index) const {
+    return channel_beyond(std::numeric_limits<double>::max(), place_of(index));
+  }
+};
+
+}  // namespace pxcmp

@@ -1,0 +1,150 @@
+#include "cpu/cpu_backend.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <vector>
+
+#include "cpu/measure_span.hpp"
+
+namespace pxcmp::cpu {
+namespace {
+
+/// A thread's share at a time. It does not depend on the number of threads, so sums do not either.
+constexpr std::int64_t task_pixels = 1 << 18;
+
+/// Equal bytes are skipped this many pixels at a time; shorter calls of memcmp are slower.
+constexpr std::int64_t skip_pixels = 1 << 15;
+
+/// Cuts a job's pixels into spans, and measures those whose bytes are not simply equal.
+///
+/// Rows that follow each other with no gap are walked as one long run, so a narrow image costs no
+/// more than a wide one.
+class strip_walk {
+ public:
+  strip_walk(scan_job const& job, channel_pair const* channels, instruction_set set)
+      : job_{job},
+        rows_{job.paired(channels, job.ignored ? job.ignored->words().data() : nullptr)},
+        measurer_{find_span_measurer(job.plan.work, set)},
+        one_run_{is_one_run(job.a, job.plan.layout_a) && is_one_run(job.b, job.plan.layout_b)} {}
+
+  [[nodiscard]] std::int64_t tasks() const {
+    return one_run_ ? (rows_.width * rows_.rows + task_pixels - 1) / task_pixels
+                    : (rows_.rows + task_rows() - 1) / task_rows();
+  }
+
+  [[nodiscard]] scan_result scan_task(std::int64_t task) const {
+    scan_result result;
+    if (one_run_) {
+      auto const begin = task * task_pixels;
+      scan_run(rows_.top * rows_.width + begin,
+               std::min(task_pixels, rows_.width * rows_.rows - begin), result);
+    } else {
+      auto const begin = rows_.top + task * task_rows();
+      auto const end = std::min(begin + task_rows(), rows_.top + rows_.rows);
+      for (auto y = begin; y < end && !has_answer(result); ++y) {
+        scan_run(y * rows_.width, rows_.width, result);
+      }
+    }
+    return result;
+  }
+
+  [[nodiscard]] bool has_answer(scan_result const& result) const {
+    return job_.first_only && result.counts.first != no_index;
+  }
+
+  void name_samples(scan_result& result) const {
+    auto const& counts = result.counts;
+    if (counts.first != no_index) result.first = rows_.first_changed_channel(counts.first);
+    if (counts.worst != no_index) result.worst = rows_.worst_channel(counts.worst);
+  }
+
+ private:
+  [[nodiscard]] bool is_one_run(strip const& pixels, pixel_layout const& layout) const {
+    for (std::size_t i = 0; i < layout.planes.size(); ++i) {
+      auto const& plane = layout.planes[i];
+      if (plane.shift_x != 0 || plane.shift_y != 0) return false;
+      if (pixels.planes[i].stride != plane.row_bytes(job_.width)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::int64_t task_rows() const {
+    return (task_pixels + rows_.width - 1) / rows_.width;
+  }
+
+  [[nodiscard]] bool same_bytes(point start, std::int64_t count) const {
+    if (!job_.plan.stored_alike) return false;
+    for (std::size_t i = 0; i < job_.a.planes.size(); ++i) {
+      auto const& plane = job_.plan.layout_a.planes[i];
+      auto const row = plane.rows(rows_.top, start.y - rows_.top + 1) - 1;
+      auto const address = [&](plane_rows rows) {
+        return rows.data + row * rows.stride + plane.row_bytes(start.x);
+      };
+      if (std::memcmp(address(job_.a.planes[i]), address(job_.b.planes[i]),
+                      plane.row_bytes(count)) != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void scan_run(std::int64_t index, std::int64_t count, scan_result& result) const {
+    for (auto const end = index + count; index < end && !has_answer(result); index += skip_pixels) {
+      auto const stop = std::min(index + skip_pixels, end);
+      if (same_bytes(rows_.place_of(index), stop - index)) continue;
+      for (auto next = index; next < stop && !has_answer(result); next += measurer_.max_pixels) {
+        span const pixels{rows_.place_of(next), static_cast<int>(std::min<std::int64_t>(
+                                                    measurer_.max_pixels, stop - next))};
+        if (!same_bytes(pixels.start, pixels.count)) measurer_.measure(rows_, pixels, result);
+      }
+    }
+  }
+
+  scan_job const& job_;
+  paired_rows rows_;
+  span_measurer measurer_;
+  bool one_run_;
+};
+
+class cpu_backend final : public backend {
+ public:
+  cpu_backend(thread_pool& threads, instruction_set set) : threads_{threads}, set_{set} {}
+
+  scan_result scan(scan_job const& job) override {
+    job.plan.bind(job.a, job.b, channels_);
+    strip_walk const walk{job, channels_.data(), set_};
+    parts_.assign(walk.tasks(), {});
+    // Only a task that starts after a known change may be dropped. Any such change will do, so a
+    // plain store is enough.
+    std::atomic<std::int64_t> answered = no_index;
+    threads_.for_each(walk.tasks(), [&](std::int64_t task) {
+      if (task > answered.load(std::memory_order_relaxed)) return;
+      parts_[task] = walk.scan_task(task);
+      if (walk.has_answer(parts_[task])) answered.store(task, std::memory_order_relaxed);
+    });
+
+    scan_result result;
+    for (auto const& part : parts_) {
+      if (part.differs) result.merge(part);
+    }
+    walk.name_samples(result);
+    return result;
+  }
+
+  [[nodiscard]] std::string name() const override { return "cpu"; }
+
+ private:
+  thread_pool& threads_;
+  instruction_set set_;
+  std::vector<channel_pair> channels_;
+  std::vector<scan_result> parts_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend> make_backend(thread_pool& threads, instruction_set set) {
+  return std::make_unique<cpu_backend>(threads, set);
+}
+
+}  // namespace pxcmp::cpu

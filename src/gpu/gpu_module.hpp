@@ -1,0 +1,35 @@
+// What the CUDA module offers. This header needs no CUDA, so any layer may include it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/thread_pool.hpp"
+
+namespace pxcmp::gpu {
+
+/// Every function throws `device_error` with the cause if the GPU cannot be used.
+class gpu_module {
+ public:
+  /// One description for each GPU, in the order of their numbers; never none.
+  [[nodiscard]] virtual std::vector<std::string> describe_devices() const = 0;
+
+  /// The number of the GPU whose memory `address` lies in.
+  /// @throws usage_error if it lies in no GPU's.
+  [[nodiscard]] virtual int device_of(void const* address) const = 0;
+
+  /// `threads` copy host strips to pinned memory, and must outlive the back end.
+  [[nodiscard]] virtual std::unique_ptr<backend> make_backend(int device,
+                                                              thread_pool& threads) const = 0;
+
+ protected:
+  ~gpu_module() = default;
+};
+
+/// Loads the module on first use, so that work on the CPU never pays for the CUDA runtime.
+/// @throws device_error if this build has none.
+[[nodiscard]] gpu_module const& load_gpu_module();
+
+}  // namespace pxcmp::gpu

@@ -1,0 +1,92 @@
+"""Fixtures for running the built program as a user would.
+
+PXCMP names the program (default build/pxcmp) and PXCMP_DEVICE the device (default cpu).
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("PXCMP", ROOT / "build/pxcmp")).resolve()
+ON_GPU = os.environ.setdefault("PXCMP_DEVICE", "cpu").startswith("cuda")
+SKIP_STATUS = 77
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "any_device: runs on the GPU too, when that is the device")
+
+
+def pytest_collection_modifyitems(items):
+    # Each start on the GPU costs a third of a second, so only tests that gain from it run there.
+    if ON_GPU:
+        items[:] = [item for item in items if item.get_closest_marker("any_device")]
+
+
+def pytest_sessionstart():
+    if not ON_GPU:
+        return
+    info = json.loads(subprocess.check_output([PROGRAM, "info", "--json"]))
+    if not info["gpus"]:
+        required = os.environ.get("PXCMP_REQUIRE_GPU") == "1"
+        pytest.exit(info["no_gpu_cause"], 1 if required else SKIP_STATUS)
+
+
+class Program:
+    """Runs pxcmp in a test's own folder."""
+
+    path = PROGRAM
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *words, input=b"", **options):
+        """The finished process, with its output as text."""
+        options = {"stdout": subprocess.PIPE, "cwd": self.folder, "timeout": 120, **options}
+        if "stdin" not in options:
+            options["input"] = input
+        run = subprocess.run([self.path, *map(str, words)], stderr=subprocess.PIPE, **options)
+        run.stdout = (run.stdout or b"").decode(errors="surrogateescape")
+        run.stderr = run.stderr.decode(errors="surrogateescape")
+        return run
+
+    def json(self, *words, **options):
+        """The one result, having checked that the exit status and standard error agree with it."""
+        run = self("--json", *words, **options)
+        result = json.loads(run.stdout)
+        passed = result["status"] in ("same", "within", "converged")
+        assert run.returncode == (2 if result["status"] == "error" else 0 if passed else 1)
+        assert run.stderr.count("\n") == (result["status"] == "error"), run.stderr
+        return result
+
+    def error(self, *words, **options):
+        """The one line of a run that must end in trouble."""
+        run = self(*words, **options)
+        assert (run.returncode, run.stdout) == (2, "")
+        assert run.stderr.startswith("pxcmp: ") and run.stderr.count("\n") == 1, run.stderr
+        return run.stderr.removeprefix("pxcmp: ").rstrip("\n")
+
+
+@pytest.fixture
+def pxcmp(tmp_path):
+    return Program(tmp_path)
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Writes an array as an image in the test's folder, and returns its name."""
+
+    def write(name, pixels, **options):
+        Image.fromarray(pixels).save(tmp_path / name, **options)
+        return name
+
+    return write
+
+
+@pytest.fixture
+def data():
+    return ROOT / "data"
