@@ -36,9 +36,14 @@ std::uint64_t input_file::size() {
 }
 
 std::size_t input_file::read(std::uint64_t offset, std::span<std::byte> out) {
+  if (is_stream_) remember_until(offset + out.size());
+  return out.empty() ? 0 : read_some(offset, out);
+}
+
+std::size_t input_file::read_some(std::uint64_t offset, std::span<std::byte> out) {
   if (descriptor_ && !is_stream_) return read_file(offset, out);
   if (offset < forgotten_) fail("cannot go back in a pipe; save it to a file first");
-  if (is_stream_) remember_until(offset + out.size());
+  if (is_stream_) remember_until(offset + 1);
   auto const start = std::min<std::uint64_t>(offset - forgotten_, remembered_.size());
   auto const count = std::min(out.size(), remembered_.size() - start);
   std::copy_n(remembered_.data() + start, count, out.data());
@@ -47,6 +52,11 @@ std::size_t input_file::read(std::uint64_t offset, std::span<std::byte> out) {
 
 void input_file::read_exactly(std::uint64_t offset, std::span<std::byte> out) {
   if (read(offset, out) != out.size()) fail_cut_short();
+}
+
+bool input_file::holds(std::uint64_t offset, std::string_view bytes) {
+  std::string found(bytes.size(), '\0');
+  return read(offset, std::as_writable_bytes(std::span{found})) == bytes.size() && found == bytes;
 }
 
 byte_buffer input_file::read_all() {

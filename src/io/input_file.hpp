@@ -37,6 +37,12 @@ class input_file {
   /// The same, but an input that ends early is reported as cut short.
   void read_exactly(std::uint64_t offset, std::span<std::byte> out);
 
+  /// As `read`, but waits for no more of a pipe than one byte. Returns 0 only where the input ends.
+  [[nodiscard]] std::size_t read_some(std::uint64_t offset, std::span<std::byte> out);
+
+  /// Whether these bytes stand at `offset`.
+  [[nodiscard]] bool holds(std::uint64_t offset, std::string_view bytes);
+
   [[nodiscard]] byte_buffer read_all();
 
   /// Promises that nothing before `offset` is read again, so an endless pipe fits in memory.

@@ -39,6 +39,8 @@ struct open_request {
   read_options options;
   /// The threads that the reader may keep busy, its caller's included.
   int threads = 1;
+  /// The caller may not read to the end, so rows should be checked before they are handed out.
+  bool may_stop_early = false;
 
   /// Every reader calls this with each frame's size, before it allocates for that frame.
   /// @throws file_error if the size is empty or past a limit.

@@ -14,8 +14,6 @@ struct walk {
   std::ptrdiff_t down;
 };
 
-constexpr bool swaps_axes(int orientation) { return orientation >= 5; }
-
 walk upright_walk(plane_rows plane, std::ptrdiff_t pixel_bytes, extent stored, int orientation) {
   walk path{plane.data, pixel_bytes, plane.stride};
   if (orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8) {
@@ -56,8 +54,7 @@ class upright_source final : public source {
     if (!header || header->orientation == 1) return header;
     turning_ = frame{*header};
     next_row_ = 0;
-    if (swaps_axes(header->orientation)) std::swap(header->size.width, header->size.height);
-    header->orientation = 1;
+    header = upright_header(*header);
     size_ = header->size;
     return header;
   }

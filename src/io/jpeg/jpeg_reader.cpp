@@ -1,11 +1,174 @@
 #include "io/jpeg/jpeg_reader.hpp"
 
-#include "core/module.hpp"
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "io/colour_tags.hpp"
+#include "io/exif.hpp"
+#include "io/jpeg/decompressor.hpp"
+#include "pxcmp/error.hpp"
 
 namespace pxcmp::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr int exif_marker = JPEG_APP0 + 1;
+/// Holds ICC profiles, and the index of the pictures that a camera appends.
+constexpr int profile_marker = JPEG_APP0 + 2;
+constexpr std::int64_t strip_bytes = 128 << 10;
+/// The height of the usual row of blocks, which libjpeg then need not hand out in parts.
+constexpr std::int64_t row_group = 16;
+
+/// The first saved segment of a kind, or nothing.
+std::span<std::byte const> find_segment(jpeg_decompress_struct const& jpeg, int marker,
+                                        std::string_view prefix) {
+  for (auto const* saved = jpeg.marker_list; saved != nullptr; saved = saved->next) {
+    std::string_view const contents{reinterpret_cast<char const*>(saved->data), saved->data_length};
+    if (saved->marker == marker && contents.starts_with(prefix)) {
+      return std::as_bytes(std::span{contents});
+    }
+  }
+  return {};
+}
+
+std::string colour_tags_of(jpeg_decompress_struct& jpeg) {
+  JOCTET* profile = nullptr;
+  unsigned size = 0;
+  if (jpeg_read_icc_profile(&jpeg, &profile, &size) == FALSE) return {};
+  std::unique_ptr<JOCTET, void (*)(void*)> const owner{profile, std::free};
+  return icc_tag(std::as_bytes(std::span{profile, size}));
+}
+
+class jpeg_source final : public source {
+ public:
+  explicit jpeg_source(open_request request) : request_{std::move(request)}, jpeg_{*request_.file} {
+    constexpr unsigned whole_segment = 0xffff;
+    jpeg_save_markers(&jpeg_, exif_marker, whole_segment);
+    jpeg_save_markers(&jpeg_, profile_marker, whole_segment);
+  }
+
+  std::optional<frame_header> next_frame() override {
+    if (frames_ == 0) {
+      jpeg_read_header(&jpeg_, TRUE);
+    } else if (!find_next_frame()) {
+      return std::nullopt;
+    }
+    ++frames_;
+    size_ = {jpeg_.image_width, jpeg_.image_height};
+    request_.check_size(size_);
+    check_data_can_fill();
+    jpeg_.dct_method = JDCT_ISLOW;
+    has_attachments_ = !find_segment(jpeg_, profile_marker, "MPF\0"sv).empty();
+    started_ = false;
+    return frame_header{
+        .size = size_,
+        .layout = layout(),
+        .colour_tags = colour_tags_of(jpeg_),
+        .orientation = exif_orientation(find_segment(jpeg_, exif_marker, "Exif\0\0"sv))};
+  }
+
+  strip read_strip(byte_buffer& storage) override {
+    if (!std::exchange(started_, true)) start();
+    std::int64_t const top = jpeg_.output_scanline;
+    auto const stride = size_.width * jpeg_.output_components;
+    auto const groups = std::max<std::int64_t>(1, strip_bytes / stride / row_group);
+    auto const count = std::min(groups * row_group, size_.height - top);
+    auto const pixels = storage.reset(count * stride);
+    rows_.resize(count);
+    for (std::int64_t y = 0; y < count; ++y) {
+      rows_[y] = reinterpret_cast<JSAMPROW>(pixels.data() + y * stride);
+    }
+    for (std::int64_t done = 0; done < count;) {
+      done += jpeg_read_scanlines(&jpeg_, rows_.data() + done, count - done);
+    }
+    // Adobe's files store the light that is left, where other formats store the ink.
+    if (jpeg_.out_color_space == JCS_CMYK && jpeg_.saw_Adobe_marker != FALSE) {
+      for (auto& sample : pixels) sample = ~sample;
+    }
+    if (top + count == size_.height) jpeg_finish_decompress(&jpeg_);
+    return {top, count, {{pixels.data(), stride}}};
+  }
+
+  [[nodiscard]] std::string description() const override { return "JPEG (libjpeg-turbo)"; }
+
+ private:
+  bool find_next_frame() {
+    auto& file = *request_.file;
+    if (has_attachments_ || !file.holds(jpeg_.position(), "\xff\xd8\xff")) return false;
+    file.forget_before(jpeg_.position());
+    if (frames_ > 1) return jpeg_read_header(&jpeg_, TRUE) == JPEG_HEADER_OK;
+    try {
+      jpeg_read_header(&jpeg_, TRUE);
+    } catch (file_error const&) {
+      return false;  // After a single image, bytes that only begin like another are not one.
+    }
+    return extent{jpeg_.image_width, jpeg_.image_height} == size_;
+  }
+
+  [[nodiscard]] pixel_layout layout() const {
+    switch (jpeg_.out_color_space) {
+      case JCS_GRAYSCALE:
+        return layout_of(grey8);
+      case JCS_RGB:
+        return layout_of(rgb8);
+      case JCS_CMYK:
+        return interleaved_layout(colour_model::other, sample_type::u8, {"C", "M", "Y", "K"});
+      default:
+        std::vector<std::string> names(jpeg_.num_components);
+        for (int i = 0; i < jpeg_.num_components; ++i) names[i] = unnamed_channel(i);
+        return interleaved_layout(colour_model::other, sample_type::u8, names);
+    }
+  }
+
+  /// Huffman coding spends at least a bit on every block, and warns where its data runs out.
+  /// Arithmetic coding does neither, so a large image is held to the same bound here.
+  void check_data_can_fill() {
+    constexpr std::uint64_t harmless_blocks = 1 << 18;  // 32 MB of coefficients.
+    std::uint64_t blocks = 0;
+    for (auto const& component : components()) {
+      blocks += std::uint64_t{component.width_in_blocks} * component.height_in_blocks;
+    }
+    std::array<std::byte, 1> last{};
+    if (blocks <= harmless_blocks ||
+        request_.file->read(jpeg_.position() + blocks / 8, last) != 0) {
+      return;
+    }
+    request_.file->fail(fmt::format("file is cut short: it has too little data for {}x{} pixels",
+                                    size_.width, size_.height));
+  }
+
+  /// For a file of several scans, this reads them all.
+  void start() {
+    jpeg_start_decompress(&jpeg_);
+    for (auto const& component : components()) {
+      // A component gets its table when its first scan begins.
+      if (component.quant_table == nullptr) request_.file->fail("the JPEG lacks a channel's data");
+    }
+  }
+
+  [[nodiscard]] std::span<jpeg_component_info const> components() const {
+    return {jpeg_.comp_info, static_cast<std::size_t>(jpeg_.num_components)};
+  }
+
+  open_request request_;
+  jpeg::decompressor jpeg_;
+  std::int64_t frames_ = 0;
+  extent size_;
+  bool has_attachments_ = false;
+  bool started_ = false;
+  std::vector<JSAMPROW> rows_;
+};
+
+}  // namespace
 
 std::unique_ptr<source> open_jpeg(open_request const& request) {
-  return load_module<reader_factory>("opencv_reader")(request);
+  return std::make_unique<jpeg_source>(request);
 }
 
 }  // namespace pxcmp::io

@@ -1,1 +1,29 @@
-pxcmp_add_layer(io_png SOURCES png_reader.cpp USES io_base)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+# Only its Adler-32 is used, which is not worth the time to load a shared library.
+find_library(PXCMP_DEFLATE_LIBRARY NAMES libdeflate.a deflate REQUIRED)
+
+pxcmp_add_layer(io_png
+  SOURCES adam7.cpp canvas.cpp chunk_stream.cpp image_decoder.cpp metadata.cpp pass_decoder.cpp
+          pixel_expander.cpp png_reader.cpp unfilter.cpp zlib_stream.cpp
+  USES io_base
+  LIBRARIES PkgConfig::isal ${PXCMP_DEFLATE_LIBRARY})
+set_source_files_properties(pixel_expander.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+# add_wavefront(VECTOR_BYTES flag...)
+function(add_wavefront bytes)
+  set(target pxcmp_wavefront_${bytes})
+  add_library(${target} OBJECT wavefront.cpp)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${target}
+    PRIVATE PXCMP_VECTOR_BYTES=${bytes} PXCMP_UNFILTER=unfilter_${bytes})
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_sources(pxcmp_io_png PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_wavefront(16 -mssse3)
+  add_wavefront(32 -mavx2)
+  add_wavefront(64 -mavx512bw -mavx512vl)
+else()
+  add_wavefront(16)
+endif()

@@ -1,11 +1,117 @@
 #include "io/png/png_reader.hpp"
 
-#include "core/module.hpp"
+#include <cstring>
+#include <utility>
+
+#include "io/png/canvas.hpp"
+#include "io/png/image_decoder.hpp"
+#include "io/upright.hpp"
+#include "pxcmp/error.hpp"
 
 namespace pxcmp::io {
+namespace {
+
+using namespace png;
+
+frame_header header_of(metadata const& image, pixel_layout const& layout) {
+  return {.size = image.size,
+          .layout = layout,
+          .colour_tags = image.colour_tags,
+          .orientation = image.orientation};
+}
+
+class png_source final : public source {
+ public:
+  explicit png_source(open_request request) : request_{std::move(request)} {}
+
+  std::optional<frame_header> next_frame() override {
+    if (!images_) return start_png(0);
+    if (auto const control = images_->next_image()) return start_frame(control);
+    auto const end = images_->finish();
+    if (!request_.file->holds(end, signature)) return std::nullopt;
+    request_.file->forget_before(end);
+    return start_png(end);
+  }
+
+  strip read_strip(byte_buffer& storage) override {
+    if (!control_) return images_->read(storage);
+    if (next_row_ == 0) canvas_.draw(*images_, *control_);
+    auto rows = canvas_.read(next_row_, storage);
+    next_row_ = rows.bottom();
+    return rows;
+  }
+
+  [[nodiscard]] std::string description() const override { return "PNG (built in, with ISA-L)"; }
+
+ private:
+  frame_header start_png(std::uint64_t position) {
+    images_.emplace(request_, position);
+    canvas_ = {};
+    auto const& image = images_->info();
+    return start_frame(image.animation_frames != 0 ? image.first_frame : std::nullopt);
+  }
+
+  frame_header start_frame(std::optional<frame_control> const& control) {
+    control_ = control;
+    next_row_ = 0;
+    auto header = header_of(images_->info(), images_->layout());
+    if (images_->info().animation_frames != 0) header.time = clock_;
+    if (control) clock_ += control->seconds;
+    return header;
+  }
+
+  open_request request_;
+  std::optional<image_decoder> images_;
+  /// Present while the frame belongs to an animation.
+  std::optional<frame_control> control_;
+  canvas canvas_;
+  std::int64_t next_row_ = 0;
+  double clock_ = 0;
+};
+
+/// Both files, unless one is a pipe, must have the same length and end alike. The last bytes
+/// include the Adler-32 of all pixels, so few pairs that differ get further.
+bool may_be_identical(input_file& a, input_file& b) {
+  if (!a.seekable() || !b.seekable()) return true;
+  if (a.size() != b.size()) return false;
+  std::string ending(std::min<std::uint64_t>(a.size(), 32), '\0');
+  a.read_exactly(a.size() - ending.size(), std::as_writable_bytes(std::span{ending}));
+  return b.holds(a.size() - ending.size(), ending);
+}
+
+}  // namespace
 
 std::unique_ptr<source> open_png(open_request const& request) {
-  return load_module<reader_factory>("opencv_reader")(request);
+  return std::make_unique<png_source>(request);
+}
+
+std::optional<frame_header> identical_png(open_request const& request, input_file& twin) {
+  auto& file = *request.file;
+  if (!may_be_identical(file, twin) || !file.holds(0, signature)) return std::nullopt;
+
+  bool equal = true;
+  byte_buffer theirs;
+  auto const compare = [&](std::uint64_t position, std::span<std::byte const> ours) {
+    equal = equal && twin.read(position, theirs.reset(ours.size())) == ours.size() &&
+            std::memcmp(theirs.data(), ours.data(), ours.size()) == 0;
+  };
+  try {
+    chunk_stream chunks{file, 0, compare};
+    if (!equal) return std::nullopt;
+    auto const image = read_metadata(chunks, request);
+    for (; chunks.current().type != tag("IEND"); chunks.advance()) {
+      auto const type = chunks.current().type;
+      if (!equal || type == tag("fcTL") || type == tag("fdAT")) return std::nullopt;
+    }
+    auto const end = chunks.finish();
+    bool const more_frames =
+        image.animation_frames != 0 || file.holds(end, signature) || twin.holds(end, signature);
+    if (!equal || more_frames) return std::nullopt;
+    return upright_header(header_of(image, pixel_expander{image, false}.layout()));
+  } catch (file_error const&) {
+    // Decoding reports it, unless a difference that comes first ends the comparison.
+    return std::nullopt;
+  }
 }
 
 }  // namespace pxcmp::io

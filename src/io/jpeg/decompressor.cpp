@@ -1,0 +1,83 @@
+#include "io/jpeg/decompressor.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+#include <jerror.h>
+
+namespace pxcmp::io::jpeg {
+namespace {
+
+constexpr std::size_t window_bytes = 64 << 10;
+/// Each scan may cost a pass over the whole image for a few bytes. Real files have about ten.
+constexpr int max_scans = 500;
+
+/// Whether the samples are all there in spite of the warning.
+bool is_harmless(int warning) {
+  return warning == JWRN_EXTRANEOUS_DATA || warning == JWRN_JFIF_MAJOR ||
+         warning == JWRN_ADOBE_XFORM || warning == JWRN_NOT_SEQUENTIAL || warning == JWRN_BOGUS_ICC;
+}
+
+}  // namespace
+
+decompressor::decompressor(input_file& file)
+    : jpeg_decompress_struct{}, file_{&file}, window_{window_bytes} {
+  client_data = this;
+  connect_errors();
+  jpeg_create_decompress(this);
+  connect_source();
+  progress_.progress_monitor = [](j_common_ptr state) {
+    if (owner(state).input_scan_number <= max_scans) return;
+    owner(state).file_->fail(fmt::format("the JPEG is over the limit of {} scans", max_scans));
+  };
+  progress = &progress_;
+}
+
+decompressor::~decompressor() { jpeg_destroy_decompress(this); }
+
+// libjpeg is made to be left in mid-call, and frees all that it holds when it is destroyed.
+void decompressor::connect_errors() {
+  err = jpeg_std_error(&errors_);
+  errors_.error_exit = [](j_common_ptr state) { owner(state).fail(); };
+  errors_.emit_message = [](j_common_ptr state, int level) {
+    bool const is_warning = level < 0;
+    if (is_warning && !is_harmless(state->err->msg_code)) owner(state).fail();
+  };
+}
+
+void decompressor::connect_source() {
+  source_.init_source = source_.term_source = [](j_decompress_ptr) {};
+  source_.fill_input_buffer = [](j_decompress_ptr state) -> boolean {
+    owner(state).fill_window();
+    return TRUE;
+  };
+  source_.skip_input_data = [](j_decompress_ptr state, long count) {
+    owner(state).skip(std::max(count, 0L));
+  };
+  source_.resync_to_restart = jpeg_resync_to_restart;
+  src = &source_;
+}
+
+void decompressor::fail() {
+  std::array<char, JMSG_LENGTH_MAX> message{};
+  errors_.format_message(reinterpret_cast<j_common_ptr>(this), message.data());
+  file_->fail(fmt::format("cannot decode the JPEG: {}", message.data()));
+}
+
+void decompressor::fill_window() {
+  auto const count = file_->read_some(window_end_, window_.bytes());
+  if (count == 0) file_->fail_cut_short();
+  window_end_ += count;
+  source_.next_input_byte = reinterpret_cast<JOCTET const*>(window_.data());
+  source_.bytes_in_buffer = count;
+}
+
+void decompressor::skip(std::size_t count) {
+  auto const in_window = std::min(count, source_.bytes_in_buffer);
+  source_.next_input_byte += in_window;
+  source_.bytes_in_buffer -= in_window;
+  window_end_ += count - in_window;
+}
+
+}  // namespace pxcmp::io::jpeg

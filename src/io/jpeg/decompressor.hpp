@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>  // jpeglib.h needs FILE.
+
+#include <jpeglib.h>
+
+#include "io/input_file.hpp"
+
+namespace pxcmp::io::jpeg {
+
+/// libjpeg's decompressor, reading from an `input_file` and printing nothing.
+///
+/// Any call of libjpeg on it throws `file_error` for an error, or a warning that data was lost.
+class decompressor : public jpeg_decompress_struct {
+ public:
+  explicit decompressor(input_file& file);
+  decompressor(decompressor const&) = delete;
+  decompressor& operator=(decompressor const&) = delete;
+  ~decompressor();
+
+  /// Where in the file the next byte comes from.
+  [[nodiscard]] std::uint64_t position() const { return window_end_ - source_.bytes_in_buffer; }
+
+ private:
+  template <class State>
+  static decompressor& owner(State* state) {
+    return *static_cast<decompressor*>(state->client_data);
+  }
+  void connect_errors();
+  void connect_source();
+  [[noreturn]] void fail();
+  void fill_window();
+  void skip(std::size_t count);
+
+  input_file* file_;
+  jpeg_error_mgr errors_{};
+  jpeg_source_mgr source_{};
+  jpeg_progress_mgr progress_{};
+  byte_buffer window_;
+  std::uint64_t window_end_ = 0;
+};
+
+}  // namespace pxcmp::io::jpeg
