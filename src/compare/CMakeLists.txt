@@ -8,6 +8,7 @@ pxcmp_add_layer(compare
     mask_reading.cpp
     options.cpp
     pair_scan.cpp
+    read_ahead.cpp
   USES cpu gpu io)
 
 set_property(SOURCE device.cpp PROPERTY COMPILE_DEFINITIONS PXCMP_VERSION="${PROJECT_VERSION}")

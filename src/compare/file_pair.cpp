@@ -5,43 +5,44 @@
 #include <fmt/core.h>
 
 #include "compare/pair_scan.hpp"
+#include "compare/read_ahead.hpp"
 #include "io/open_source.hpp"
+#include "io/png/png_reader.hpp"
 
 namespace pxcmp {
 namespace {
 
-/// A file, and how far it has been read.
+/// A file of this size takes longer to decode than a thread takes to start.
+constexpr std::uint64_t bytes_worth_a_thread = 32 << 10;
+
+/// One of the two files, and how far it has been read.
 class file_cursor {
  public:
-  file_cursor(engine const& tools, std::string const& name, read_options const& reading)
-      : source_{
-            io::open_source({std::make_shared<io::input_file>(name), reading, tools.threads()})} {
-    tools.log(fmt::format("{}: {}", name, source_->description()));
-  }
+  file_cursor(read_ahead& files, int side) : files_{&files}, side_{side} {}
 
   /// Reads what is left of the current frame first, since damage there counts.
   bool next_frame() {
     if (header_) advance_to(header_->size.height - 1);
-    header_ = source_->next_frame();
-    rows_ = {};
+    rows_ = nullptr;
+    header_ = files_->next_frame(side_);
     frames_ += header_ ? 1 : 0;
     return header_.has_value();
   }
 
   /// The strip that holds `row`.
   strip const& advance_to(std::int64_t row) {
-    while (rows_.bottom() <= row) rows_ = source_->read_strip(storage_);
-    return rows_;
+    while (rows_ == nullptr || rows_->bottom() <= row) rows_ = &files_->read_strip(side_);
+    return *rows_;
   }
 
   [[nodiscard]] frame_header const& header() const { return *header_; }
   [[nodiscard]] std::int64_t frames() const { return frames_; }
 
  private:
-  std::unique_ptr<io::source> source_;
+  read_ahead* files_;
+  int side_;
   std::optional<frame_header> header_;
-  byte_buffer storage_;
-  strip rows_;
+  strip const* rows_ = nullptr;
   std::int64_t frames_ = 0;
 };
 
@@ -56,15 +57,9 @@ void compare_frame(pair_scan& scan, file_cursor& a, file_cursor& b) {
   scan.end_frame();
 }
 
-}  // namespace
-
-comparison compare_file_pair(engine& tools, std::string const& name_a, std::string const& name_b,
-                             compare_options const& options, read_options const& reading) {
-  if (name_a == "-" && name_b == "-") throw usage_error{"only one file can be standard input"};
-  pair_scan scan{tools, options};
-  file_cursor a{tools, name_a, reading};
-  file_cursor b{tools, name_b, reading};
-
+comparison compare_all_frames(pair_scan& scan, read_ahead& files, compare_goal goal) {
+  file_cursor a{files, 0};
+  file_cursor b{files, 1};
   bool more_a = a.next_frame();
   bool more_b = b.next_frame();
   while (more_a && more_b) {
@@ -73,12 +68,62 @@ comparison compare_file_pair(engine& tools, std::string const& name_a, std::stri
     more_a = a.next_frame();
     more_b = b.next_frame();
   }
-  if (options.goal == compare_goal::statistics) {
+  if (goal == compare_goal::statistics) {
     while (more_a) more_a = a.next_frame();
     while (more_b) more_b = b.next_frame();
   }
   return scan.finish(more_a ? std::nullopt : std::optional{a.frames()},
                      more_b ? std::nullopt : std::optional{b.frames()});
+}
+
+std::optional<comparison> skip_identical_png(engine const& tools, pair_scan& scan,
+                                             io::open_request const& a, io::open_request const& b) {
+  if (a.options.reader != reader_choice::automatic) return std::nullopt;
+  auto const header = io::identical_png(a, *b.file);
+  if (!header) return std::nullopt;
+  tools.log(fmt::format("{}, {}: the same sound PNG, not decoded", a.file->name(), b.file->name()));
+  scan.begin_frame(*header, *header);
+  scan.end_frame();
+  scan.add_note("not decoded");
+  return scan.finish(1, 1);
+}
+
+io::open_request request_for(engine const& tools, std::string const& name,
+                             compare_options const& options, read_options const& reading) {
+  auto file = std::make_shared<io::input_file>(name);
+  // Two files are decoded at once, but the frames of pipes in turn.
+  int const threads = file->seekable() ? (tools.threads() + 1) / 2 : tools.threads();
+  return {.file = std::move(file),
+          .options = reading,
+          .threads = threads,
+          .may_stop_early = options.goal != compare_goal::statistics};
+}
+
+read_ahead::input open_input(engine const& tools, io::open_request const& request) {
+  auto source = io::open_source(request);
+  tools.log(fmt::format("{}: {}", request.file->name(), source->description()));
+  return {std::move(source), !request.file->seekable()};
+}
+
+bool is_large(io::input_file& file) {
+  return file.seekable() && file.size() >= bytes_worth_a_thread;
+}
+
+}  // namespace
+
+comparison compare_file_pair(engine& tools, std::string const& name_a, std::string const& name_b,
+                             compare_options const& options, read_options const& reading) {
+  if (name_a == "-" && name_b == "-") throw usage_error{"only one file can be standard input"};
+  pair_scan scan{tools, options};
+  auto const a = request_for(tools, name_a, options, reading);
+  auto const b = request_for(tools, name_b, options, reading);
+  if (auto same = skip_identical_png(tools, scan, a, b)) return std::move(*same);
+
+  // Braces open A before B.
+  read_ahead files{open_input(tools, a), open_input(tools, b), tools.threads()};
+  // Some readers decode a whole frame before they tell its size.
+  if (is_large(*a.file) || is_large(*b.file)) files.start_helpers();
+  return compare_all_frames(scan, files, options.goal);
 }
 
 }  // namespace pxcmp

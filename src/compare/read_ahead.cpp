@@ -1,0 +1,123 @@
+#include "compare/read_ahead.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace pxcmp {
+namespace {
+
+/// A lane runs no further ahead than either of these, so that its strips stay in the cache.
+constexpr std::size_t max_ready_steps = 3;
+constexpr std::size_t max_ready_bytes = 4 << 20;
+
+/// Decoding this many pixels takes about as long as starting a thread.
+constexpr std::int64_t pixels_worth_a_thread = 1 << 16;
+
+}  // namespace
+
+read_ahead::read_ahead(input a, input b, int threads)
+    : lanes_{lane{std::move(a)}, lane{std::move(b)}}, threads_{threads} {}
+
+read_ahead::~read_ahead() {
+  {
+    std::scoped_lock const lock{mutex_};
+    closing_ = true;
+  }
+  lane_free_.notify_all();
+  for (auto& helper : helpers_) helper.join();
+}
+
+void read_ahead::start_helpers() {
+  // The caller asks for side 0 first, so the first helper begins with the other.
+  while (std::ssize(helpers_) < std::min(threads_ - 1, 2)) {
+    helpers_.emplace_back([this, side = helpers_.empty() ? 1 : 0] { help(side); });
+  }
+}
+
+std::optional<frame_header> const& read_ahead::next_frame(int side) {
+  auto const& header = take(side).header;
+  if (header && work_ < pixels_worth_a_thread) {
+    work_ += header->size.pixels();
+    if (work_ >= pixels_worth_a_thread) start_helpers();
+  }
+  return header;
+}
+
+strip const& read_ahead::read_strip(int side) { return take(side).rows; }
+
+read_ahead::step const& read_ahead::take(int side) {
+  auto& wanted = lanes_[side];
+  auto& other = lanes_[1 - side];
+  auto storage = std::exchange(wanted.taken, {}).storage;
+  std::unique_lock lock{mutex_};
+  if (storage.data() != nullptr) wanted.spare_storage.push_back(std::move(storage));
+  while (wanted.ready.empty()) {
+    if (!wanted.busy) {
+      run_step(wanted, lock);
+    } else if (other.can_run_ahead()) {
+      run_step(other, lock);
+    } else {
+      step_done_.wait(lock);
+    }
+  }
+  wanted.taken = std::move(wanted.ready.front());
+  wanted.ready.pop_front();
+  wanted.ready_bytes -= wanted.taken.bytes;
+  lock.unlock();
+  lane_free_.notify_one();
+  if (wanted.taken.failure) std::rethrow_exception(wanted.taken.failure);
+  return wanted.taken;
+}
+
+void read_ahead::run_step(lane& path, std::unique_lock<std::mutex>& lock) {
+  step next;
+  if (path.rows_left > 0 && !path.spare_storage.empty()) {
+    next.storage = std::move(path.spare_storage.back());
+    path.spare_storage.pop_back();
+  }
+  path.busy = true;
+  lock.unlock();
+  path.decode(next);
+  lock.lock();
+  path.busy = false;
+  path.ended = !next.header && next.rows.rows == 0;
+  path.ready_bytes += next.bytes;
+  path.ready.push_back(std::move(next));
+  step_done_.notify_one();
+}
+
+void read_ahead::help(int side) {
+  std::unique_lock lock{mutex_};
+  while (!closing_) {
+    // Changing sides moves a decoder's state to another core's cache, so it is the second choice.
+    if (!lanes_[side].can_run_ahead() && lanes_[1 - side].can_run_ahead()) side = 1 - side;
+    if (lanes_[side].can_run_ahead()) {
+      run_step(lanes_[side], lock);
+    } else {
+      lane_free_.wait(lock);
+    }
+  }
+}
+
+bool read_ahead::lane::can_run_ahead() const {
+  return !busy && !ended && ready.size() < max_ready_steps && ready_bytes < max_ready_bytes &&
+         (rows_left > 0 || !from.is_live);
+}
+
+void read_ahead::lane::decode(step& into) {
+  try {
+    if (rows_left > 0) {
+      into.rows = from.source->read_strip(into.storage);
+      into.bytes = packed_bytes(frame.layout, frame.size.width, into.rows.top, into.rows.rows);
+      rows_left -= into.rows.rows;
+    } else if ((into.header = from.source->next_frame())) {
+      frame = *into.header;
+      rows_left = frame.size.height;
+    }
+  } catch (...) {
+    into.header.reset();
+    into.failure = std::current_exception();
+  }
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,88 @@
+"""Times pxcmp on PNG and JPEG pairs against odiff and blazediff, whole process, at threshold 0.
+
+    npm install --prefix PEERS odiff-bin @blazediff/bin
+    python3 tests/bench/files.py --peers PEERS/node_modules
+
+It needs NumPy, Pillow, ffmpeg, Chromium and GNU time. The first run makes the pairs.
+"""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from file_pairs import Pair, make_pairs
+from timing import (Command, geometric_mean, machine, median_seconds, milliseconds, peak_megabytes,
+                    print_heading, print_row)
+
+ODIFF_STATUSES = (0, 22)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--pxcmp", type=Path, default="build/pxcmp")
+    parser.add_argument("--peers", type=Path, required=True, help="the node_modules folder")
+    parser.add_argument("--pairs", type=Path, help="a folder with the real pairs app, page and photo")
+    parser.add_argument("--work", type=Path, default="build/bench/files", help="where pairs are kept")
+    parser.add_argument("--only", default="", help="a regular expression for 'group: pair'")
+    parser.add_argument("--seconds", type=float, default=2, help="time to spend on each pair")
+    return parser.parse_args()
+
+
+def native_program(peers: Path, name: str) -> Path:
+    """The peer's own executable, which spares it the start of Node.js."""
+    for path in peers.glob(f"@{name}/*linux*/{name}"):
+        return path
+    raise SystemExit(f"{peers}: {name} is not installed there")
+
+
+def megapixels(pair: Pair) -> str:
+    with Image.open(pair[0]) as image:
+        return f"{image.width * image.height / 1e6:.1f}"
+
+
+def race(arguments: argparse.Namespace, title: str, pair: Pair, options: Sequence[str]) -> float:
+    """Prints a row, and returns how many times as fast as the faster peer pxcmp is."""
+    commands = [Command([arguments.pxcmp, *options, *pair]),
+                Command([native_program(arguments.peers, "odiff"), *pair, "-t", "0"], ODIFF_STATUSES),
+                Command([native_program(arguments.peers, "blazediff"), *pair, "-t", "0"])]
+    times = median_seconds(commands, arguments.seconds)
+    gain = min(times[1:]) / times[0]
+    memory = [peak_megabytes(command) for command in commands]
+    print_row(title, megapixels(pair), *map(milliseconds, times), f"{gain:.1f}x",
+              f"{memory[0]:.0f}", f"{min(memory[1:]):.0f}")
+    return gain
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    Image.MAX_IMAGE_PIXELS = None
+    pairs = make_pairs(arguments.work.resolve(), arguments.pairs)
+
+    def chosen(group: str, members: dict[str, Pair]) -> list[tuple[str, Pair]]:
+        titled = [(f"{group}: {name}", pair) for name, pair in members.items()]
+        return [(title, pair) for title, pair in titled if re.search(arguments.only, title)]
+
+    print(f"{machine()}\n")
+    print_heading("Pair", "MP", "pxcmp, ms", "odiff, ms", "blazediff, ms", "Gain", "pxcmp, MB",
+                  "Leaner peer, MB")
+    gains = [race(arguments, *case, []) for case in chosen("large", pairs.large)]
+    for group, members, options in (("small", pairs.small, []), ("16x16", pairs.tiny, []),
+                                    ("identical", pairs.identical, []),
+                                    ("-q", pairs.early_change, ["-q"])):
+        for case in chosen(group, members):
+            race(arguments, *case, options)
+    # The peers would need 3 GB.
+    for title, pair in chosen("memory", pairs.tall):
+        alone = Command([arguments.pxcmp, *pair])
+        print_row(title, megapixels(pair), milliseconds(median_seconds([alone], 0)[0]), "", "", "",
+                  f"{peak_megabytes(alone):.0f}", "")
+    if gains:
+        print(f"\nLarge pairs: geometric mean {geometric_mean(gains):.1f}x, least {min(gains):.1f}x")
+
+
+if __name__ == "__main__":
+    main()

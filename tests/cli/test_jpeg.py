@@ -1,0 +1,119 @@
+"""JPEG files as cameras write them, and as damage leaves them."""
+
+import io
+import struct
+
+import numpy as np
+import pytest
+from PIL import Image
+
+END = b"\xff\xd9"
+
+
+def picture(mode="RGB", size=(203, 157), seed=1):
+    coarse = np.random.default_rng(seed).integers(0, 256, (20, 20, 4), np.uint8)
+    return Image.fromarray(coarse, "CMYK").resize(size).convert(mode)
+
+
+def jpeg(image, **options):
+    file = io.BytesIO()
+    image.save(file, "JPEG", **options)
+    return file.getvalue()
+
+
+def before(data, marker, extra):
+    at = data.rindex(marker)
+    return data[:at] + extra + data[at:]
+
+
+@pytest.fixture
+def pair(tmp_path):
+    def write(a, b):
+        (tmp_path / "a.jpg").write_bytes(a)
+        (tmp_path / "b.jpg").write_bytes(b)
+        return "a.jpg", "b.jpg"
+
+    return write
+
+
+PLAIN = jpeg(picture())
+PROGRESSIVE = jpeg(picture(), progressive=True)
+
+
+@pytest.mark.any_device
+@pytest.mark.parametrize("mode, options", [
+    ("L", {}), ("RGB", {"subsampling": 0}), ("RGB", {"subsampling": 1}), ("RGB", {}),
+    ("RGB", {"progressive": True})])
+def test_samples_are_those_of_the_reference_decoder(pxcmp, save, tmp_path, mode, options):
+    picture(mode, (1001, 333)).save(tmp_path / "a.jpg", quality=95, **options)
+    decoded = save("b.png", np.asarray(Image.open(tmp_path / "a.jpg")), compress_level=0)
+    assert pxcmp.json("a.jpg", decoded)["status"] == "same"
+
+
+def test_cmyk_keeps_four_channels_of_ink(pxcmp, pair):
+    def flat(cyan):
+        return jpeg(Image.new("CMYK", (8, 8), (cyan, 0, 0, 255)), quality=100)
+
+    first = pxcmp.json(*pair(flat(10), flat(11)))["first"]
+    assert (first["channel"], first["a"], first["b"]) == ("C", 10, 11)
+    assert pxcmp.json(*pair(flat(0), jpeg(Image.new("RGB", (8, 8)))))["reason"] == "channels"
+
+
+HARMLESS = {
+    "padding after the end": PLAIN + bytes(100_000),
+    "a preview after the end": PLAIN + jpeg(picture(size=(16, 16))),
+    "the start of another file after the end": PLAIN + PLAIN[:30],
+    "an indexed picture after the end": before(PLAIN, b"\xff\xc0", b"\xff\xe2\0\6MPF\0") + PLAIN,
+    "stray bytes before the end": before(PLAIN, END, bytes(40)),
+    "stray bytes between segments": before(PLAIN, b"\xff\xc0", b"\1\2\3"),
+    "a later JFIF version": PLAIN.replace(b"JFIF\0\1", b"JFIF\0\3"),
+    "zeros in the scan's header": PLAIN.replace(b"\x11\0\x3f\0", b"\x11\0\0\0"),
+    "long comments": before(PLAIN, b"\xff\xc0", (b"\xff\xfe\xff\xff" + b"x" * 65533) * 3),
+}
+
+
+@pytest.mark.parametrize("oddity", HARMLESS)
+def test_harmless_oddities_change_nothing(pxcmp, pair, oddity):
+    assert HARMLESS[oddity] != PLAIN
+    assert pxcmp.json(*pair(PLAIN, HARMLESS[oddity]))["status"] == "same"
+
+
+DAMAGED = {
+    "cut in the header": PLAIN[:100],
+    "cut in the data": PLAIN[:-500],
+    "cut before the end marker": PLAIN[:-2],
+    "cut and given an end marker": PLAIN[:-500] + END,
+    "cut between scans": PROGRESSIVE[:PROGRESSIVE.rindex(b"\xff\xda")],
+    "cut in a scan and given an end marker": PROGRESSIVE[:-200] + END,
+    "a second frame cut": PLAIN + PLAIN[:-500],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGED)
+def test_lost_data_is_an_error_even_in_both_files(pxcmp, pair, damage):
+    assert pxcmp.error(*pair(PLAIN, DAMAGED[damage])).startswith("b.jpg: ")
+    assert pxcmp.error(*pair(DAMAGED[damage], DAMAGED[damage])).startswith("a.jpg: ")
+
+
+@pytest.mark.parametrize("coding", [0xC0, 0xC2, 0xC9, 0xCA])
+def test_a_huge_claim_is_refused_before_memory_is_asked_for(pxcmp, pair, coding):
+    at = PLAIN.index(b"\xff\xc0")
+    liar = PLAIN[:at] + struct.pack(">BBHBHH", 255, coding, 17, 8, 30000, 30000) + PLAIN[at + 9:]
+    assert "too little data for 30000x30000" in pxcmp.error(*pair(liar, liar))
+
+
+def test_every_frame_of_motion_jpeg_counts(pxcmp, pair):
+    result = pxcmp.json(*pair(PLAIN * 3, PLAIN * 2 + jpeg(picture(seed=2))))
+    assert (result["frames_a"], result["first"]["frame"]) == (3, 2)
+
+
+def test_a_profile_is_the_same_tag_as_in_a_png(pxcmp, pair, save):
+    pair(jpeg(picture(), icc_profile=b"p" * 100_000), PLAIN)
+    decoded = np.asarray(Image.open(io.BytesIO(PLAIN)))
+    assert pxcmp.json("a.jpg", save("c.png", decoded, icc_profile=b"p" * 100_000))["notes"] == []
+    assert "colour tags differ" in pxcmp.json("a.jpg", "b.jpg")["notes"][0]
+
+
+def test_a_pipe_reads_as_its_file(pxcmp, pair):
+    data = jpeg(picture(size=(900, 700)), quality=100)
+    assert pxcmp.json("-", pair(data, data)[1], input=data)["status"] == "same"
