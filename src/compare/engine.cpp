@@ -19,13 +19,12 @@ int thread_count(int asked) {
 
 }  // namespace
 
-engine::engine(comparator_settings settings)
+engine::engine(comparator_settings settings, cpu::instruction_set set)
     : settings_{std::move(settings)}, threads_{thread_count(settings_.threads)} {
   if (settings_.device.type == device_kind::cuda) {
     host_backend_ = &gpu_backend(settings_.device.index);
     return;
   }
-  auto const set = cpu::usable_instruction_sets().back();
   cpu_ = cpu::make_backend(threads_, set);
   host_backend_ = cpu_.get();
   log(fmt::format("device: cpu ({}, {} threads)", cpu::name_of(set), threads()));

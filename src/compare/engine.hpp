@@ -8,6 +8,7 @@
 #include "compare/ignored_pixels.hpp"
 #include "core/backend.hpp"
 #include "core/thread_pool.hpp"
+#include "cpu/instruction_set.hpp"
 #include "pxcmp/compare.hpp"
 
 namespace pxcmp {
@@ -17,7 +18,8 @@ namespace pxcmp {
 class engine {
  public:
   /// @throws device_error if `settings` asks for a GPU that cannot be used.
-  explicit engine(comparator_settings settings);
+  explicit engine(comparator_settings settings,
+                  cpu::instruction_set set = cpu::usable_instruction_sets().back());
 
   /// The back end for two strips, by the settings and by where the strips lie.
   [[nodiscard]] backend& backend_for(strip const& a, strip const& b);

@@ -25,6 +25,10 @@ struct scan_job {
   /// The stream on which the strips in device memory were written.
   cuda_stream stream;
 
+  [[nodiscard]] scan_job with_strips(strip const& other_a, strip const& other_b) const {
+    return {plan, other_a, other_b, width, tolerance, ignored, first_only, stream};
+  }
+
   /// `channels` is what `plan.bind` gave, and `mask` is `ignored`, each where its reader needs it.
   [[nodiscard]] paired_rows paired(channel_pair const* channels, std::uint64_t const* mask) const {
     return {channels, static_cast<std::int32_t>(plan.channels.size()), width, a.top, a.rows, mask,

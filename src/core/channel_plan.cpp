@@ -5,6 +5,8 @@
 #include <cmath>
 #include <string_view>
 
+#include "pxcmp/error.hpp"
+
 namespace pxcmp {
 namespace {
 
@@ -49,6 +51,7 @@ std::vector<match> match_channels(pixel_layout const& a, pixel_layout const& b, 
   add_missing_alpha(matches, partners);
   add_missing_alpha(partners, matches);
   if (matches.size() != partners.size()) return {};
+  if (matches.empty()) throw usage_error{"the images hold only alpha, which is to be ignored"};
 
   for (std::size_t i = 0; i < matches.size(); ++i) {
     // Both lists are nearly always in one order, so the search starts where the partner should be.

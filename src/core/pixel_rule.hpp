@@ -9,6 +9,12 @@
 
 namespace pxcmp {
 
+/// The column and row of `index` in rows of `width`.
+PXCMP_HOST_DEVICE inline point divide(std::int64_t index, std::int64_t width) {
+  auto const y = static_cast<std::int64_t>(static_cast<std::uint64_t>(index) / width);
+  return {index - y * width, y};
+}
+
 /// One channel of one strip, with its way to the common units.
 struct channel_rows {
   /// The sample in column 0 of the strip's top row.
@@ -66,12 +72,21 @@ struct paired_rows {
   [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t index_of(point place) const {
     return place.y * width + place.x;
   }
+  [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t end_index() const { return (top + rows) * width; }
   [[nodiscard]] PXCMP_HOST_DEVICE point place_of(std::int64_t index) const {
-    auto const y = static_cast<std::int64_t>(static_cast<std::uint64_t>(index) / width);
-    return {index - y * width, y};
+    return divide(index, width);
+  }
+
+  /// A bit for each of `count` pixels, at most 64, from `index` on: set if it is ignored.
+  [[nodiscard]] PXCMP_HOST_DEVICE std::uint64_t ignored_bits(std::int64_t index, int count) const {
+    if (ignored == nullptr) return 0;
+    int const offset = static_cast<int>(index & 63);
+    auto bits = ignored[index >> 6] >> offset;
+    if (offset + count > 64) bits |= ignored[(index >> 6) + 1] << (64 - offset);
+    return bits & ~std::uint64_t{0} >> (64 - count);
   }
   [[nodiscard]] PXCMP_HOST_DEVICE bool ignores(std::int64_t index) const {
-    return ignored != nullptr && (ignored[index >> 6] >> (index & 63) & 1) != 0;
+    return ignored_bits(index, 1) != 0;
   }
 
   /// The distances over all channels of one pixel; none if it is ignored.

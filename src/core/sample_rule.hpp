@@ -42,6 +42,7 @@ PXCMP_HOST_DEVICE auto value_of(Stored sample) {
 }
 
 /// Calls `action` with a value of the C++ type that stores `type`.
+PXCMP_CALLS_EITHER_SIDE
 template <class Action>
 PXCMP_HOST_DEVICE auto with_stored_type(sample_type type, Action action) {
   // NOLINTBEGIN(bugprone-branch-clone): the branches differ in type, which the check ignores.

@@ -79,6 +79,13 @@ struct tally {
     worst = index;
   }
 
+  /// The distances in the pixel at `index`, or in several from there on.
+  PXCMP_HOST_DEVICE void add_distances(distances<Work> const& some, std::int64_t index) {
+    offer_worst(some.peak, index);
+    sum += some.sum;
+    squares += some.squares;
+  }
+
   template <class OtherWork, class OtherSum>
   PXCMP_HOST_DEVICE void merge(tally<OtherWork, OtherSum> const& other) {
     add_changes(other.changed, other.first, other.box);

@@ -1,0 +1,91 @@
+#include "gpu/cuda_backend.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "gpu/scan_lane.hpp"
+
+namespace pxcmp::gpu {
+namespace {
+
+/// The rows that one launch takes.
+std::int64_t band_rows(scan_job const& job) {
+  // Large enough to run the bus at full speed, small enough to pin quickly.
+  constexpr std::size_t upload_bytes = 4 << 20;
+  // The squares of this many 16-bit distances still add up within 64 bits.
+  constexpr std::int64_t max_u16_samples = std::int64_t{1} << 32;
+
+  auto rows = job.a.rows;
+  if (job.plan.work == work_type::u16) {
+    rows = std::min(rows, max_u16_samples / (job.width * std::ssize(job.plan.channels)));
+  }
+  if (job.a.memory == memory_space::host || job.b.memory == memory_space::host) {
+    auto const all_bytes = std::max(packed_bytes(job.plan.layout_a, job.width, 0, job.a.rows),
+                                    packed_bytes(job.plan.layout_b, job.width, 0, job.a.rows));
+    auto const bands = static_cast<std::int64_t>((all_bytes + upload_bytes - 1) / upload_bytes);
+    rows = std::min(rows, (job.a.rows + bands - 1) / bands);
+  }
+  return std::max<std::int64_t>(rows, 1);
+}
+
+class cuda_backend final : public backend {
+ public:
+  /// `device` must be current.
+  cuda_backend(int device, thread_pool& threads)
+      : device_{device}, lanes_{scan_lane{device, threads}, scan_lane{device, threads}} {}
+
+  scan_result scan(scan_job const& job) override {
+    device_scope const scope{device_};
+    // A scan that failed part-way may have left a lane in flight.
+    for (auto& lane : lanes_) static_cast<void>(lane.collect());
+    auto const* const mask = resident_mask(job.ignored);
+    auto const rows = band_rows(job);
+    if (rows == job.a.rows) {
+      lanes_[0].start_async(job, mask);
+      return lanes_[0].collect();
+    }
+
+    scan_result result;
+    std::size_t turn = 0;
+    for (auto top = job.a.top; top < job.a.bottom(); top += rows, turn ^= 1) {
+      result.merge(lanes_[turn].collect());
+      if (job.first_only && result.counts.first != no_index) break;
+      auto const count = std::min(rows, job.a.bottom() - top);
+      lanes_[turn].start_async(job.with_strips(rows_of(job.a, job.plan.layout_a, top, count),
+                                               rows_of(job.b, job.plan.layout_b, top, count)),
+                               mask);
+    }
+    result.merge(lanes_[turn].collect());
+    result.merge(lanes_[turn ^ 1].collect());
+    return result;
+  }
+
+  [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(device_); }
+
+ private:
+  std::uint64_t const* resident_mask(std::shared_ptr<pixel_mask const> const& mask) {
+    if (!mask) return nullptr;
+    if (mask != uploaded_mask_) {
+      uploaded_mask_.reset();
+      mask_words_.assign_async(mask->words(), cudaStreamPerThread);
+      PXCMP_CUDA(cudaStreamSynchronize, cudaStreamPerThread);
+      uploaded_mask_ = mask;
+    }
+    return mask_words_.data();
+  }
+
+  int device_;
+  std::array<scan_lane, 2> lanes_;
+  std::shared_ptr<pixel_mask const> uploaded_mask_;
+  device_buffer<std::uint64_t> mask_words_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend> make_cuda_backend(int device, thread_pool& threads) {
+  require_device(device);
+  device_scope const scope{device};
+  return std::make_unique<cuda_backend>(device, threads);
+}
+
+}  // namespace pxcmp::gpu

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/backend.hpp"
+#include "core/thread_pool.hpp"
+
+namespace pxcmp::gpu {
+
+/// A back end for strips in host memory or in that of GPU number `device`.
+[[nodiscard]] std::unique_ptr<backend> make_cuda_backend(int device, thread_pool& threads);
+
+}  // namespace pxcmp::gpu

@@ -1,0 +1,53 @@
+// The entry point of the module that holds the CUDA back end.
+
+#include <fmt/core.h>
+
+#include "core/module.hpp"
+#include "gpu/cuda_backend.hpp"
+#include "gpu/cuda_call.hpp"
+#include "gpu/gpu_module.hpp"
+#include "pxcmp/error.hpp"
+
+namespace pxcmp::gpu {
+namespace {
+
+class cuda_module final : public gpu_module {
+ public:
+  [[nodiscard]] std::vector<std::string> describe_devices() const override {
+    std::vector<std::string> descriptions(count_devices());
+    for (int device = 0; device < std::ssize(descriptions); ++device) {
+      cudaDeviceProp properties{};
+      PXCMP_CUDA(cudaGetDeviceProperties, &properties, device);
+      descriptions[device] = fmt::format("{}, sm_{}{}, {} MiB", properties.name, properties.major,
+                                         properties.minor, properties.totalGlobalMem >> 20);
+    }
+    return descriptions;
+  }
+
+  [[nodiscard]] int device_of(void const* address) const override {
+    cudaPointerAttributes attributes{};
+    if (auto const status = cudaPointerGetAttributes(&attributes, address); status != cudaSuccess) {
+      require_device(0);
+      check(status, "cudaPointerGetAttributes");
+    }
+    if (attributes.type == cudaMemoryTypeUnregistered) {
+      throw usage_error{"a view is marked as device memory, but its pixels are not on a GPU"};
+    }
+    return attributes.device;
+  }
+
+  [[nodiscard]] std::unique_ptr<backend> make_backend(int device,
+                                                      thread_pool& threads) const override {
+    return make_cuda_backend(device, threads);
+  }
+};
+
+gpu_module const& the_module() {
+  static cuda_module const module;
+  return module;
+}
+
+}  // namespace
+}  // namespace pxcmp::gpu
+
+PXCMP_MODULE_ENTRY(pxcmp::gpu::the_module)

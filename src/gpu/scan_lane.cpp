@@ -1,0 +1,102 @@
+#include "gpu/scan_lane.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <utility>
+
+#include "gpu/packed_runs.hpp"
+#include "pxcmp/error.hpp"
+
+namespace pxcmp::gpu {
+
+scan_lane::scan_lane(int device, thread_pool& threads)
+    : threads_{threads},
+      multiprocessors_{device_attribute(cudaDevAttrMultiProcessorCount, device)},
+      state_{scan_state_bytes()} {
+  reset_state_async(reinterpret_cast<scan_state*>(state_.data()), stream_.get());
+  stream_.synchronize();
+}
+
+void scan_lane::start_async(scan_job const& job, std::uint64_t const* mask) {
+  bool const upload_a = job.a.memory == memory_space::host;
+  bool const upload_b = job.b.memory == memory_space::host;
+  auto* const on =
+      upload_a && upload_b ? stream_.get() : static_cast<cudaStream_t>(job.stream.handle);
+  strip a;
+  strip b;
+  if (upload_a) a = upload_async(job.a, job.plan.layout_a, job.width, staging_a_, on);
+  if (upload_b) b = upload_async(job.b, job.plan.layout_b, job.width, staging_b_, on);
+  launch_async(job.with_strips(upload_a ? a : job.a, upload_b ? b : job.b), mask, on);
+}
+
+scan_result scan_lane::collect() {
+  auto const on = std::exchange(in_flight_on_, std::nullopt);
+  if (!on || wait_for_answer(*on) == scan_answer::all_equal) return {};
+  auto const& answer = *answer_.data();
+  scan_result result{.differs = true, .first = answer.first, .worst = answer.worst};
+  result.counts.merge(answer.whole);
+  result.counts.sum += answer.sum;
+  result.counts.squares += answer.squares;
+  return result;
+}
+
+strip scan_lane::upload_async(strip const& pixels, pixel_layout const& layout, std::int64_t width,
+                              staging& room, cudaStream_t on) {
+  auto const bytes = packed_bytes(layout, width, pixels.top, pixels.rows);
+  auto const pinned =
+      packed_strip(layout, width, pixels.top, pixels.rows, room.pinned.reserve(bytes));
+  // One core copies at a fifth of the bus's speed. Subsampled rows are not split, since two pieces
+  // could share one.
+  constexpr std::int64_t piece_bytes = 256 << 10;
+  bool const subsampled = std::any_of(layout.planes.begin(), layout.planes.end(),
+                                      [](plane_layout plane) { return plane.shift_y > 0; });
+  auto const pieces = subsampled ? 1
+                                 : std::clamp(static_cast<std::int64_t>(bytes) / piece_bytes,
+                                              std::int64_t{1}, pixels.rows);
+  threads_.for_each(pieces, [&](std::int64_t piece) {
+    auto const begin = pixels.rows * piece / pieces;
+    auto const end = pixels.rows * (piece + 1) / pieces;
+    copy_rows(rows_of(pixels, layout, pixels.top + begin, end - begin), pinned, layout, width);
+  });
+  auto* const resident = room.resident.assign_async({room.pinned.data(), bytes}, on);
+  auto uploaded = packed_strip(layout, width, pixels.top, pixels.rows, resident);
+  uploaded.memory = memory_space::device;
+  return uploaded;
+}
+
+void scan_lane::launch_async(scan_job const& job, std::uint64_t const* mask, cudaStream_t on) {
+  job.plan.bind(job.a, job.b, channels_);
+  scan_arguments arguments{.rows = job.paired(nullptr, mask),
+                           .packed = find_packed_runs(job),
+                           .in_doubles = job.plan.work == work_type::real,
+                           .first_only = job.first_only,
+                           .state = reinterpret_cast<scan_state*>(state_.data()),
+                           .answer = answer_.data()};
+  if (channels_.size() <= scan_arguments::max_inline_channels) {
+    std::copy(channels_.begin(), channels_.end(), arguments.inline_channels);
+  } else {
+    arguments.rows.channels = many_channels_.assign_async(channels_, on);
+  }
+  *answer_.data() = {};
+  scan_async(arguments, multiprocessors_, on);
+  in_flight_on_ = on;
+}
+
+std::uint32_t scan_lane::wait_for_answer(cudaStream_t on) const {
+  // The answer lands microseconds before the stream is seen to finish, so it is watched directly.
+  // A long wait goes to the driver, which also reports a kernel that failed.
+  using clock = std::chrono::steady_clock;
+  std::atomic_ref const ready{answer_.data()->ready};
+  auto const patience = clock::now() + std::chrono::milliseconds{1};
+  while (clock::now() < patience) {
+    if (auto const state = ready.load(std::memory_order_acquire); state != scan_answer::pending) {
+      return state;
+    }
+  }
+  PXCMP_CUDA(cudaStreamSynchronize, on);
+  if (ready == scan_answer::pending) throw device_error{"GPU: the scan gave no answer"};
+  return ready;
+}
+
+}  // namespace pxcmp::gpu

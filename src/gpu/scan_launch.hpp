@@ -1,0 +1,77 @@
+// What the host and the scan kernels tell each other.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <cuda_runtime_api.h>
+
+#include "core/pixel_rule.hpp"
+#include "core/tally.hpp"
+
+namespace pxcmp::gpu {
+
+/// What a thread reads of each image at a time: three 16-byte loads, which hold a whole number of
+/// pixels for one, two, three, four or six channels.
+inline constexpr int group_bytes = 48;
+inline constexpr int group_words = group_bytes / 4;
+
+/// Two strips of alike, interleaved samples, cut into groups of `group_bytes`.
+///
+/// A run is the whole strip if its rows have no gaps, and otherwise one row. Each run starts on a
+/// 16-byte boundary, and its last group may be short.
+struct packed_runs {
+  std::byte const* a = nullptr;
+  std::byte const* b = nullptr;
+  std::int64_t stride_a = 0;
+  std::int64_t stride_b = 0;
+  std::int64_t runs = 0;
+  std::int64_t run_pixels = 0;
+  std::int64_t run_groups = 0;
+  sample_type type = sample_type::u8;
+  std::int32_t pixel_samples = 0;
+  std::int32_t group_pixels = 0;
+  /// For each pixel of a group, the bit whose number is that of its first sample.
+  std::uint64_t pixel_starts = 0;
+  /// The bits of a group that are compared: not padding, nor an ignored alpha.
+  std::uint32_t compared[group_words] = {};
+};
+
+/// Where a kernel leaves its answer, in pinned host memory.
+struct scan_answer {
+  enum state : std::uint32_t { pending, all_equal, filled };
+
+  /// Written last. The rest holds only if it is `filled`.
+  std::uint32_t ready = pending;
+  tally<double, std::uint64_t> whole;
+  /// For a scan in doubles, these replace the sums in `whole`.
+  double sum = 0;
+  double squares = 0;
+  sample_pair first;
+  sample_pair worst;
+};
+
+/// What the blocks of one launch share in device memory. Each launch leaves it as it found it.
+struct scan_state;
+
+struct scan_arguments {
+  static constexpr int max_inline_channels = 4;
+
+  /// With null `channels` where they fit in `inline_channels`, which saves an upload.
+  paired_rows rows;
+  channel_pair inline_channels[max_inline_channels];
+  /// With no runs, pixels are read one sample at a time.
+  packed_runs packed;
+  bool in_doubles = false;
+  bool first_only = false;
+  scan_state* state = nullptr;
+  scan_answer* answer = nullptr;
+};
+
+[[nodiscard]] std::size_t scan_state_bytes();
+void reset_state_async(scan_state* state, cudaStream_t stream);
+
+/// Queues the scan on the current device, which has `multiprocessors` of them.
+void scan_async(scan_arguments const& arguments, int multiprocessors, cudaStream_t stream);
+
+}  // namespace pxcmp::gpu

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <stdexcept>
+#include <vector>
+
+namespace pxcmp::bench {
+
+/// The median time of `run(0)`, `run(1)` and so on, in microseconds, after two calls to warm up.
+template <class Run>
+double median_microseconds(int repeats, Run run) {
+  std::vector<double> times;
+  for (int i = 0; i < repeats + 2; ++i) {
+    auto const start = std::chrono::steady_clock::now();
+    run(i);
+    std::chrono::duration<double, std::micro> const taken =
+        std::chrono::steady_clock::now() - start;
+    if (i >= 2) times.push_back(taken.count());
+  }
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+/// A time counts only for the right answer.
+inline void require(bool answer_is_right) {
+  if (!answer_is_right) throw std::logic_error{"a contender gave a wrong answer"};
+}
+
+}  // namespace pxcmp::bench
