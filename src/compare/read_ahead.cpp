@@ -1,6 +1,8 @@
 #include "compare/read_ahead.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 namespace pxcmp {
@@ -13,24 +15,25 @@ constexpr std::size_t max_ready_bytes = 4 << 20;
 /// Decoding this many pixels takes about as long as starting a thread.
 constexpr std::int64_t pixels_worth_a_thread = 1 << 16;
 
+/// A thread stays awake for about the time of a strip: one that sleeps is often woken on the core
+/// of its waker.
+constexpr std::chrono::microseconds patience{500};
+
 }  // namespace
 
 read_ahead::read_ahead(input a, input b, int threads)
     : lanes_{lane{std::move(a)}, lane{std::move(b)}}, threads_{threads} {}
 
 read_ahead::~read_ahead() {
-  {
-    std::scoped_lock const lock{mutex_};
-    closing_ = true;
-  }
-  lane_free_.notify_all();
-  for (auto& helper : helpers_) helper.join();
+  std::scoped_lock const lock{mutex_};
+  closing_ = true;
+  announce_change();
 }
 
 void read_ahead::start_helpers() {
   // The caller asks for side 0 first, so the first helper begins with the other.
-  while (std::ssize(helpers_) < std::min(threads_ - 1, 2)) {
-    helpers_.emplace_back([this, side = helpers_.empty() ? 1 : 0] { help(side); });
+  for (int i = 0; i < std::min(threads_ - 1, 2); ++i) {
+    if (!helpers_[i]) helpers_[i].emplace([this, i] { help(1 - i); });
   }
 }
 
@@ -57,14 +60,13 @@ read_ahead::step const& read_ahead::take(int side) {
     } else if (other.can_run_ahead()) {
       run_step(other, lock);
     } else {
-      step_done_.wait(lock);
+      await_change(lock);
     }
   }
   wanted.taken = std::move(wanted.ready.front());
   wanted.ready.pop_front();
   wanted.ready_bytes -= wanted.taken.bytes;
-  lock.unlock();
-  lane_free_.notify_one();
+  announce_change();
   if (wanted.taken.failure) std::rethrow_exception(wanted.taken.failure);
   return wanted.taken;
 }
@@ -83,7 +85,7 @@ void read_ahead::run_step(lane& path, std::unique_lock<std::mutex>& lock) {
   path.ended = !next.header && next.rows.rows == 0;
   path.ready_bytes += next.bytes;
   path.ready.push_back(std::move(next));
-  step_done_.notify_one();
+  announce_change();
 }
 
 void read_ahead::help(int side) {
@@ -94,9 +96,25 @@ void read_ahead::help(int side) {
     if (lanes_[side].can_run_ahead()) {
       run_step(lanes_[side], lock);
     } else {
-      lane_free_.wait(lock);
+      await_change(lock);
     }
   }
+}
+
+void read_ahead::announce_change() {
+  ++changes_;
+  changed_.notify_all();
+}
+
+void read_ahead::await_change(std::unique_lock<std::mutex>& lock) {
+  using clock = std::chrono::steady_clock;
+  auto const has_changed = [this, seen = changes_.load()] { return changes_ != seen; };
+  lock.unlock();
+  for (auto const end = clock::now() + patience; !has_changed() && clock::now() < end;) {
+    std::this_thread::yield();
+  }
+  lock.lock();
+  changed_.wait(lock, has_changed);
 }
 
 bool read_ahead::lane::can_run_ahead() const {

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <vector>
 
+#include "compare/side_thread.hpp"
 #include "io/source.hpp"
 
 namespace pxcmp {
@@ -71,16 +72,20 @@ class read_ahead {
   step const& take(int side);
   void run_step(lane& path, std::unique_lock<std::mutex>& lock);
   void help(int side);
+  void announce_change();
+  void await_change(std::unique_lock<std::mutex>& lock);
 
   std::array<lane, 2> lanes_;
   int threads_;
   /// The cost of the frames announced so far, in pixels.
   std::int64_t work_ = 0;
   std::mutex mutex_;
-  std::condition_variable step_done_;
-  std::condition_variable lane_free_;
+  /// Counts the changes that a thread might be waiting for.
+  std::atomic<std::uint64_t> changes_ = 0;
+  std::condition_variable changed_;
   bool closing_ = false;
-  std::vector<std::thread> helpers_;
+  /// Last, so that they are joined first.
+  std::array<std::optional<side_thread>, 2> helpers_;
 };
 
 }  // namespace pxcmp
