@@ -1,3 +1,7 @@
 find_package(JPEG REQUIRED)
 
-pxcmp_add_layer(io_jpeg SOURCES decompressor.cpp jpeg_reader.cpp USES io_base LIBRARIES JPEG::JPEG)
+pxcmp_add_layer(io_jpeg
+  SOURCES block_arrays.cpp decompressor.cpp huffman_decoder.cpp huffman_table.cpp jpeg_reader.cpp
+          scan_bits.cpp
+  USES io_base
+  LIBRARIES JPEG::JPEG)

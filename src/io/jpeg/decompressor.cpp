@@ -4,7 +4,6 @@
 #include <array>
 
 #include <fmt/core.h>
-#include <jerror.h>
 
 namespace pxcmp::io::jpeg {
 namespace {
@@ -22,19 +21,24 @@ bool is_harmless(int warning) {
 }  // namespace
 
 decompressor::decompressor(input_file& file)
-    : jpeg_decompress_struct{}, file_{&file}, window_{window_bytes} {
+    : jpeg_decompress_struct{}, file_{&file}, window_{window_bytes}, huffman_{*this, file} {
   client_data = this;
   connect_errors();
   jpeg_create_decompress(this);
   connect_source();
-  progress_.progress_monitor = [](j_common_ptr state) {
-    if (owner(state).input_scan_number <= max_scans) return;
-    owner(state).file_->fail(fmt::format("the JPEG is over the limit of {} scans", max_scans));
-  };
+  connect_memory();
+  // libjpeg reports its progress before each row of MCUs, and so before each scan's first.
+  progress_.progress_monitor = [](j_common_ptr state) { owner(state).follow_scans(); };
   progress = &progress_;
 }
 
 decompressor::~decompressor() { jpeg_destroy_decompress(this); }
+
+void decompressor::read_header() {
+  scans_started_ = 0;
+  coefficients_.clear();
+  jpeg_read_header(this, TRUE);
+}
 
 // libjpeg is made to be left in mid-call, and frees all that it holds when it is destroyed.
 void decompressor::connect_errors() {
@@ -59,10 +63,35 @@ void decompressor::connect_source() {
   src = &source_;
 }
 
+void decompressor::connect_memory() {
+  mem->request_virt_barray = [](j_common_ptr state, int /*pool*/, boolean /*zeroed*/,
+                                JDIMENSION width, JDIMENSION height, JDIMENSION /*window*/) {
+    return owner(state).coefficients_.request(width, height);
+  };
+  mem->access_virt_barray = [](j_common_ptr state, jvirt_barray_ptr array, JDIMENSION top,
+                               JDIMENSION count, boolean /*writable*/) {
+    return owner(state).coefficients_.access(array, top, count);
+  };
+}
+
 void decompressor::fail() {
   std::array<char, JMSG_LENGTH_MAX> message{};
   errors_.format_message(reinterpret_cast<j_common_ptr>(this), message.data());
   file_->fail(fmt::format("cannot decode the JPEG: {}", message.data()));
+}
+
+void decompressor::follow_scans() {
+  if (input_scan_number == scans_started_) return;
+  scans_started_ = input_scan_number;
+  if (scans_started_ > max_scans) {
+    file_->fail(fmt::format("the JPEG is over the limit of {} scans", max_scans));
+  }
+  if (arith_code != FALSE) return;
+  huffman_.start_scan();
+  entropy->decode_mcu = [](j_decompress_ptr state, JBLOCKROW* blocks) -> boolean {
+    owner(state).huffman_.decode_mcu(blocks);
+    return TRUE;
+  };
 }
 
 void decompressor::fill_window() {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>  // jpeglib.h needs FILE.
-
-#include <jpeglib.h>
 
 #include "io/input_file.hpp"
+#include "io/jpeg/block_arrays.hpp"
+#include "io/jpeg/huffman_decoder.hpp"
+#include "io/jpeg/libjpeg.hpp"
 
 namespace pxcmp::io::jpeg {
 
@@ -19,6 +19,9 @@ class decompressor : public jpeg_decompress_struct {
   decompressor& operator=(decompressor const&) = delete;
   ~decompressor();
 
+  /// Reads the header of the next image.
+  void read_header();
+
   /// Where in the file the next byte comes from.
   [[nodiscard]] std::uint64_t position() const { return window_end_ - source_.bytes_in_buffer; }
 
@@ -29,7 +32,9 @@ class decompressor : public jpeg_decompress_struct {
   }
   void connect_errors();
   void connect_source();
+  void connect_memory();
   [[noreturn]] void fail();
+  void follow_scans();
   void fill_window();
   void skip(std::size_t count);
 
@@ -39,6 +44,9 @@ class decompressor : public jpeg_decompress_struct {
   jpeg_progress_mgr progress_{};
   byte_buffer window_;
   std::uint64_t window_end_ = 0;
+  block_arrays coefficients_;
+  huffman_decoder huffman_;
+  int scans_started_ = 0;
 };
 
 }  // namespace pxcmp::io::jpeg

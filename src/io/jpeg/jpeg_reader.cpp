@@ -55,7 +55,7 @@ class jpeg_source final : public source {
 
   std::optional<frame_header> next_frame() override {
     if (frames_ == 0) {
-      jpeg_read_header(&jpeg_, TRUE);
+      jpeg_.read_header();
     } else if (!find_next_frame()) {
       return std::nullopt;
     }
@@ -102,13 +102,13 @@ class jpeg_source final : public source {
     auto& file = *request_.file;
     if (has_attachments_ || !file.holds(jpeg_.position(), "\xff\xd8\xff")) return false;
     file.forget_before(jpeg_.position());
-    if (frames_ > 1) return jpeg_read_header(&jpeg_, TRUE) == JPEG_HEADER_OK;
     try {
-      jpeg_read_header(&jpeg_, TRUE);
+      jpeg_.read_header();
     } catch (file_error const&) {
+      if (frames_ > 1) throw;
       return false;  // After a single image, bytes that only begin like another are not one.
     }
-    return extent{jpeg_.image_width, jpeg_.image_height} == size_;
+    return frames_ > 1 || extent{jpeg_.image_width, jpeg_.image_height} == size_;
   }
 
   [[nodiscard]] pixel_layout layout() const {

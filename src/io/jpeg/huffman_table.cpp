@@ -1,0 +1,42 @@
+#include "io/jpeg/huffman_table.hpp"
+
+#include <algorithm>
+
+namespace pxcmp::io::jpeg {
+
+void huffman_table::assign(JHUFF_TBL const& spec) {
+  std::copy_n(spec.huffval, symbols_.size(), symbols_.begin());
+  lengths_ = {};
+  int code = 0;
+  int place = 0;
+  for (int length = 1; length <= max_code_bits; ++length, code *= 2) {
+    symbol_offsets_[length] = place - code;
+    for (int i = 0; i < spec.bits[length]; ++i, ++code, ++place) {
+      if (length > lookup_bits) continue;
+      auto const found = entry_for(length, symbols_[place]);
+      int const count = 1 << (lookup_bits - length);
+      std::fill_n(lengths_.begin() + code * count, count, found.length);
+      std::fill_n(runs_.begin() + code * count, count, found.run);
+      std::fill_n(number_masks_.begin() + code * count, count, found.number_mask);
+    }
+    code_ends_[length] = code;
+  }
+}
+
+huffman_table::entry huffman_table::entry_for(int code_bits, int symbol) {
+  int const number_bits = symbol % 16;
+  return {static_cast<unsigned>(code_bits + number_bits), static_cast<std::uint16_t>(symbol / 16),
+          static_cast<std::int16_t>((1 << number_bits) - 1)};
+}
+
+huffman_table::entry huffman_table::find_long_code(std::uint64_t bits) const {
+  for (int length = lookup_bits + 1; length <= max_code_bits; ++length) {
+    auto const code = static_cast<int>(bits >> (64 - length));
+    if (code < code_ends_[length])
+      return entry_for(length, symbols_[code + symbol_offsets_[length]]);
+  }
+  // With a number, so that it passes for a coefficient far beyond the end of the block.
+  return {1, invalid_run, 1};
+}
+
+}  // namespace pxcmp::io::jpeg
