@@ -11,7 +11,7 @@ enum class filter : std::uint8_t { none, sub, up, average, paeth };
 /// The vector versions work on this many rows at once, or on a divisor of it.
 inline constexpr int row_group = 16;
 /// They also run this far past both ends of a row.
-[[nodiscard]] constexpr std::ptrdiff_t row_slack(int pixel_bytes) { return 40 * pixel_bytes + 32; }
+[[nodiscard]] constexpr std::ptrdiff_t row_slack(int pixel_bytes) { return 68 * pixel_bytes + 16; }
 
 /// Consecutive rows to restore.
 ///

@@ -19,8 +19,8 @@ namespace {
 constexpr int vector_bytes = PXCMP_VECTOR_BYTES;
 /// Shuffles are cheap within parts of this size.
 constexpr int part_bytes = 16;
-/// How far each row trails. With two, handing a pixel down a lane never holds up the next step.
-constexpr int skew = 2;
+/// How far each row trails. With four, a step waits for little but its left neighbour.
+constexpr int skew = 4;
 
 template <class Element, int Bytes = vector_bytes>
 struct vector_of {
@@ -78,20 +78,23 @@ template <int Bytes>
   }
 }
 
-[[gnu::always_inline]] inline bytes lesser(bytes a, bytes b) { return a < b ? a : b; }
-[[gnu::always_inline]] inline bytes greater(bytes a, bytes b) { return a < b ? b : a; }
+/// Subtracts, and stops at zero.
+[[gnu::always_inline]] inline bytes less(bytes a, bytes b) { return (a < b ? b : a) - b; }
 
-/// Paeth's predictor without leaving 8 bits. It is `corner` if that lies in the middle third
-/// between the other two, and otherwise whichever of them is further from it.
+/// Paeth's predictor in 8 bits, with nearly all the work done before `left` is known.
+///
+/// Mirror the values so that up = corner + gap. The predictor is `left` unless that lies between
+/// corner - 2 gap and `up`; in there, it is `up` from corner - gap / 2 on and `corner` below.
 [[gnu::always_inline]] inline bytes paeth(bytes left, bytes up, bytes corner) {
-  bytes const low = lesser(left, up);
-  bytes const high = greater(left, up);
-  bytes const below = greater(corner, low) - low;
-  bytes const above = greater(corner, high) - corner;
-  bytes const near = lesser(below, above);
-  bytes const far = greater(below, above);
-  bytes const further = below == near ? high : low;
-  return near <= far - near ? further : corner;
+  auto const mirror = bytes(up < corner);
+  bytes const high = up ^ mirror;
+  bytes const base = corner ^ mirror;
+  bytes const gap = high - base;
+  bytes const low = less(less(base, gap), less(gap, bytes{} + 1));
+  bytes const middle = less(base, gap >> 1);
+  bytes const value = left ^ mirror;
+  bytes const inside = value >= middle ? up : corner;
+  return value - low < high - low ? inside : left;
 }
 
 /// Restores rows of pixels of one size. `Costly` says that one has the Average or Paeth filter.
@@ -195,20 +198,21 @@ class wavefront {
   }
 
   [[gnu::always_inline]] cells step(cells filtered, cell above_first_row) {
-    bytes const left = last_ & uses_left_;
+    bytes const left = recent_[0] & uses_left_;
     bytes const up =
-        bytes(shuffle<lanes, handed_down>(cells{} + above_first_row, cells(before_last_))) &
+        bytes(shuffle<lanes, handed_down>(cells{} + above_first_row, cells(recent_[skew - 1]))) &
         uses_up_;
-    before_last_ = last_;
+#pragma GCC unroll 4
+    for (int i = skew - 1; i > 0; --i) recent_[i] = recent_[i - 1];
     if constexpr (Costly) {
       // With the unused neighbours zeroed, Paeth's predictor is also None, Sub and Up.
       bytes const mean = (left & up) + ((left ^ up) >> 1);
-      last_ = bytes(filtered) + (averages_ != 0 ? mean : paeth(left, up, corner_));
+      recent_[0] = bytes(filtered) + (averages_ != 0 ? mean : paeth(left, up, corner_));
       corner_ = up & uses_corner_;
     } else {
-      last_ = bytes(filtered) + up + left;
+      recent_[0] = bytes(filtered) + up + left;
     }
-    return cells(last_);
+    return cells(recent_[0]);
   }
 
   cells starts_;
@@ -216,26 +220,53 @@ class wavefront {
   bytes uses_up_;
   bytes uses_corner_;
   bytes averages_;
-  bytes last_{};
-  bytes before_last_{};
+  /// The results of the last steps, the latest first.
+  bytes recent_[skew]{};
   bytes corner_{};
 };
 
 constexpr int pair_swapped(int i) { return i ^ 1; }
 
-/// Rows with the filters None and Up only, which need no wavefront.
+using words = vector_of<std::uint32_t>::type;
+constexpr int word_count = vector_bytes / 4;
+
+template <int Distance>
+constexpr int shifted(int i) {
+  return word_count + i - Distance;
+}
+constexpr int last_word(int /*i*/) { return word_count - 1; }
+
+/// Adds to each pixel of four bytes all those to its left in the vector.
+template <int Distance = 1>
+[[gnu::always_inline]] inline bytes running_sum(bytes pixels) {
+  if constexpr (Distance == word_count) {
+    return pixels;
+  } else {
+    auto const moved = shuffle<word_count, shifted<Distance>>(words{}, words(pixels));
+    return running_sum<2 * Distance>(pixels + bytes(moved));
+  }
+}
+
+/// Restores one row after another. That is faster than a wavefront for the filters that allow it:
+/// None, Up, and Sub with pixels of four bytes.
 template <bool Swap>
-void restore_columns(filtered_rows const& rows, std::ptrdiff_t count) {
+void restore_in_turn(filtered_rows const& rows, std::ptrdiff_t count) {
   auto const row_bytes = rows.row_bytes;
   for (std::ptrdiff_t y = 0; y < count; ++y) {
     auto const* const in = rows.in + y * (row_bytes + 1) + 1;
     auto* const out = rows.out + y * rows.out_stride;
     auto const* const above = y == 0 ? rows.above : out - rows.out_stride;
-    bool const adds = static_cast<filter>(in[-1]) == filter::up;
+    auto const kind = static_cast<filter>(in[-1]);
+    bytes carried{};
     for (std::ptrdiff_t i = 0; i < row_bytes; i += vector_bytes) {
       auto value = load<bytes>(in + i);
       if constexpr (Swap) value = shuffle<vector_bytes, pair_swapped>(value, value);
-      if (adds) value += load<bytes>(above + i);
+      if (kind == filter::up) value += load<bytes>(above + i);
+      if (kind == filter::sub) {
+        auto const sums = words(running_sum(value));
+        value = bytes(sums) + carried;
+        carried += bytes(shuffle<word_count, last_word>(sums, sums));
+      }
       std::memcpy(out + i, &value, vector_bytes);
     }
   }
@@ -256,10 +287,10 @@ void restore_groups(filtered_rows rows) {
     }
     if (costly) {
       wavefront<PixelBytes, Swap, true>::restore(rows);
-    } else if (has_sub) {
+    } else if (has_sub && PixelBytes != 4) {
       wavefront<PixelBytes, Swap, false>::restore(rows);
     } else {
-      restore_columns<Swap>(rows, count);
+      restore_in_turn<Swap>(rows, count);
     }
     rows.in += lanes * (rows.row_bytes + 1);
     rows.out += lanes * rows.out_stride;
