@@ -1,26 +1,145 @@
 #include "io/open_source.hpp"
 
+#include <algorithm>
 #include <array>
-#include <string_view>
+#include <cctype>
 
 #include "core/module.hpp"
 #include "io/jpeg/jpeg_reader.hpp"
 #include "io/png/png_reader.hpp"
+#include "io/simple/readers.hpp"
 #include "io/upright.hpp"
 
 namespace pxcmp::io {
 namespace {
 
+using namespace std::string_view_literals;
+
+/// Signatures are looked for in this many bytes. DICOM's is the last to end.
+constexpr std::size_t start_bytes = 132;
+
+bool holds(std::string_view start, std::size_t offset, std::string_view text) {
+  return start.size() >= offset && start.substr(offset).starts_with(text);
+}
+
+bool is_one_of(std::string_view start, std::size_t offset, std::string_view characters) {
+  return start.size() > offset && characters.find(start[offset]) != std::string_view::npos;
+}
+
+bool is_png(std::string_view start) { return start.starts_with("\x89PNG"); }
+bool is_jpeg(std::string_view start) { return start.starts_with("\xff\xd8\xff"); }
+bool is_exr(std::string_view start) { return start.starts_with("v/1\x01"); }
+bool is_gif(std::string_view start) {
+  return holds(start, 0, "GIF87a") || holds(start, 0, "GIF89a");
+}
+bool is_webp(std::string_view start) { return holds(start, 0, "RIFF") && holds(start, 8, "WEBP"); }
+bool is_qoi(std::string_view start) { return start.starts_with("qoif"); }
+bool is_sun_raster(std::string_view start) { return start.starts_with("\x59\xa6\x6a\x95"); }
+
+bool is_tiff(std::string_view start) {
+  auto const magic = start.substr(0, 4);
+  return magic == "II*\0"sv || magic == "MM\0*"sv || magic == "II+\0"sv || magic == "MM\0+"sv;
+}
+
+/// Text may start with "BM" too, but has no small header length after it.
+bool is_bmp(std::string_view start) {
+  return holds(start, 0, "BM") && holds(start, 15, "\0\0\0"sv);
+}
+
+bool is_pnm(std::string_view start) {
+  constexpr auto spaces = " \t\n\v\f\r";
+  if (!holds(start, 0, "P") || !is_one_of(start, 1, "1234567FfHh")) return false;
+  auto const next = start.find_first_not_of(spaces, 2);
+  if (next == std::string_view::npos || start[next] == '#') return start.size() > 2;
+  return next > 2 && is_one_of(start, next, start[1] == '7' ? "WHDMT" : "0123456789");
+}
+
+bool is_radiance(std::string_view start) {
+  return start.starts_with("#?RADIANCE") || start.starts_with("#?RGBE");
+}
+
+bool is_jpeg_2000(std::string_view start) {
+  return start.starts_with("\xff\x4f\xff\x51") || start.starts_with("\0\0\0\x0cjP  "sv);
+}
+
+bool is_jpeg_xl(std::string_view start) {
+  return start.starts_with("\xff\x0a") || start.starts_with("\0\0\0\x0cJXL "sv);
+}
+
+/// Image sequences have other brands, and are video.
+bool is_heif(std::string_view start) {
+  constexpr std::array brands{"avif", "heic", "heix", "heim", "heis", "mif1", "mif2"};
+  return holds(start, 4, "ftyp") && std::any_of(brands.begin(), brands.end(), [start](auto brand) {
+           return holds(start, 8, brand);
+         });
+}
+
+bool is_dicom(std::string_view start) { return holds(start, 128, "DICM"); }
+
+struct still_format {
+  char const* names;
+  char const* library;
+  /// Lower case, each between spaces.
+  std::string_view extensions;
+  /// Null for a format that has no signature, and so goes by its extension.
+  bool (*matches)(std::string_view start);
+  /// The reader is either linked in or in a module.
+  reader_factory* open = nullptr;
+  char const* module = nullptr;
+};
+
+constexpr std::array still_formats = std::to_array<still_format>({
+    {"PNG, APNG", "built in, on ISA-L", " png apng ", is_png, open_png},
+    {"JPEG", "libjpeg-turbo", " jpg jpeg jpe jfif ", is_jpeg, open_jpeg},
+    {"TIFF, BigTIFF", "libtiff", " tif tiff btf ", is_tiff, nullptr, "tiff_reader"},
+    {"EXR", "OpenEXR", " exr ", is_exr, nullptr, "exr_reader"},
+    {"WebP", "libwebp", " webp ", is_webp, nullptr, "webp_reader"},
+    {"GIF", "giflib", " gif ", is_gif, nullptr, "gif_reader"},
+    {"BMP", "built in", " bmp dib ", is_bmp, open_bmp},
+    {"PBM, PGM, PPM, PAM, PFM", "built in", " pbm pgm ppm pnm pam pfm phm ", is_pnm, open_pnm},
+    {"QOI", "built in", " qoi ", is_qoi, open_qoi},
+    {"Radiance", "built in", " hdr rgbe ", is_radiance, open_radiance},
+    {"Sun raster", "built in", " ras sun sr ", is_sun_raster, open_sun_raster},
+    {"AVIF, HEIC", "FFmpeg", " avif heic heif hif ", is_heif, nullptr, "heif_reader"},
+    {"JPEG XL", "FFmpeg", " jxl ", is_jpeg_xl, nullptr, "jxl_reader"},
+    {"JPEG 2000", "OpenCV", " jp2 j2k j2c jpc ", is_jpeg_2000, nullptr, "opencv_reader"},
+    {"DICOM", "OpenCV", " dcm ", is_dicom, nullptr, "opencv_reader"},
+    {"TGA", "built in", " tga ", nullptr, open_tga},
+});
+
+bool has_extension(std::string_view name, still_format const& format) {
+  auto const dot = name.rfind('.');
+  if (dot == std::string_view::npos || name.find(' ', dot) != std::string_view::npos) return false;
+  std::string word{' '};
+  for (unsigned char const c : name.substr(dot + 1)) word += static_cast<char>(std::tolower(c));
+  return format.extensions.find(word + ' ') != std::string_view::npos;
+}
+
+reader_factory* video_reader([[maybe_unused]] input_file const& file) {
+#ifdef PXCMP_HAS_VIDEO
+  return load_module<reader_factory>("video_reader");
+#else
+  throw unknown_format{file.name()};
+#endif
+}
+
 reader_factory* choose_reader(open_request const& request) {
-  std::array<char, 16> bytes{};
+  auto& file = *request.file;
+  std::array<char, start_bytes> bytes{};
   std::string_view const start{bytes.data(),
-                               request.file->read(0, std::as_writable_bytes(std::span{bytes}))};
-  if (start.empty()) request.file->fail("file is empty");
-  if (request.options.reader == reader_choice::automatic) {
-    if (start.starts_with("\x89PNG")) return open_png;
-    if (start.starts_with("\xff\xd8\xff")) return open_jpeg;
+                               file.read(0, std::as_writable_bytes(std::span{bytes}))};
+  if (start.empty()) throw unknown_format{file.name(), "file is empty"};
+  for (auto const& format : still_formats) {
+    if (format.matches != nullptr ? !format.matches(start) : !has_extension(file.name(), format)) {
+      continue;
+    }
+    if (request.options.reader == reader_choice::opencv) {
+      // An OpenCV program opens a GIF as a video.
+      return is_gif(start) ? video_reader(file) : load_module<reader_factory>("opencv_reader");
+    }
+    return format.open != nullptr ? format.open : load_module<reader_factory>(format.module);
   }
-  return load_module<reader_factory>("opencv_reader");
+  return video_reader(file);
 }
 
 }  // namespace
@@ -29,6 +148,21 @@ std::unique_ptr<source> open_source(open_request const& request) {
   return upright(choose_reader(request)(request));
 }
 
-std::vector<std::string> describe_formats() { return {"still images: OpenCV"}; }
+bool has_image_extension(std::string_view name) {
+  return std::any_of(still_formats.begin(), still_formats.end(),
+                     [name](auto const& format) { return has_extension(name, format); });
+}
+
+std::vector<std::string> describe_formats() {
+  std::vector<std::string> lines;
+  lines.reserve(still_formats.size() + 1);
+  for (auto const& format : still_formats) {
+    lines.push_back(std::string{format.names} + ": " + format.library);
+  }
+#ifdef PXCMP_HAS_VIDEO
+  lines.emplace_back("video, and other stills that it knows: FFmpeg");
+#endif
+  return lines;
+}
 
 }  // namespace pxcmp::io

@@ -2,15 +2,21 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/source.hpp"
+#include "io/unknown_format.hpp"
 
 namespace pxcmp::io {
 
 /// Picks the reader by the file's content and opens it.
-/// @throws file_error if no reader knows the content.
+/// @throws unknown_format if no reader knows the content; any other file_error if one does, but the
+/// file is damaged or refused.
 [[nodiscard]] std::unique_ptr<source> open_source(open_request const& request);
+
+/// Whether the name ends, in any case, as a still image's usually does. It reads nothing.
+[[nodiscard]] bool has_image_extension(std::string_view name);
 
 /// A line for each group of formats in this build, with what reads it.
 [[nodiscard]] std::vector<std::string> describe_formats();

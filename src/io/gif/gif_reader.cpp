@@ -1,0 +1,235 @@
+// The module that reads GIF. Frames are composed as browsers do, on a canvas of transparent black.
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <vector>
+
+#include <gif_lib.h>
+
+#include "core/module.hpp"
+#include "io/colour_tags.hpp"
+#include "io/rows/byte_reader.hpp"
+#include "io/rows/strips.hpp"
+#include "io/rows/unpack.hpp"
+
+namespace pxcmp::io {
+namespace {
+
+constexpr GraphicsControlBlock no_control{DISPOSAL_UNSPECIFIED, false, 0, NO_TRANSPARENT_COLOR};
+
+/// One image of the file: a part of a frame.
+struct gif_image {
+  rect area;
+  GraphicsControlBlock control = no_control;
+  /// RGBA. The transparent entry is 0.
+  std::array<std::uint32_t, 256> colours{};
+  byte_buffer indices;
+
+  /// Paints the image's part of canvas row `y`.
+  void paint(std::int64_t y, std::uint8_t* row) const {
+    if (y < area.y || y >= area.y + area.height) return;
+    auto const* in =
+        reinterpret_cast<std::uint8_t const*>(indices.data()) + (y - area.y) * area.width;
+    row += 4 * area.x;
+    for (auto const* const end = in + area.width; in != end; ++in, row += 4) {
+      auto const colour = colours[*in];
+      store(row, colour != 0 ? colour : load<std::uint32_t>(row));
+    }
+  }
+};
+
+class gif_source final : public source {
+ public:
+  explicit gif_source(open_request const& request) : request_{request}, in_{*request.file} {
+    int status = 0;
+    gif_.reset(DGifOpen(this, read_bytes, &status));
+    if (!gif_) fail(status);
+    header_ = {{gif_->SWidth, gif_->SHeight}, layout_of(rgba8)};
+    find_image();
+    if (!has_next_) in_.file().fail("the GIF holds no image");
+  }
+
+  std::optional<frame_header> next_frame() override {
+    if (!has_next_) return std::nullopt;
+    bool const first = !started_;
+    started_ = true;
+    if (!first) dispose();
+    read_image(first);
+    find_image();
+    if (first && has_next_) canvas_.resize(4 * header_.size.pixels());
+    if (!canvas_.empty()) header_.time = static_cast<double>(hundredths_) / 100;
+    hundredths_ += image_.control.DelayTime;
+    next_row_ = 0;
+    return header_;
+  }
+
+  strip read_strip(byte_buffer& storage) override {
+    auto rows = blank_strip(header_, next_row_, storage);
+    auto const row_bytes = 4 * header_.size.width;
+    for (; next_row_ < rows.bottom(); ++next_row_) {
+      auto* const row = row_to_fill(rows, next_row_);
+      if (canvas_.empty()) {
+        std::fill_n(row, row_bytes, 0);
+      } else {
+        std::copy_n(&canvas_[next_row_ * row_bytes], row_bytes, row);
+      }
+      image_.paint(next_row_, row);
+    }
+    return rows;
+  }
+
+  [[nodiscard]] std::string description() const override { return "GIF (giflib)"; }
+
+ private:
+  struct closer {
+    void operator()(GifFileType* gif) const { DGifCloseFile(gif, nullptr); }
+  };
+
+  static int read_bytes(GifFileType* gif, GifByteType* out, int size) {
+    auto& self = *static_cast<gif_source*>(gif->UserData);
+    try {
+      std::copy_n(self.in_.take(size), size, out);
+      return size;
+    } catch (...) {
+      self.exception_ = std::current_exception();
+      return 0;
+    }
+  }
+
+  [[noreturn]] void fail(int status) const {
+    if (exception_) std::rethrow_exception(exception_);
+    auto const* const cause = GifErrorString(status);
+    in_.file().fail(std::string{"damaged GIF: "} +
+                    (cause != nullptr ? cause : "cannot be decoded"));
+  }
+
+  void check(int result) const {
+    if (result == GIF_ERROR) fail(gif_->Error);
+  }
+
+  /// Reads up to the next image or the trailer.
+  void find_image() {
+    next_control_ = no_control;
+    GifRecordType record{};
+    for (;;) {
+      check(DGifGetRecordType(gif_.get(), &record));
+      if (record != EXTENSION_RECORD_TYPE) break;
+      read_extension();
+    }
+    has_next_ = record == IMAGE_DESC_RECORD_TYPE;
+  }
+
+  void read_extension() {
+    constexpr std::string_view profile_name = "ICCRGBG1012";
+    int code = 0;
+    GifByteType* block = nullptr;  // Its length, then its bytes.
+    check(DGifGetExtension(gif_.get(), &code, &block));
+    if (code == GRAPHICS_EXT_FUNC_CODE &&
+        (block == nullptr ||
+         DGifExtensionToGCB(block[0], block + 1, &next_control_) == GIF_ERROR)) {
+      in_.file().fail("damaged GIF: a control block has the wrong length");
+    }
+    std::string data;
+    while (block != nullptr) {
+      data.append(block + 1, block + 1 + block[0]);
+      check(DGifGetExtensionNext(gif_.get(), &block));
+    }
+    if (code == APPLICATION_EXT_FUNC_CODE && data.starts_with(profile_name)) {
+      header_.colour_tags = icc_tag(std::as_bytes(std::span{data}).subspan(profile_name.size()));
+    }
+  }
+
+  void read_image(bool first) {
+    check(DGifGetImageHeader(gif_.get()));
+    auto const& stored = gif_->Image;
+    image_.area = {stored.Left, stored.Top, stored.Width, stored.Height};
+    image_.control = next_control_;
+    extent const needed{std::max<std::int64_t>(header_.size.width, stored.Left + stored.Width),
+                        std::max<std::int64_t>(header_.size.height, stored.Top + stored.Height)};
+    if (first) {
+      header_.size = needed;  // Some writers leave the screen's size too small, or 0.
+      request_.check_size(needed);
+      check_coverage(in_.file(), needed, image_.area.width * image_.area.height);
+    }
+    if (needed != header_.size) in_.file().fail("damaged GIF: a frame lies outside the picture");
+    if (stored.Width == 0 || stored.Height == 0) in_.file().fail("damaged GIF: a frame is empty");
+    read_indices(read_colours());
+  }
+
+  /// Returns how many there are.
+  int read_colours() {
+    auto const* const map =
+        gif_->Image.ColorMap != nullptr ? gif_->Image.ColorMap : gif_->SColorMap;
+    if (map == nullptr) in_.file().fail("the GIF has no palette");
+    image_.colours.fill(0);
+    for (int i = 0; i < map->ColorCount; ++i) {
+      auto const [red, green, blue] = map->Colors[i];
+      if (i != image_.control.TransparentColor)
+        image_.colours[i] = red | green << 8 | blue << 16 | 0xffU << 24;
+    }
+    return map->ColorCount;
+  }
+
+  void read_indices(int colour_count) {
+    struct pass {
+      int first_row;
+      int step;
+    };
+    constexpr std::array<pass, 5> passes{{{0, 8}, {4, 8}, {2, 4}, {1, 2}, {0, 1}}};
+    auto const width = image_.area.width;
+    auto* const indices =
+        reinterpret_cast<std::uint8_t*>(image_.indices.reset(width * image_.area.height).data());
+    auto const is_stray = [&](int index) {
+      return index >= colour_count && index != image_.control.TransparentColor;
+    };
+    for (auto const pass :
+         gif_->Image.Interlace ? std::span{passes}.first(4) : std::span{passes}.last(1)) {
+      for (std::int64_t y = pass.first_row; y < image_.area.height; y += pass.step) {
+        auto* const row = indices + y * width;
+        check(DGifGetLine(gif_.get(), row, static_cast<int>(width)));
+        if (static_cast<int>(largest_sample(row, 1, width)) >= colour_count &&
+            std::any_of(row, row + width, is_stray)) {
+          in_.file().fail("a pixel lies outside the palette");
+        }
+      }
+    }
+  }
+
+  /// Leaves on the canvas what the image just shown asks to be left.
+  void dispose() {
+    auto const& area = image_.area;
+    if (image_.control.DisposalMode == DISPOSE_PREVIOUS) return;
+    for (auto y = area.y; y < area.y + area.height; ++y) {
+      auto* const row = &canvas_[4 * y * header_.size.width];
+      if (image_.control.DisposalMode == DISPOSE_BACKGROUND) {
+        std::fill_n(row + 4 * area.x, 4 * area.width, 0);
+      } else {
+        image_.paint(y, row);
+      }
+    }
+  }
+
+  open_request request_;
+  byte_reader in_;
+  std::exception_ptr exception_;
+  std::unique_ptr<GifFileType, closer> gif_;
+  frame_header header_;
+  /// What lies beneath the current image. Empty for a still.
+  std::vector<std::uint8_t> canvas_;
+  gif_image image_;
+  GraphicsControlBlock next_control_ = no_control;
+  bool has_next_ = false;
+  bool started_ = false;
+  std::int64_t hundredths_ = 0;
+  std::int64_t next_row_ = 0;
+};
+
+std::unique_ptr<source> open_gif(open_request const& request) {
+  return std::make_unique<gif_source>(request);
+}
+
+}  // namespace
+}  // namespace pxcmp::io
+
+PXCMP_MODULE_ENTRY(pxcmp::io::open_gif)

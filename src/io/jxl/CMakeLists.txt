@@ -1,0 +1,1 @@
+pxcmp_add_module(jxl_reader SOURCES jxl_reader.cpp LIBRARIES pxcmp_ffmpeg pxcmp_io_rows)

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/strip.hpp"
+#include "io/rows/unpack.hpp"
+#include "io/source.hpp"
+#include "io/tiff/tiff_file.hpp"
+
+namespace pxcmp::io::tiff {
+
+/// What one directory says of its pixels, and how they become its header's layout.
+class page {
+ public:
+  /// Describes the current directory.
+  /// @throws file_error if its samples cannot be compared exactly, or its data is not all there.
+  page(tiff_file const& tiff, open_request const& request);
+
+  [[nodiscard]] frame_header const& header() const { return header_; }
+  /// The size of a tile, or of a whole strip.
+  [[nodiscard]] extent chunk_size() const { return chunk_size_; }
+  [[nodiscard]] bool is_tiled() const { return is_tiled_; }
+
+  /// The decoded bytes of a chunk's first `rows` rows.
+  [[nodiscard]] std::int64_t stored_bytes(std::int64_t rows) const;
+
+  /// Whether whole decoded chunks are already rows in the header's layout.
+  [[nodiscard]] bool decodes_in_place() const;
+
+  /// Converts the first `pixels` of row `y` in a decoded chunk of `plane`.
+  void convert(std::uint8_t const* chunk, std::int64_t y, std::int64_t pixels, int plane,
+               std::uint8_t* out, std::vector<std::uint8_t>& scratch) const;
+
+ private:
+  void read_sample_format(tiff_file const& tiff);
+  void read_chunks(tiff_file const& tiff);
+  [[nodiscard]] std::vector<std::string> read_colours(tiff_file const& tiff);
+  void read_palette(tiff_file const& tiff);
+  void read_subsampling(tiff_file const& tiff);
+  void lay_out(std::vector<std::string> const& names);
+  void widen(std::uint8_t const* in, std::int64_t count, std::uint8_t* out) const;
+  void look_up(std::uint8_t const* samples, std::int64_t pixels, std::uint8_t* out) const;
+  void spread_chroma(std::uint8_t const* chunk, std::int64_t y, std::int64_t pixels,
+                     std::uint8_t* out) const;
+  [[nodiscard]] bool is_subsampled() const { return chroma_block_.pixels() > 1; }
+
+  input_file const& file_;
+  frame_header header_;
+  extent chunk_size_;
+  bool is_tiled_;
+  int bits_;
+  int samples_;
+  /// The samples of a pixel that lie together: all, or 1 if each has a plane.
+  int interleaved_;
+  sample_type type_ = sample_type::u8;
+  bool white_is_zero_ = false;
+  std::optional<palette> palette_;
+  sample_type palette_type_ = sample_type::u8;
+  extent chroma_block_{1, 1};
+};
+
+}  // namespace pxcmp::io::tiff

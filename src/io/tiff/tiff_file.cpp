@@ -1,0 +1,161 @@
+#include "io/tiff/tiff_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <new>
+#include <string_view>
+
+#include <fmt/core.h>
+
+namespace pxcmp::io::tiff {
+namespace {
+
+std::string one_line(char const* format, va_list arguments) {
+  std::array<char, 256> text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  return text.data();
+}
+
+bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::any_of(phrases.begin(), phrases.end(),
+                     [text](auto phrase) { return text.find(phrase) != std::string_view::npos; });
+}
+
+}  // namespace
+
+tiff_file::tiff_file(input_file& file) : file_{file}, size_{file.size()} {
+  std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> const options{TIFFOpenOptionsAlloc(),
+                                                                             TIFFOpenOptionsFree};
+  if (!options) throw std::bad_alloc{};
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
+  tiff_.reset(TIFFClientOpenExt(
+      "TIFF", "rm", this, read_bytes, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; },
+      seek, [](thandle_t) { return 0; },
+      [](thandle_t handle) -> toff_t { return static_cast<tiff_file*>(handle)->size_; }, nullptr,
+      nullptr, options.get()));
+  check(tiff_ != nullptr);
+  prepare_page();
+}
+
+void tiff_file::select(std::uint64_t offset) {
+  if (offset == TIFFCurrentDirOffset(get())) return;
+  decoding_ = false;
+  check(TIFFSetSubDirectory(get(), offset) == 1);
+  prepare_page();
+}
+
+void tiff_file::prepare_page() {
+  auto const compression = tag<std::uint16_t>(TIFFTAG_COMPRESSION);
+  if (TIFFIsCODECConfigured(compression) == 0) {
+    file_.fail(fmt::format("the installed libtiff cannot decode compression {}", compression));
+  }
+  if (compression == COMPRESSION_JPEG &&
+      tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
+    TIFFSetField(get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  } else if (compression == COMPRESSION_SGILOG || compression == COMPRESSION_SGILOG24) {
+    TIFFSetField(get(), TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
+  }
+}
+
+std::uint64_t tiff_file::next_directory() const {
+  auto const number = [this](std::uint64_t offset, std::size_t size) {
+    std::array<std::byte, 8> bytes{};
+    file_.read_exactly(offset, {bytes.data(), size});
+    if (TIFFIsBigEndian(get()) == 0) std::reverse(bytes.begin(), bytes.begin() + size);
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < size; ++i) value = value << 8 | std::to_integer<unsigned>(bytes[i]);
+    return value;
+  };
+  // A directory is a count, that many entries, and the link.
+  bool const big = TIFFIsBigTIFF(get()) != 0;
+  std::size_t const count_bytes = big ? 8 : 2;
+  auto const start = TIFFCurrentDirOffset(get());
+  return number(start + count_bytes + number(start, count_bytes) * (big ? 20 : 12), big ? 8 : 4);
+}
+
+void tiff_file::decode(std::uint32_t chunk, std::span<std::byte> out) {
+  auto const stored = TIFFGetStrileByteCount(get(), chunk);
+  if (tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE && stored < out.size()) {
+    file_.fail("a strip or tile is shorter than its pixels");
+  }
+  if (stored < out.size() / 64) probe(chunk, out);
+  decode_unprobed(chunk, out);
+}
+
+/// Some codecs fill the whole buffer before they report that the data ran out, so a few bytes that
+/// claim to be a huge chunk are first asked for ever larger parts of it.
+void tiff_file::probe(std::uint32_t chunk, std::span<std::byte> out) {
+  constexpr std::uint64_t first_bytes = 4 << 20;
+  constexpr std::uint64_t row_group = 4;  // The most rows that share chroma samples.
+  auto const step =
+      row_group * (TIFFIsTiled(get()) != 0 ? TIFFTileRowSize64(get()) : TIFFScanlineSize64(get()));
+  if (step == 0) return;
+  for (auto bytes = std::max(first_bytes / step, std::uint64_t{1}) * step; 4 * bytes < out.size();
+       bytes *= 4) {
+    decode_unprobed(chunk, out.first(bytes));
+  }
+}
+
+void tiff_file::decode_unprobed(std::uint32_t chunk, std::span<std::byte> out) {
+  decoding_ = true;
+  auto const size = static_cast<tmsize_t>(out.size());
+  auto* const read = TIFFIsTiled(get()) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+  bool const filled = read(get(), chunk, out.data(), size) == size;
+  // Fax and JPEG make up what is missing, and merely complain.
+  check(filled && complaint_.empty());
+}
+
+void tiff_file::check(bool succeeded) {
+  if (exception_) std::rethrow_exception(exception_);
+  // libtiff skips a tag that it cannot read.
+  if (ran_past_end_) file_.fail_cut_short();
+  if (!succeeded)
+    file_.fail("damaged TIFF: " + (complaint_.empty() ? "cannot be decoded" : complaint_));
+  complaint_.clear();
+}
+
+tmsize_t tiff_file::read_bytes(thandle_t handle, void* out, tmsize_t size) {
+  auto& self = *static_cast<tiff_file*>(handle);
+  try {
+    auto const wanted = static_cast<std::size_t>(size);
+    auto const count = self.position_ < self.size_
+                           ? self.file_.read(self.position_, {static_cast<std::byte*>(out), wanted})
+                           : 0;
+    self.position_ += count;
+    self.ran_past_end_ = self.ran_past_end_ || count < wanted;
+    return static_cast<tmsize_t>(count);
+  } catch (...) {
+    self.exception_ = std::current_exception();
+    return -1;
+  }
+}
+
+toff_t tiff_file::seek(thandle_t handle, toff_t offset, int whence) {
+  auto& self = *static_cast<tiff_file*>(handle);
+  auto const base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? self.position_ : self.size_;
+  return self.position_ = base + offset;
+}
+
+int tiff_file::on_error(TIFF* /*tiff*/, void* handle, char const* /*module*/, char const* format,
+                        va_list arguments) {
+  auto& self = *static_cast<tiff_file*>(handle);
+  if (self.complaint_.empty()) self.complaint_ = one_line(format, arguments);
+  return 1;  // Handled: the process-wide handlers, which print, are not called.
+}
+
+int tiff_file::on_warning(TIFF* /*tiff*/, void* handle, char const* /*module*/, char const* format,
+                          va_list arguments) {
+  auto& self = *static_cast<tiff_file*>(handle);
+  auto const text = one_line(format, arguments);
+  if (mentions(text, {"IO error"})) self.ran_past_end_ = true;
+  bool const loses_nothing =
+      mentions(text, {"Old-style", "old-style", "extraneous bytes", "size exceeds expected",
+                      "progressive mode", "ubsampling", "unknown JFIF revision"});
+  if (self.decoding_ && !loses_nothing && self.complaint_.empty()) self.complaint_ = text;
+  return 1;
+}
+
+}  // namespace pxcmp::io::tiff

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdarg>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <span>
+#include <string>
+
+#include <tiffio.h>
+
+#include "io/input_file.hpp"
+
+namespace pxcmp::io::tiff {
+
+/// A libtiff handle whose complaints become `file_error`s. One thread at a time.
+class tiff_file {
+ public:
+  explicit tiff_file(input_file& file);
+  tiff_file(tiff_file const&) = delete;
+  tiff_file& operator=(tiff_file const&) = delete;
+
+  [[nodiscard]] TIFF* get() const { return tiff_.get(); }
+  [[nodiscard]] input_file& file() const { return file_; }
+
+  /// Makes the directory at `offset` the current page.
+  void select(std::uint64_t offset);
+
+  /// The offset of the directory that follows the current one; 0 if none does.
+  [[nodiscard]] std::uint64_t next_directory() const;
+
+  /// A tag with a single value of this type, or its default, or `fallback`.
+  template <class Value>
+  [[nodiscard]] Value tag(std::uint32_t id, Value fallback = {}) const {
+    TIFFGetFieldDefaulted(get(), id, &fallback);
+    return fallback;
+  }
+
+  /// A tag with any number of values, which libtiff counts in a `Count`.
+  template <class Count, class Value>
+  [[nodiscard]] std::span<Value const> list(std::uint32_t id) const {
+    Count count = 0;
+    Value* values = nullptr;
+    TIFFGetField(get(), id, &count, &values);
+    return {values, count};
+  }
+
+  /// Fills `out` with the first rows, or all, of a strip or tile.
+  void decode(std::uint32_t chunk, std::span<std::byte> out);
+
+ private:
+  static tmsize_t read_bytes(thandle_t handle, void* out, tmsize_t size);
+  static toff_t seek(thandle_t handle, toff_t offset, int whence);
+  static int on_error(TIFF* tiff, void* handle, char const* module, char const* format,
+                      va_list arguments);
+  static int on_warning(TIFF* tiff, void* handle, char const* module, char const* format,
+                        va_list arguments);
+  void prepare_page();
+  void check(bool succeeded);
+  void probe(std::uint32_t chunk, std::span<std::byte> out);
+  void decode_unprobed(std::uint32_t chunk, std::span<std::byte> out);
+
+  input_file& file_;
+  std::uint64_t size_;
+  std::uint64_t position_ = 0;
+  bool decoding_ = false;
+  bool ran_past_end_ = false;
+  std::string complaint_;
+  std::exception_ptr exception_;
+  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
+};
+
+}  // namespace pxcmp::io::tiff

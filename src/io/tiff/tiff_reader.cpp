@@ -1,0 +1,115 @@
+// The module that reads TIFF. Each directory is a frame, and its sub-IFDs come right after it.
+
+#include <algorithm>
+#include <set>
+
+#include "core/module.hpp"
+#include "io/rows/parallel_chunks.hpp"
+#include "io/rows/strips.hpp"
+#include "io/tiff/page.hpp"
+
+namespace pxcmp::io::tiff {
+namespace {
+
+struct worker {
+  explicit worker(input_file& file) : tiff{file} {}
+
+  tiff_file tiff;
+  byte_buffer chunk;
+  std::vector<std::uint8_t> row;
+};
+
+class tiff_source final : public source {
+ public:
+  explicit tiff_source(open_request const& request)
+      : request_{request},
+        directories_{*request.file},
+        waiting_{TIFFCurrentDirOffset(directories_.get())},
+        workers_{request} {}
+
+  std::optional<frame_header> next_frame() override {
+    if (waiting_.empty()) return std::nullopt;
+    directory_ = waiting_.back();
+    waiting_.pop_back();
+    if (!visited_.insert(directory_).second)
+      request_.file->fail("damaged TIFF: its pages form a loop");
+    directories_.select(directory_);
+    page_.emplace(directories_, request_);
+    queue_following_directories();
+    next_row_ = 0;
+    return page_->header();
+  }
+
+  strip read_strip(byte_buffer& storage) override {
+    auto const& header = page_->header();
+    auto const chunk = page_->chunk_size();
+    auto const planes = static_cast<std::int64_t>(header.layout.planes.size());
+    auto const across = (header.size.width + chunk.width - 1) / chunk.width;
+    auto const down = workers_.rows_per_band(
+        across * planes, static_cast<double>(page_->stored_bytes(chunk.height)));
+    auto band = blank_strip(header, next_row_, down * chunk.height, storage);
+    auto const per_plane = (band.rows + chunk.height - 1) / chunk.height * across;
+    workers_.run(per_plane * planes, [&](worker& own, std::int64_t i) {
+      auto const place = i % per_plane;
+      decode(own, {place % across * chunk.width, band.top + place / across * chunk.height},
+             static_cast<int>(i / per_plane), band);
+    });
+    next_row_ = band.bottom();
+    return band;
+  }
+
+  [[nodiscard]] std::string description() const override { return "TIFF (libtiff)"; }
+
+ private:
+  void queue_following_directories() {
+    // Some writers both list sub-IFDs and chain them.
+    auto const next = directories_.next_directory();
+    if (next != 0 && (waiting_.empty() || waiting_.back() != next)) waiting_.push_back(next);
+    auto const children = directories_.list<std::uint16_t, std::uint64_t>(TIFFTAG_SUBIFD);
+    std::copy_if(children.rbegin(), children.rend(), std::back_inserter(waiting_),
+                 [](auto offset) { return offset != 0; });
+  }
+
+  /// Decodes the strip or tile whose first pixel is `corner` into its place in `band`.
+  void decode(worker& own, point corner, int plane, strip const& band) const {
+    auto const& header = page_->header();
+    auto const chunk = page_->chunk_size();
+    auto const rows = std::min(chunk.height, band.bottom() - corner.y);
+    own.tiff.select(directory_);
+    auto const index = page_->is_tiled()
+                           ? TIFFComputeTile(own.tiff.get(), corner.x, corner.y, 0, plane)
+                           : TIFFComputeStrip(own.tiff.get(), corner.y, plane);
+    auto const bytes =
+        static_cast<std::size_t>(page_->stored_bytes(page_->is_tiled() ? chunk.height : rows));
+    if (page_->decodes_in_place()) {
+      return own.tiff.decode(
+          index, std::as_writable_bytes(std::span{row_to_fill(band, corner.y, plane), bytes}));
+    }
+    own.tiff.decode(index, own.chunk.reset(bytes));
+    auto const pixels = std::min(chunk.width, header.size.width - corner.x);
+    auto const left = corner.x * header.layout.planes[plane].pixel_bytes;
+    for (std::int64_t y = 0; y < rows; ++y) {
+      page_->convert(reinterpret_cast<std::uint8_t const*>(own.chunk.data()), y, pixels, plane,
+                     row_to_fill(band, corner.y + y, plane) + left, own.row);
+    }
+  }
+
+  open_request request_;
+  tiff_file directories_;
+  /// The offsets of the directories still to read, the next one last.
+  std::vector<std::uint64_t> waiting_;
+  std::set<std::uint64_t> visited_;
+  std::uint64_t directory_ = 0;
+  std::optional<page> page_;
+  std::int64_t next_row_ = 0;
+  parallel_chunks<worker> workers_;
+};
+
+std::unique_ptr<source> open_tiff(open_request const& request) {
+  return std::make_unique<tiff_source>(request);
+}
+
+}  // namespace
+}  // namespace pxcmp::io::tiff
+
+PXCMP_MODULE_ENTRY(pxcmp::io::tiff::open_tiff)
