@@ -1,1 +1,3 @@
-pxcmp_add_module(opencv_reader SOURCES opencv_reader.cpp LIBRARIES pxcmp_io_base opencv::imgcodecs)
+pxcmp_add_module(opencv_reader
+  SOURCES isolated_decode.cpp opencv_reader.cpp
+  LIBRARIES pxcmp_io_rows opencv::imgcodecs)
