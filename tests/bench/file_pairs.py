@@ -18,7 +18,7 @@ Pair = tuple[Path, Path]
 
 
 def web_page(changed: bool) -> str:
-    """Cards of text with shadows and gradients. The change is a word and a colour, part way down."""
+    """Cards of text with shadows and gradients. The change is to one card's title."""
     draw = random.Random(1)
     words = ["".join(draw.choices("etaoinshrdlucmf", k=draw.randint(2, 9))) for _ in range(400)]
     cards = []
@@ -26,8 +26,9 @@ def web_page(changed: bool) -> str:
         differs = changed and number == 7
         hue = draw.randrange(360) + 40 * differs
         title = draw.choice(words) + "s" * differs
-        cards.append(f'<div><h2 style="background:linear-gradient(100deg,hsl({hue},70%,80%),white)">'
-                     f'{title}</h2>{" ".join(draw.choices(words, k=70))}</div>')
+        style = f"background:linear-gradient(100deg,hsl({hue},70%,80%),white)"
+        text = " ".join(draw.choices(words, k=70))
+        cards.append(f'<div><h2 style="{style}">{title}</h2>{text}</div>')
     return ("<style>body{display:grid;grid-template-columns:repeat(auto-fill,minmax(380px,1fr));"
             "gap:24px;background:#f4f5f7;font:16px/1.5 sans-serif}div{background:white;"
             "padding:16px;border-radius:8px;box-shadow:0 2px 8px #0003}</style>" + "".join(cards))
@@ -103,7 +104,7 @@ class Pairs:
 
 
 def make_pairs(folder: Path, real: Path | None) -> Pairs:
-    """`real` holds app_a.png, page_a.png, photo_a.jpg and their partners, or is None."""
+    """`real` holds app_a.png, page_a.png, photo_a.jpg, perceptual/4a.png and their partners."""
     def made(name: str, write: Callable[[Path, bool], object]) -> Pair:
         paths = (folder / f"a_{name}", folder / f"b_{name}")
         for path, changed in zip(paths, (False, True)):
@@ -123,21 +124,28 @@ def make_pairs(folder: Path, real: Path | None) -> Pairs:
 
     folder.mkdir(parents=True, exist_ok=True)
     screen = made("screen.png", lambda path, changed: screenshot(path, changed, "1920,1080"))
-    page = long_screen = made("long.png", lambda path, changed: screenshot(path, changed, "1280,8000"))
+    long_screen = made("long.png", lambda path, changed: screenshot(path, changed, "1280,8000"))
     large = {"Chromium screenshot": screen, "Chromium, whole page": long_screen}
+    small = {}
     if real:
+        small["map"] = (real / "perceptual/4a.png", real / "perceptual/4b.png")
         page = (real / "page_a.png", real / "page_b.png")
         camera = (real / "photo_a.jpg", real / "photo_b.jpg")
         large |= {"page": page, "app": (real / "app_a.png", real / "app_b.png")}
     else:
-        camera = saved("camera.jpg", lambda changed: retouched(synthetic_photo(), changed), quality=95)
+        page = long_screen
+        camera = saved("camera.jpg", lambda changed: retouched(synthetic_photo(), changed),
+                       quality=95)
 
     def photo(changed: bool, size: tuple[int, int] = (2240, 1280)) -> Image.Image:
         return retouched(opened(camera, False).resize(size, Image.BOX), changed)
 
     def in_two_encoders(path: Path, second: bool) -> None:
         image = opened(screen, False).convert("RGB")
-        save_with_ffmpeg(image, path) if second else image.save(path)
+        if second:
+            save_with_ffmpeg(image, path)
+        else:
+            image.save(path)
 
     photo_png = saved("photo.png", lambda changed: opened(camera, changed))
     large |= {
@@ -156,7 +164,7 @@ def make_pairs(folder: Path, real: Path | None) -> Pairs:
     }
     return Pairs(
         large=large,
-        small={
+        small=small | {
             "screenshot": saved("small.png", lambda changed: retouched(
                 opened(screen, False).crop((0, 0, 560, 360)), changed)),
             "photo as PNG": saved("small_photo.png", lambda changed: photo(changed, (560, 360))),
@@ -166,7 +174,8 @@ def make_pairs(folder: Path, real: Path | None) -> Pairs:
         identical={"page": with_copy("copy.png", page),
                    "photo as PNG": with_copy("photo_copy.png", photo_png)},
         early_change={
-            "page": saved("early.png", lambda changed: retouched(opened(page, False), changed, 0.09)),
+            "page": saved("early.png", lambda changed: retouched(
+                opened(page, False), changed, 0.09)),
             "photo, JPEG": saved("early.jpg", lambda changed: retouched(
                 opened(camera, False), changed, 0.09), quality=95),
         },

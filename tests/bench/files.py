@@ -8,7 +8,6 @@ It needs NumPy, Pillow, ffmpeg, Chromium and GNU time. The first run makes the p
 
 import argparse
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from PIL import Image
@@ -25,8 +24,8 @@ def parse_arguments() -> argparse.Namespace:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pxcmp", type=Path, default="build/pxcmp")
     parser.add_argument("--peers", type=Path, required=True, help="the node_modules folder")
-    parser.add_argument("--pairs", type=Path, help="a folder with the real pairs app, page and photo")
-    parser.add_argument("--work", type=Path, default="build/bench/files", help="where pairs are kept")
+    parser.add_argument("--pairs", type=Path, help="real pairs: see docs/performance/files.md")
+    parser.add_argument("--work", type=Path, default="build/bench/files", help="holds made pairs")
     parser.add_argument("--only", default="", help="a regular expression for 'group: pair'")
     parser.add_argument("--seconds", type=float, default=2, help="time to spend on each pair")
     return parser.parse_args()
@@ -44,11 +43,12 @@ def megapixels(pair: Pair) -> str:
         return f"{image.width * image.height / 1e6:.1f}"
 
 
-def race(arguments: argparse.Namespace, title: str, pair: Pair, options: Sequence[str]) -> float:
+def race(arguments: argparse.Namespace, title: str, pair: Pair, *options: str) -> float:
     """Prints a row, and returns how many times as fast as the faster peer pxcmp is."""
+    odiff, blazediff = (native_program(arguments.peers, name) for name in ("odiff", "blazediff"))
     commands = [Command([arguments.pxcmp, *options, *pair]),
-                Command([native_program(arguments.peers, "odiff"), *pair, "-t", "0"], ODIFF_STATUSES),
-                Command([native_program(arguments.peers, "blazediff"), *pair, "-t", "0"])]
+                Command([odiff, *pair, "-t", "0"], ODIFF_STATUSES),
+                Command([blazediff, *pair, "-t", "0"])]
     times = median_seconds(commands, arguments.seconds)
     gain = min(times[1:]) / times[0]
     memory = [peak_megabytes(command) for command in commands]
@@ -69,19 +69,19 @@ def main() -> None:
     print(f"{machine()}\n")
     print_heading("Pair", "MP", "pxcmp, ms", "odiff, ms", "blazediff, ms", "Gain", "pxcmp, MB",
                   "Leaner peer, MB")
-    gains = [race(arguments, *case, []) for case in chosen("large", pairs.large)]
-    for group, members, options in (("small", pairs.small, []), ("16x16", pairs.tiny, []),
-                                    ("identical", pairs.identical, []),
-                                    ("-q", pairs.early_change, ["-q"])):
-        for case in chosen(group, members):
-            race(arguments, *case, options)
+    gains = [race(arguments, *case) for case in chosen("large", pairs.large)]
+    for case in (*chosen("small", pairs.small), *chosen("16x16", pairs.tiny),
+                 *chosen("identical", pairs.identical)):
+        race(arguments, *case)
+    for case in chosen("-q", pairs.early_change):
+        race(arguments, *case, "-q")
     # The peers would need 3 GB.
     for title, pair in chosen("memory", pairs.tall):
         alone = Command([arguments.pxcmp, *pair])
         print_row(title, megapixels(pair), milliseconds(median_seconds([alone], 0)[0]), "", "", "",
                   f"{peak_megabytes(alone):.0f}", "")
     if gains:
-        print(f"\nLarge pairs: geometric mean {geometric_mean(gains):.1f}x, least {min(gains):.1f}x")
+        print(f"\nLarge: geometric mean {geometric_mean(gains):.1f}x, least {min(gains):.1f}x")
 
 
 if __name__ == "__main__":
