@@ -122,7 +122,7 @@ comparison compare_file_pair(engine& tools, std::string const& name_a, std::stri
   // Braces open A before B.
   read_ahead files{open_input(tools, a), open_input(tools, b), tools.threads()};
   // Some readers decode a whole frame before they tell its size.
-  if (is_large(*a.file) || is_large(*b.file)) files.start_helpers();
+  if (!a.may_stop_early && (is_large(*a.file) || is_large(*b.file))) files.start_helpers();
   return compare_all_frames(scan, files, options.goal);
 }
 

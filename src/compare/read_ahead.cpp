@@ -39,14 +39,15 @@ void read_ahead::start_helpers() {
 
 std::optional<frame_header> const& read_ahead::next_frame(int side) {
   auto const& header = take(side).header;
-  if (header && work_ < pixels_worth_a_thread) {
-    work_ += header->size.pixels();
-    if (work_ >= pixels_worth_a_thread) start_helpers();
-  }
+  if (header && work_ < pixels_worth_a_thread) work_ += header->size.pixels();
   return header;
 }
 
-strip const& read_ahead::read_strip(int side) { return take(side).rows; }
+strip const& read_ahead::read_strip(int side) {
+  // Not sooner, as the headers alone may settle the comparison.
+  if (work_ >= pixels_worth_a_thread) start_helpers();
+  return take(side).rows;
+}
 
 read_ahead::step const& read_ahead::take(int side) {
   auto& wanted = lanes_[side];

@@ -135,6 +135,19 @@ def test_a_huge_claim_is_refused_before_memory_is_asked_for(pxcmp, pair, size, i
     assert "too few" in message or "over the limit" in message
 
 
+@pytest.mark.parametrize("interlace, stored_bytes", [(0, 3001 * 377), (1, 1_134_005)])
+def test_a_small_file_of_a_large_held_image_must_have_all_its_data(pxcmp, pair, interlace,
+                                                                   stored_bytes):
+    def turned(size):
+        exif = b"MM\0*" + struct.pack(">IHHHIHH", 8, 1, 0x0112, 3, 1, 6, 0)
+        return png(header(3001, 3001, 1, 3, interlace), PALETTE, chunk("eXIf", exif),
+                   chunk("IDAT", zlib.compress(bytes(size))))
+
+    # The sizes differ, which ends the comparison before any row is read.
+    assert pxcmp("-q", *pair(turned(stored_bytes), still(GREY))).returncode == 1
+    assert "too early" in pxcmp.error("-q", *pair(turned(stored_bytes - 1), still(GREY)))
+
+
 @pytest.mark.parametrize("threads", [1, 2, 4])
 def test_an_early_stop_sees_the_damage_before_it_and_none_beyond(pxcmp, pair, threads):
     pixels = noise(1500, 1000)
@@ -177,10 +190,10 @@ def test_pngs_that_follow_one_another_are_frames(pxcmp, pair):
 
 
 def test_an_early_stop_does_not_wait_for_a_pipe_to_end(pxcmp, pair):
-    pair(still(noise(400, 400) | 1), b"")
+    pair(still(noise(400, 400)), b"")
     with subprocess.Popen([pxcmp.path, "-q", "a.png", "-"], cwd=pxcmp.folder,
                           stdin=subprocess.PIPE) as process:
-        process.stdin.write(still(noise(400, 400)))
+        process.stdin.write(still(np.zeros((400, 400), np.uint8)))
         process.stdin.flush()
         assert process.wait(60) == 1
 

@@ -5,3 +5,4 @@ pxcmp_add_layer(io_jpeg
           scan_bits.cpp
   USES io_base
   LIBRARIES JPEG::JPEG)
+set_source_files_properties(jpeg_reader.cpp PROPERTIES COMPILE_OPTIONS -O3)

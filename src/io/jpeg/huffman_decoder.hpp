@@ -11,7 +11,7 @@
 namespace pxcmp::io::jpeg {
 
 /// Takes the place of libjpeg's Huffman stage, where most of its time goes. It yields the same
-/// coefficients two to three times as fast, and lets no invalid code pass.
+/// coefficients faster, and lets no invalid code pass.
 ///
 /// libjpeg still reads the markers and checks each scan's parameters and tables.
 class huffman_decoder {

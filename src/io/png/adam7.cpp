@@ -20,6 +20,8 @@ struct lattice {
 constexpr std::array<lattice, 6> even_row_passes{
     {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}}};
 
+constexpr extent odd_rows_of(extent image) { return {image.width, image.height / 2}; }
+
 template <int Bytes>
 void spread(std::byte const* in, std::int64_t count, std::byte* out, std::int64_t step) {
   for (std::int64_t i = 0; i < count; ++i) {
@@ -32,6 +34,16 @@ constexpr std::array spreaders{spread<1>, spread<2>, spread<3>, spread<4>,
                                spread<5>, spread<6>, spread<7>, spread<8>};
 
 }  // namespace
+
+std::uint64_t inflated_bytes(metadata const& image) {
+  auto const bytes = [&](extent pass) -> std::uint64_t {
+    return pass.width == 0 ? 0 : pass.height * (1 + image.stored_row_bytes(pass.width));
+  };
+  if (!image.interlaced) return bytes(image.size);
+  auto total = bytes(odd_rows_of(image.size));
+  for (auto const& pass : even_row_passes) total += bytes(pass.size_in(image.size));
+  return total;
+}
 
 void adam7::start(pass_decoder& passes, extent size) {
   size_ = size;
@@ -46,7 +58,7 @@ void adam7::start(pass_decoder& passes, extent size) {
       copy_rows(passes.read(scratch_), whole, layout, pass.width);
     }
   }
-  passes.start({size.width, size.height / 2});
+  passes.start(odd_rows_of(size));
 }
 
 strip adam7::read(pass_decoder& passes, byte_buffer& storage) {

@@ -6,6 +6,9 @@
 
 namespace pxcmp::io::png {
 
+/// What the data of the image in IDAT inflates to, interlaced or not.
+[[nodiscard]] std::uint64_t inflated_bytes(metadata const& image);
+
 /// Puts an interlaced image together. The last pass is the odd rows, so only the even ones are
 /// held, and those as they arrive: memory follows the data, not the header's claim.
 class adam7 {

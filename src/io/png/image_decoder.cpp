@@ -31,6 +31,17 @@ strip image_decoder::read(byte_buffer& storage) {
   return rows;
 }
 
+void image_decoder::skim() {
+  byte_buffer const block{gathered_bytes};
+  data_.start();
+  for (auto left = inflated_bytes(image_); left > 0;) {
+    auto const piece = block.bytes().first(std::min<std::uint64_t>(left, block.size()));
+    data_.read(piece);
+    left -= piece.size();
+  }
+  data_.finish();
+}
+
 std::optional<frame_control> image_decoder::next_image() {
   while (chunks_.current().type == data_type_) advance();
   std::optional<frame_control> control;

@@ -24,6 +24,9 @@ class image_decoder {
   /// The next rows of the current image. The last come only once its data has been checked.
   [[nodiscard]] strip read(byte_buffer& storage);
 
+  /// In place of reading the first image, checks in little memory that all of its data is there.
+  void skim();
+
   /// Moves on to the next frame of the animation, if there is one.
   [[nodiscard]] std::optional<frame_control> next_image();
   /// Checks the rest, and returns the position after IEND.

@@ -211,6 +211,7 @@ metadata read_metadata(chunk_stream& chunks, open_request const& request) {
 
   auto const ahead = look_ahead(file, chunks.current());
   check_data_can_fill(file, image, ahead);
+  image.data_bytes = ahead.data_bytes;
   if (!orientation && ahead.exif) {
     byte_buffer const exif{std::min(ahead.exif->length, max_tag_bytes)};
     file.read_exactly(ahead.exif->offset, exif.bytes());

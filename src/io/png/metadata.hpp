@@ -39,6 +39,9 @@ struct metadata {
   std::string colour_tags;
   int orientation = 1;
 
+  /// The contents of the IDAT chunks together.
+  std::uint64_t data_bytes = 0;
+
   /// As acTL declares them; 0 for a still image.
   std::uint32_t animation_frames = 0;
   /// Present if the image in IDAT is the animation's first frame.

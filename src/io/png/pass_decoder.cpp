@@ -10,6 +10,8 @@ namespace {
 constexpr std::int64_t strip_bytes = 128 << 10;
 /// Longer rows come one at a time, since a group of them would take too much memory.
 constexpr std::int64_t max_grouped_row_bytes = 2 << 20;
+/// Rows this short are moved together, so that they are compared as one run.
+constexpr std::int64_t max_joined_row_bytes = 256;
 constexpr std::int64_t cache_line = 64;
 
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) {
@@ -69,7 +71,11 @@ plane_rows pass_decoder::restore(std::int64_t count, byte_buffer& storage) {
   unfilter_({as_numbers(filtered.data()), as_numbers(above_.data()), as_numbers(out), stride,
              row_bytes_, count, filter_step_, image_->depth == 16});
   std::memcpy(above_.data(), out + (count - 1) * stride, row_bytes_);
-  return {out, stride};
+  if (row_bytes_ > max_joined_row_bytes) return {out, stride};
+  for (std::int64_t y = 1; y < count; ++y) {
+    std::memmove(out + y * row_bytes_, out + y * stride, row_bytes_);
+  }
+  return {out, row_bytes_};
 }
 
 plane_rows pass_decoder::expand(plane_rows stored, std::int64_t count, byte_buffer& storage) {

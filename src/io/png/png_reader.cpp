@@ -1,5 +1,6 @@
 #include "io/png/png_reader.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -18,6 +19,16 @@ frame_header header_of(metadata const& image, pixel_layout const& layout) {
           .layout = layout,
           .colour_tags = image.colour_tags,
           .orientation = image.orientation};
+}
+
+/// Whether a small file would fill much memory before damage near its end came to light.
+bool asks_for_much_on_little(metadata const& image, pixel_layout const& layout) {
+  constexpr std::int64_t modest_bytes = 16 << 20;
+  constexpr std::int64_t usual_ratio = 100;
+  bool const is_held = image.interlaced || image.orientation != 1 || image.animation_frames != 0;
+  auto const pixels = is_held ? image.size.pixels() : image.size.width;
+  auto const earned = static_cast<std::int64_t>(image.data_bytes) * usual_ratio;
+  return pixels > std::max(modest_bytes, earned) / layout.planes.front().pixel_bytes;
 }
 
 class png_source final : public source {
@@ -48,6 +59,7 @@ class png_source final : public source {
     images_.emplace(request_, position);
     canvas_ = {};
     auto const& image = images_->info();
+    if (asks_for_much_on_little(image, images_->layout())) image_decoder{request_, position}.skim();
     return start_frame(image.animation_frames != 0 ? image.first_frame : std::nullopt);
   }
 
@@ -92,8 +104,12 @@ std::optional<frame_header> identical_png(open_request const& request, input_fil
   bool equal = true;
   byte_buffer theirs;
   auto const compare = [&](std::uint64_t position, std::span<std::byte const> ours) {
-    equal = equal && twin.read(position, theirs.reset(ours.size())) == ours.size() &&
-            std::memcmp(theirs.data(), ours.data(), ours.size()) == 0;
+    // Piece by piece, so that a pipe is not waited for once it has shown a difference.
+    for (std::size_t done = 0; equal && done < ours.size();) {
+      auto const count = twin.read_some(position + done, theirs.reset(ours.size() - done));
+      equal = count > 0 && std::memcmp(theirs.data(), &ours[done], count) == 0;
+      done += count;
+    }
   };
   try {
     chunk_stream chunks{file, 0, compare};
