@@ -101,28 +101,32 @@ struct paired_rows {
     return pixel;
   }
 
-  /// The first channel of a pixel that differs by more than `limit`, or else the first of those
-  /// that differ most.
-  [[nodiscard]] PXCMP_HOST_DEVICE sample_pair channel_beyond(double limit, point place) const {
-    sample_pair found;
-    double largest = -1;
-    for (std::int32_t c = 0; c < channel_count && largest <= limit; ++c) {
-      sample_pair const pair{c, channels[c].a.sample<double>(place, top),
-                             channels[c].b.sample<double>(place, top)};
-      if (auto const gap = distance(pair.a, pair.b); gap > largest) {
-        largest = gap;
-        found = pair;
-      }
-    }
-    return found;
-  }
-
-  [[nodiscard]] PXCMP_HOST_DEVICE sample_pair first_changed_channel(std::int64_t index) const {
-    return channel_beyond(tolerance, place_of(index));
-  }
-  [[nodiscard]] PXCMP_HOST_DEVICE sample_pair worst_channel(std::int64_t index) const {
-    return channel_beyond(std::numeric_limits<double>::max(), place_of(index));
+  /// For each channel of a pixel, its two samples.
+  [[nodiscard]] auto samples_at(std::int64_t index) const {
+    return [this, place = place_of(index)](std::int32_t c) {
+      return sample_pair{c, channels[c].a.sample<double>(place, top),
+                         channels[c].b.sample<double>(place, top)};
+    };
   }
 };
+
+/// A `limit` that asks for the channel that differs most.
+inline constexpr double no_limit = std::numeric_limits<double>::infinity();
+
+/// The channel to report for a pixel: the first that differs by more than `limit`, or else the
+/// first of those that differ most. `samples(c)` gives the `sample_pair` of channel `c`.
+template <class Samples>
+[[nodiscard]] sample_pair channel_beyond(double limit, std::int32_t channels, Samples samples) {
+  sample_pair found;
+  double largest = -1;
+  for (std::int32_t c = 0; c < channels && largest <= limit; ++c) {
+    auto const pair = samples(c);
+    if (auto const gap = distance(pair.a, pair.b); gap > largest) {
+      largest = gap;
+      found = pair;
+    }
+  }
+  return found;
+}
 
 }  // namespace pxcmp

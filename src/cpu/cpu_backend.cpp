@@ -55,8 +55,11 @@ class strip_walk {
 
   void name_samples(scan_result& result) const {
     auto const& counts = result.counts;
-    if (counts.first != no_index) result.first = rows_.first_changed_channel(counts.first);
-    if (counts.worst != no_index) result.worst = rows_.worst_channel(counts.worst);
+    auto const name = [&](std::int64_t index, double limit) {
+      return channel_beyond(limit, rows_.channel_count, rows_.samples_at(index));
+    };
+    if (counts.first != no_index) result.first = name(counts.first, rows_.tolerance);
+    if (counts.worst != no_index) result.worst = name(counts.worst, no_limit);
   }
 
  private:

@@ -6,8 +6,8 @@
 //     start(cell)           the index of a cell's first pixel
 //     add(cell, counts)     compares a cell
 //
-// `add` may give as `worst` a pixel up to `worst_slack` before the true one, in the same cell.
-// Only the winner's is made exact, at the end.
+// `add` may give the cell's first pixel as `worst`, since finding the true one each time would be
+// slow. The host picks it out of the one cell that wins.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +16,6 @@
 #include "gpu/scan_launch.hpp"
 
 namespace pxcmp::gpu {
-
-inline constexpr int worst_slack = group_bytes;
 
 __device__ inline paired_rows rows_in(scan_arguments const& arguments) {
   auto rows = arguments.rows;
@@ -63,11 +61,12 @@ struct group_distances {
 struct group {
   std::uint32_t words[group_words];
 
+  /// Each byte is read once, so it is the first to leave the caches.
   __device__ static group load_from(std::byte const* address) {
     group loaded;
 #pragma unroll
     for (int i = 0; i < group_words / 4; ++i) {
-      auto const part = __ldg(reinterpret_cast<uint4 const*>(address) + i);
+      auto const part = __ldcs(reinterpret_cast<uint4 const*>(address) + i);
       loaded.words[4 * i] = part.x;
       loaded.words[4 * i + 1] = part.y;
       loaded.words[4 * i + 2] = part.z;
@@ -199,18 +198,19 @@ struct group_cells {
     auto pixels = (((samples & lows) + lows) | samples) & tops;
     auto const pixel_at = [&](int bit) { return __popcll(tops & ((std::uint64_t{1} << bit) - 1)); };
 
-    int const last = pixel_at(63 - __clzll(static_cast<long long>(pixels)));
     while (pixels != 0) {
       int const first = pixel_at(__ffsll(static_cast<long long>(pixels)) - 1);
       auto const place = arguments.rows.place_of(index + first);
-      if (place.x + last - first < arguments.rows.width) {
-        counts.add_changes(__popcll(pixels), index + first,
-                           bounds::between(place, {place.x + last - first, place.y}));
-        return;
+      // A group may run on into later rows.
+      auto in_row = pixels;
+      if (auto const row_end = first + arguments.rows.width - place.x;
+          row_end < packed.group_pixels) {
+        in_row &= (std::uint64_t{1} << row_end * packed.pixel_samples) - 1;
       }
-      // The group runs on into another row.
-      counts.add_changes(1, index + first, bounds::between(place, place));
-      pixels &= pixels - 1;
+      int const last = pixel_at(63 - __clzll(static_cast<long long>(in_row)));
+      counts.add_changes(__popcll(in_row), index + first,
+                         bounds::between(place, {place.x + last - first, place.y}));
+      pixels ^= in_row;
     }
   }
 };

@@ -7,39 +7,39 @@ namespace pxcmp::gpu {
 namespace {
 
 // Blocks stay resident and stride over the cells, so that few of them meet at the end.
-constexpr int statistics_threads = 384;
+// The shapes leave each thread the registers that it needs: 80, or 128 with doubles.
+template <class Cells>
+constexpr bool in_doubles = std::is_floating_point_v<typename Cells::work>;
+template <class Cells>
+constexpr int statistics_threads = in_doubles<Cells> ? 256 : 384;
 constexpr int statistics_blocks_per_sm = 2;
 constexpr int search_threads = 256;
-constexpr int search_blocks_per_sm = 4;
+constexpr int search_blocks_per_sm = 3;
 
 __global__ void reset_kernel(scan_state* state) {
   state->of_block[threadIdx.x] = {};
   if (threadIdx.x != 0) return;
-  state->finished_blocks = 0;
-  state->differs = 0;
+  state->progress = 0;
   state->pooled = {};
 }
 
 template <class Cells>
-__global__ void __launch_bounds__(statistics_threads, statistics_blocks_per_sm)
+__global__ void __launch_bounds__(statistics_threads<Cells>, statistics_blocks_per_sm)
     statistics_kernel(__grid_constant__ scan_arguments const arguments) {
   using work = typename Cells::work;
+  constexpr int threads = statistics_threads<Cells>;
   Cells const cells{arguments};
   tally<work> counts;
   auto const count = Cells::count(arguments);
-  auto const step = std::int64_t{gridDim.x} * statistics_threads;
-  for (auto cell = std::int64_t{blockIdx.x} * statistics_threads + threadIdx.x; cell < count;
-       cell += step) {
+  auto const step = std::int64_t{gridDim.x} * threads;
+  for (auto cell = std::int64_t{blockIdx.x} * threads + threadIdx.x; cell < count; cell += step) {
     cells.add(cell, counts);
   }
 
-  bool const block_differs = __syncthreads_or(counts.peak > 0) != 0;
-  if (block_differs) {
-    counts = merge_block<statistics_threads>(counts);
-    if (threadIdx.x == 0) pool(*arguments.state, counts);
-  }
-  if (is_last_with_news(arguments, block_differs && threadIdx.x == 0)) {
-    publish(arguments, take_pooled<statistics_threads, work>(*arguments.state));
+  bool const differs = merge_block<threads>(counts);
+  if (differs && threadIdx.x == 0) pool(*arguments.state, counts);
+  if (is_last_with_news(arguments, threadIdx.x == 0, differs)) {
+    publish<threads>(arguments, take_pooled<threads, work>(*arguments.state));
   }
 }
 
@@ -65,10 +65,12 @@ __global__ void __launch_bounds__(search_threads, search_blocks_per_sm)
     if (__syncthreads_or(found || (known != no_index && known < cells.start(tile + step)))) break;
   }
 
-  bool const block_differs = __syncthreads_or(counts.peak > 0) != 0;
+  bool const differs = __syncthreads_or(counts.peak > 0) != 0;
   if (threadIdx.x == finder) atomicMin(&earliest, counts.first);
-  if (is_last_with_news(arguments, block_differs && threadIdx.x == finder % search_threads)) {
-    publish(arguments, take_pooled<search_threads, std::uint32_t>(*arguments.state));
+  if (is_last_with_news(arguments, threadIdx.x == finder % search_threads, differs)) {
+    // A search has no sums, so the pool for whole numbers serves every sample type.
+    publish<search_threads>(arguments,
+                            take_pooled<search_threads, std::uint32_t>(*arguments.state));
   }
 }
 
@@ -83,9 +85,9 @@ void launch(scan_arguments const& arguments, int multiprocessors, cudaStream_t s
     first_change_kernel<Cells>
         <<<blocks(search_threads, search_blocks_per_sm), search_threads, 0, stream>>>(arguments);
   } else {
+    constexpr int threads = statistics_threads<Cells>;
     statistics_kernel<Cells>
-        <<<blocks(statistics_threads, statistics_blocks_per_sm), statistics_threads, 0, stream>>>(
-            arguments);
+        <<<blocks(threads, statistics_blocks_per_sm), threads, 0, stream>>>(arguments);
   }
   check(cudaGetLastError(), "launching the scan");
 }

@@ -1,12 +1,9 @@
 #include "gpu/scan_lane.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
 #include <utility>
 
 #include "gpu/packed_runs.hpp"
-#include "pxcmp/error.hpp"
 
 namespace pxcmp::gpu {
 
@@ -32,13 +29,7 @@ void scan_lane::start_async(scan_job const& job, std::uint64_t const* mask) {
 
 scan_result scan_lane::collect() {
   auto const on = std::exchange(in_flight_on_, std::nullopt);
-  if (!on || wait_for_answer(*on) == scan_answer::all_equal) return {};
-  auto const& answer = *answer_.data();
-  scan_result result{.differs = true, .first = answer.first, .worst = answer.worst};
-  result.counts.merge(answer.whole);
-  result.counts.sum += answer.sum;
-  result.counts.squares += answer.squares;
-  return result;
+  return on ? answer_.read(arguments_, *on) : scan_result{};
 }
 
 strip scan_lane::upload_async(strip const& pixels, pixel_layout const& layout, std::int64_t width,
@@ -67,36 +58,19 @@ strip scan_lane::upload_async(strip const& pixels, pixel_layout const& layout, s
 
 void scan_lane::launch_async(scan_job const& job, std::uint64_t const* mask, cudaStream_t on) {
   job.plan.bind(job.a, job.b, channels_);
-  scan_arguments arguments{.rows = job.paired(nullptr, mask),
-                           .packed = find_packed_runs(job),
-                           .in_doubles = job.plan.work == work_type::real,
-                           .first_only = job.first_only,
-                           .state = reinterpret_cast<scan_state*>(state_.data()),
-                           .answer = answer_.data()};
+  arguments_ = {.rows = job.paired(nullptr, mask),
+                .packed = find_packed_runs(job),
+                .in_doubles = job.plan.work == work_type::real,
+                .first_only = job.first_only,
+                .state = reinterpret_cast<scan_state*>(state_.data())};
   if (channels_.size() <= scan_arguments::max_inline_channels) {
-    std::copy(channels_.begin(), channels_.end(), arguments.inline_channels);
+    std::copy(channels_.begin(), channels_.end(), arguments_.inline_channels);
   } else {
-    arguments.rows.channels = many_channels_.assign_async(channels_, on);
+    arguments_.rows.channels = many_channels_.assign_async(channels_, on);
   }
-  *answer_.data() = {};
-  scan_async(arguments, multiprocessors_, on);
+  arguments_.answer = answer_.prepare(arguments_);
+  scan_async(arguments_, multiprocessors_, on);
   in_flight_on_ = on;
-}
-
-std::uint32_t scan_lane::wait_for_answer(cudaStream_t on) const {
-  // The answer lands microseconds before the stream is seen to finish, so it is watched directly.
-  // A long wait goes to the driver, which also reports a kernel that failed.
-  using clock = std::chrono::steady_clock;
-  std::atomic_ref const ready{answer_.data()->ready};
-  auto const patience = clock::now() + std::chrono::milliseconds{1};
-  while (clock::now() < patience) {
-    if (auto const state = ready.load(std::memory_order_acquire); state != scan_answer::pending) {
-      return state;
-    }
-  }
-  PXCMP_CUDA(cudaStreamSynchronize, on);
-  if (ready == scan_answer::pending) throw device_error{"GPU: the scan gave no answer"};
-  return ready;
 }
 
 }  // namespace pxcmp::gpu

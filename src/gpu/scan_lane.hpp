@@ -5,6 +5,7 @@
 
 #include "core/backend.hpp"
 #include "core/thread_pool.hpp"
+#include "gpu/answer_box.hpp"
 #include "gpu/resources.hpp"
 #include "gpu/scan_launch.hpp"
 
@@ -34,17 +35,17 @@ class scan_lane {
   strip upload_async(strip const& pixels, pixel_layout const& layout, std::int64_t width,
                      staging& room, cudaStream_t on);
   void launch_async(scan_job const& job, std::uint64_t const* mask, cudaStream_t on);
-  std::uint32_t wait_for_answer(cudaStream_t on) const;
 
   thread_pool& threads_;
   int multiprocessors_;
   stream stream_;
   device_buffer<std::byte> state_;
-  pinned_buffer<scan_answer> answer_{1};
+  answer_box answer_;
   staging staging_a_;
   staging staging_b_;
   std::vector<channel_pair> channels_;
   device_buffer<channel_pair> many_channels_;
+  scan_arguments arguments_;
   std::optional<cudaStream_t> in_flight_on_;
 };
 

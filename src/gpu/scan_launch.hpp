@@ -7,7 +7,6 @@
 #include <cuda_runtime_api.h>
 
 #include "core/pixel_rule.hpp"
-#include "core/tally.hpp"
 
 namespace pxcmp::gpu {
 
@@ -37,20 +36,6 @@ struct packed_runs {
   std::uint32_t compared[group_words] = {};
 };
 
-/// Where a kernel leaves its answer, in pinned host memory.
-struct scan_answer {
-  enum state : std::uint32_t { pending, all_equal, filled };
-
-  /// Written last. The rest holds only if it is `filled`.
-  std::uint32_t ready = pending;
-  tally<double, std::uint64_t> whole;
-  /// For a scan in doubles, these replace the sums in `whole`.
-  double sum = 0;
-  double squares = 0;
-  sample_pair first;
-  sample_pair worst;
-};
-
 /// What the blocks of one launch share in device memory. Each launch leaves it as it found it.
 struct scan_state;
 
@@ -65,7 +50,13 @@ struct scan_arguments {
   bool in_doubles = false;
   bool first_only = false;
   scan_state* state = nullptr;
-  scan_answer* answer = nullptr;
+  /// In pinned host memory; scan_answer.hpp gives the format.
+  std::uint64_t* answer = nullptr;
+
+  /// The most pixels that a thread takes at a time.
+  [[nodiscard]] PXCMP_HOST_DEVICE int cell_pixels() const {
+    return packed.runs > 0 ? packed.group_pixels : 1;
+  }
 };
 
 [[nodiscard]] std::size_t scan_state_bytes();

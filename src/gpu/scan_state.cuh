@@ -1,9 +1,10 @@
 // How the blocks of a launch pool what they found, and how the last one hands it to the host.
 #pragma once
 
-#include <cub/block/block_reduce.cuh>
+#include <cub/warp/warp_reduce.cuh>
 
 #include "gpu/cells.cuh"
+#include "gpu/scan_answer.hpp"
 #include "pxcmp/gpu/atomics.cuh"
 
 namespace pxcmp::gpu {
@@ -12,12 +13,12 @@ namespace pxcmp::gpu {
 inline constexpr int max_blocks = 1024;
 
 struct scan_state {
-  unsigned finished_blocks = 0;
-  /// The global flag: some block saw samples that differ.
-  unsigned differs = 0;
+  /// The low half is the global flag: it counts the blocks that saw samples differ. The high half
+  /// counts finished blocks, so one atomic tells a block that it is last and whether there is news.
+  unsigned progress = 0;
 
   /// Whole numbers are pooled with atomics, whose order cannot change the result.
-  struct pooled_counts {
+  struct alignas(128) pooled_counts {
     unsigned long long changed = 0;
     long long first = no_index;
     bounds box;
@@ -30,15 +31,35 @@ struct scan_state {
   tally<double> of_block[max_blocks];
 };
 
-/// The merge of every thread's tally, in thread 0.
-template <int Threads, class Work>
-__device__ tally<Work> merge_block(tally<Work> const& mine) {
-  using reduction = cub::BlockReduce<tally<Work>, Threads>;
-  __shared__ typename reduction::TempStorage storage;
-  return reduction{storage}.Reduce(mine, [](tally<Work> one, tally<Work> const& other) {
+/// The merge of the tallies in each run of `Lanes` threads, in the first of them.
+template <int Lanes, class Work>
+__device__ tally<Work> merge_lanes(tally<Work> const& mine) {
+  using reduction = cub::WarpReduce<tally<Work>, Lanes>;
+  __shared__ typename reduction::TempStorage unused;  // A power of two needs only shuffles.
+  return reduction{unused}.Reduce(mine, [](tally<Work> one, tally<Work> const& other) {
     one.merge(other);
     return one;
   });
+}
+
+/// Leaves the merge of every thread's tally in thread 0. Returns, in every thread, whether any saw
+/// samples differ. Warps that saw none do no work.
+template <int Threads, class Work>
+__device__ bool merge_block(tally<Work>& counts) {
+  constexpr int max_warps = 16;
+  static_assert(Threads <= 32 * max_warps);
+  __shared__ cub::Uninitialized<tally<Work>[Threads / 32]> storage;
+  auto& of_warp = storage.Alias();
+
+  bool const differs = __any_sync(~0U, counts.peak > 0) != 0;
+  if (differs) counts = merge_lanes<32>(counts);
+  if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = counts;
+  if (__syncthreads_or(differs) == 0) return false;
+  if (threadIdx.x < 32) {
+    counts =
+        merge_lanes<max_warps>(threadIdx.x < Threads / 32 ? of_warp[threadIdx.x] : tally<Work>{});
+  }
+  return true;
 }
 
 __device__ inline void pool(scan_state& state, tally<std::uint32_t> const& counts) {
@@ -59,21 +80,24 @@ __device__ inline void pool(scan_state& state, tally<double> const& counts) {
   state.of_block[blockIdx.x] = counts;
 }
 
-/// Every thread calls this once its block has pooled what it found; `wrote` is true in each thread
-/// that wrote to the state. Returns true in the last block, and only if there is something to say.
-__device__ inline bool is_last_with_news(scan_arguments const& arguments, bool wrote) {
-  auto& state = *arguments.state;
-  if (wrote) {
-    atomicOr(&state.differs, 1);
-    __threadfence();
-  }
-  __syncthreads();
+__device__ inline void send(scan_arguments const& arguments, std::int64_t position,
+                            std::uint64_t word) {
+  static_cast<std::uint64_t volatile*>(arguments.answer)[position] = word;
+}
+
+/// Every thread calls this, with `reports` true in the one that pooled its block's findings.
+/// Returns true in the last block if some block saw samples differ; if none did, the host is told.
+__device__ inline bool is_last_with_news(scan_arguments const& arguments, bool reports,
+                                         bool differs) {
   bool news = false;
-  // The count wraps to 0 by itself, ready for the next launch.
-  if (threadIdx.x == 0 && atomicInc(&state.finished_blocks, gridDim.x - 1) == gridDim.x - 1) {
-    __threadfence();
-    news = atomicExch(&state.differs, 0) != 0;
-    if (!news) static_cast<scan_answer volatile*>(arguments.answer)->ready = scan_answer::all_equal;
+  if (reports) {
+    if (differs) __threadfence();
+    // Block 0 takes back what the others add, so the count is 0 only once all have finished.
+    unsigned const step = (blockIdx.x == 0 ? 1 - gridDim.x : 1) << 16 | (differs ? 1 : 0);
+    unsigned const progress = atomicAdd(&arguments.state->progress, step) + step;
+    if (progress == 0) send(arguments, 0, all_equal_word);
+    news = progress != 0 && progress >> 16 == 0;
+    if (news) __threadfence();
   }
   return __syncthreads_or(news) != 0;
 }
@@ -82,69 +106,53 @@ __device__ inline bool is_last_with_news(scan_arguments const& arguments, bool w
 template <int Threads, class Work>
 __device__ tally<Work> take_pooled(scan_state& state) {
   tally<Work> counts;
+  if (threadIdx.x == 0) state.progress = 0;
   if constexpr (std::is_integral_v<Work>) {
     if (threadIdx.x != 0) return counts;
     auto const pooled = state.pooled;
     state.pooled = {};
     counts.add_changes(static_cast<std::int64_t>(pooled.changed), pooled.first, pooled.box);
     counts.add_distances({pooled.worst.value(), pooled.sum, pooled.squares}, pooled.worst.index());
-    return counts;
   } else {
     for (auto block = threadIdx.x; block < gridDim.x; block += Threads) {
       counts.merge(state.of_block[block]);
       state.of_block[block] = {};
     }
-    return merge_block<Threads>(counts);
+    merge_block<Threads>(counts);
   }
+  return counts;
 }
 
-/// Looks up the samples at the first and worst pixels, and sends thread 0's `counts` to the host.
-template <class Work>
+/// Sends thread 0's `counts` to the host, with their witnesses.
+template <int Threads, class Work>
 __device__ void publish(scan_arguments const& arguments, tally<Work> const& counts) {
-  __shared__ std::int64_t first;
-  __shared__ std::int64_t worst;
-  __shared__ double peak;
-  __shared__ int worst_offset;
-  auto& answer = *arguments.answer;
+  __shared__ cub::Uninitialized<answer_tally<sum_type<Work>>> storage;
+  auto& answer = storage.Alias();
   if (threadIdx.x == 0) {
-    first = counts.first;
-    worst = counts.worst;
-    peak = counts.peak;
-    worst_offset = worst_slack;
+    answer = {};
+    answer.merge(counts);
   }
   __syncthreads();
 
-  // One thread for each pixel that may be the worst, and one in a warp of its own for the first.
-  auto const rows = rows_in(arguments);
-  int const offset = static_cast<int>(threadIdx.x);
-  bool const tries_worst = offset < worst_slack && worst < rows.end_index() - offset;
-  bool const takes_first = offset == 64 && first != no_index;
-  sample_pair samples;
-  if (tries_worst || takes_first) {
-    samples = takes_first ? rows.first_changed_channel(first) : rows.worst_channel(worst + offset);
-  }
-  if (tries_worst && distance(samples.a, samples.b) == peak && !rows.ignores(worst + offset)) {
-    atomicMin(&worst_offset, offset);
-  }
-  __syncthreads();
-
-  if (takes_first) answer.first = samples;
-  if (tries_worst && offset == worst_offset) answer.worst = samples;
-  if (threadIdx.x == 0) {
-    auto const exact_worst = worst == no_index ? no_index : worst + worst_offset;
-    answer.whole = {counts.changed, counts.first, counts.box, peak, exact_worst};
-    if constexpr (std::is_integral_v<Work>) {
-      answer.whole.sum = counts.sum;
-      answer.whole.squares = counts.squares;
-    } else {
-      answer.sum = counts.sum;
-      answer.squares = counts.squares;
+  if (threadIdx.x < 32) {
+    // The host may start the next scan, on any stream, as soon as it has the answer.
+    __threadfence();
+    if (threadIdx.x < tally_words) {
+      send(arguments, threadIdx.x, reinterpret_cast<std::uint64_t const*>(&answer)[threadIdx.x]);
     }
+    return;
   }
-  __syncthreads();
-  if (threadIdx.x == 0) {
-    __threadfence_system();
-    static_cast<scan_answer volatile&>(answer).ready = scan_answer::filled;
+  // Meanwhile the other warps read one sample to a thread.
+  auto const rows = rows_in(arguments);
+  witness_list const witnesses{answer, arguments.cell_pixels(), rows.end_index()};
+  int const per_witness = 2 * rows.channel_count;
+  for (int i = witnesses.begin() * per_witness + static_cast<int>(threadIdx.x) - 32;
+       i < witnesses.end() * per_witness; i += Threads - 32) {
+    auto const& pair = rows.channels[i % per_witness / 2];
+    auto const place = rows.place_of(witnesses.index_of(i / per_witness));
+    auto const value = (i % 2 == 0 ? pair.a : pair.b).sample<double>(place, rows.top);
+    auto const tidy = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value;
+    send(arguments, tally_words + i, load<std::uint64_t>(&tidy));
   }
 }
 

@@ -1,0 +1,79 @@
+#include "gpu/answer_box.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <chrono>
+
+#include "gpu/scan_answer.hpp"
+#include "pxcmp/error.hpp"
+
+namespace pxcmp::gpu {
+
+std::uint64_t* answer_box::prepare(scan_arguments const& arguments) {
+  auto const needed =
+      tally_words + std::int64_t{2} * arguments.rows.channel_count * (1 + arguments.cell_pixels());
+  if (needed > size_) {
+    size_ = used_ = 0;
+    words_.reserve(needed);
+    size_ = used_ = needed;
+  }
+  std::fill_n(words_.data(), used_, pending_word);
+  used_ = 0;
+  return words_.data();
+}
+
+scan_result answer_box::read(scan_arguments const& arguments, cudaStream_t on) {
+  auto const* const words = words_.data();
+  wait_for(0, 1, on);
+  if (words[0] == all_equal_word) return {};
+
+  scan_result result{.differs = true};
+  wait_for(1, tally_words, on);
+  if (arguments.in_doubles) {
+    result.counts.merge(load<answer_tally<double>>(words));
+  } else {
+    result.counts.merge(load<answer_tally<std::uint64_t>>(words));
+  }
+
+  auto const& rows = arguments.rows;
+  witness_list const witnesses{result.counts, arguments.cell_pixels(), rows.end_index()};
+  auto const start_of = [&](int witness) {
+    return tally_words + std::int64_t{2} * rows.channel_count * witness;
+  };
+  wait_for(start_of(witnesses.begin()), start_of(witnesses.end()), on);
+  auto const name = [&](int witness, double limit) {
+    return channel_beyond(limit, rows.channel_count, [&](std::int32_t c) {
+      auto const* const pair = words + start_of(witness) + 2 * c;
+      return sample_pair{c, std::bit_cast<double>(pair[0]), std::bit_cast<double>(pair[1])};
+    });
+  };
+  if (witnesses.begin() == 0) result.first = name(0, rows.tolerance);
+  for (int witness = 1; witness < witnesses.end(); ++witness) {
+    result.worst = name(witness, no_limit);
+    result.counts.worst = witnesses.index_of(witness);
+    if (distance(result.worst.a, result.worst.b) == result.counts.peak) break;
+  }
+  return result;
+}
+
+void answer_box::wait_for(std::int64_t begin, std::int64_t end, cudaStream_t on) {
+  used_ = std::max(used_, end);
+  auto const arrived = [&] {
+    return std::none_of(words_.data() + begin, words_.data() + end, [](std::uint64_t& word) {
+      return std::atomic_ref{word}.load(std::memory_order_acquire) == pending_word;
+    });
+  };
+  if (arrived()) return;
+  // An answer lands microseconds before its stream is seen to finish, so it is watched directly.
+  // A long wait goes to the driver, which also reports a kernel that failed.
+  using clock = std::chrono::steady_clock;
+  for (auto const patience = clock::now() + std::chrono::milliseconds{1};
+       clock::now() < patience;) {
+    if (arrived()) return;
+  }
+  PXCMP_CUDA(cudaStreamSynchronize, on);
+  if (!arrived()) throw device_error{"GPU: the scan gave no answer"};
+}
+
+}  // namespace pxcmp::gpu
