@@ -189,6 +189,15 @@ def test_pngs_that_follow_one_another_are_frames(pxcmp, pair):
     assert pxcmp.json(*pair(still(GREY), still(GREY) * 2))["reason"] == "frames"
 
 
+@pytest.mark.parametrize("threads", [1, 2, 4])
+def test_frames_that_are_read_ahead_stay_in_step(pxcmp, pair, threads):
+    plain, inverse = still(noise(300, 500)), still(~noise(300, 500))
+    names = pair((plain + inverse) * 6, (plain + inverse) * 4 + plain * 2)
+    result = pxcmp.json("-j", threads, *names)
+    assert (result["frames_a"], result["frames_b"]) == (12, 10)
+    assert (result["first"]["frame"], result["changed"]) == (9, 150_000)
+
+
 def test_an_early_stop_does_not_wait_for_a_pipe_to_end(pxcmp, pair):
     pair(still(noise(400, 400)), b"")
     with subprocess.Popen([pxcmp.path, "-q", "a.png", "-"], cwd=pxcmp.folder,

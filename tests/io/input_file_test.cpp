@@ -33,6 +33,20 @@ TEST_CASE("a pipe can be read again, until it is told to forget") {
   CHECK_THROWS_AS(text_at(file, 0, 1), file_error);
 }
 
+TEST_CASE("what an open pipe holds so far can be read without waiting for more") {
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0);
+  file_descriptor const reading{ends[0]};
+  file_descriptor const writing{ends[1]};
+  REQUIRE(write(writing.get(), "0123", 4) == 4);
+  input_file file{"/dev/fd/" + std::to_string(reading.get())};
+
+  std::array<std::byte, 100> bytes{};
+  CHECK(file.read_some(1, bytes) == 3);
+  CHECK(file.holds(2, "23"));
+  CHECK_FALSE(file.holds(1, "23"));
+}
+
 TEST_CASE("a file that shrinks while it is read is an error, not an early end") {
   test::scratch_folder const folder;
   input_file file{folder.write("a", "0123456789")};

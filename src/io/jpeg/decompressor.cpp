@@ -87,6 +87,9 @@ void decompressor::follow_scans() {
     file_->fail(fmt::format("the JPEG is over the limit of {} scans", max_scans));
   }
   if (arith_code != FALSE) return;
+#ifdef D_LOSSLESS_SUPPORTED  // From libjpeg-turbo 3 on.
+  if (master->lossless != FALSE) return;
+#endif
   huffman_.start_scan();
   entropy->decode_mcu = [](j_decompress_ptr state, JBLOCKROW* blocks) -> boolean {
     owner(state).huffman_.decode_mcu(blocks);

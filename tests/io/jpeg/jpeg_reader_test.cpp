@@ -1,5 +1,6 @@
 #include "io/jpeg/jpeg_reader.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <random>
@@ -125,6 +126,17 @@ TEST_CASE("every coding, colour space, sampling and restart interval decodes as 
       CHECK((decode(file) == decode_with_libjpeg(file).value()));
     }
   }
+}
+
+TEST_CASE("a JPEG that ends before the scan of its last channel is refused") {
+  std::mt19937 random{3};
+  auto file = random_jpeg(coding::scan_per_channel, 48, random);
+  constexpr std::array<JOCTET, 2> start_of_scan{0xff, 0xda};
+  auto const last =
+      std::find_end(file.begin(), file.end(), start_of_scan.begin(), start_of_scan.end());
+  file.erase(last, file.end() - 2);
+  CHECK(decode_with_libjpeg(file));
+  CHECK_FALSE(decode(file));
 }
 
 TEST_CASE("a JPEG with a wrong byte is refused, or else decodes as libjpeg does") {
