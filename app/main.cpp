@@ -20,6 +20,7 @@ struct command {
 };
 
 constexpr std::array commands{
+    command{"converge", "Say when a loop or a stream stopped changing", run_converge},
     command{"info", "List the devices, vector instructions and formats", run_info},
 };
 

@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <new>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "converge_loops.hpp"
+#include "converge_result.hpp"
+#include "converge_signals.hpp"
+#include "converge_values.hpp"
+#include "option_values.hpp"
+#include "progress_line.hpp"
+#include "shared_options.hpp"
+
+namespace pxcmp::app {
+namespace {
+
+void add_converge_options(command_line& line, converge_options& options) {
+  auto const file_name = [](std::string& target) {
+    return [&target](std::string const& text) {
+      if (text.empty()) throw usage_error{"the file's name is empty"};
+      target = text;
+    };
+  };
+  line.group("When to stop");
+  line.option("--stable", "N|Ts", "Converged after N quiet states, or T seconds of them",
+              [&](auto const& text) { options.stable = parse_span(text); });
+  line.option("--max-steps", "N", "Give up here (default 10000 commands, 1000000 in memory)",
+              [&](auto const& text) { options.max_steps = parse_whole(text, 1); });
+  line.option("--timeout", "Ts", "Give up after this many seconds",
+              [&](auto const& text) { options.timeout = parse_seconds(text); });
+  line.group("Output");
+  line.option("-o,--output", "FILE", "Save the last good state, also on Ctrl-C",
+              file_name(options.output));
+  line.option("--trace", "FILE", "Write the change at each state as CSV", file_name(options.trace));
+  line.option("--plot", "FILE", "Draw the change at each state", file_name(options.plot));
+}
+
+converge_operands parse_operands(command_line& line, arguments const& words) {
+  auto const separator = std::find(words.begin(), words.end(), "--");
+  return {line.parse({words.begin(), separator}),
+          {separator == words.end() ? separator : separator + 1, words.end()}};
+}
+
+convergence run_form(converge_form const& form, shared_options const& shared,
+                     converge_options options) {
+  try {
+    options.settings = shared.settings();
+    options.comparing = shared.comparing();
+    options.reading = shared.reading();
+    progress_line progress{!shared.quiet() && !options.settings.log};
+    if (progress.enabled()) {
+      options.progress = [&](state_change const& change) {
+        progress.update([&] { return progress_text(change, form.unit); });
+      };
+    }
+    return form.run(options);
+  } catch (std::bad_alloc const&) {
+    return {.error = form.name + ": out of memory"};
+  } catch (std::exception const& failure) {
+    return {.error = failure.what()};
+  }
+}
+
+}  // namespace
+
+exit_status run_converge(arguments const& words) {
+  command_line line{{"converge [OPTIONS] START -- CMD... {in} {out}"},
+                    "Says when an image stopped changing.",
+                    "Exit status: 0 converged, 1 not converged, 2 trouble."};
+  loop_forms const loops;
+  converge_options options;
+  add_converge_options(line, options);
+  shared_options shared{line};
+  auto const operands = parse_operands(line, words);
+
+  auto const form = loops.choose(operands);
+  if (!form) throw usage_error{"there is nothing to repeat; see --help"};
+
+  options.interrupt = &catch_ending_signals();
+  auto const result = run_form(*form, shared, options);
+  if (result.error) print_error(*result.error);
+  if (shared.json() && !shared.quiet()) {
+    print_line(json_line_of(result));
+  } else if (!result.error && !shared.quiet()) {
+    print_line(text_of(result, {form->name, form->unit, options.interrupt->requested()}));
+  }
+  obey_caught_signal();
+  return exit_status_of(result.status);
+}
+
+}  // namespace pxcmp::app

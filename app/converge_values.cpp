@@ -1,0 +1,26 @@
+#include "converge_values.hpp"
+
+#include <fmt/core.h>
+
+#include "option_values.hpp"
+#include "pxcmp/error.hpp"
+
+namespace pxcmp::app {
+
+double parse_seconds(std::string_view text) {
+  double seconds = 0;
+  try {
+    seconds = parse_number(text.substr(0, text.size() - (text.ends_with('s') ? 1 : 0)));
+  } catch (usage_error const&) {
+    seconds = 0;  // Refused below, with the whole of the text.
+  }
+  if (seconds == 0) throw usage_error{fmt::format("'{}' is not a time over 0, such as 2.5s", text)};
+  return seconds;
+}
+
+state_span parse_span(std::string_view text, std::int64_t least) {
+  if (text.ends_with('s')) return {.seconds = parse_seconds(text)};
+  return {.states = parse_whole(text, least)};
+}
+
+}  // namespace pxcmp::app

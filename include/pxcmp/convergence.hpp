@@ -1,0 +1,82 @@
+// What every stream and loop takes and gives.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "pxcmp/compare.hpp"
+#include "pxcmp/outcome.hpp"
+
+namespace pxcmp {
+
+class interruption;
+
+/// How one state differs from the one before it. State 0 has no figures.
+struct state_change {
+  std::int64_t step = 0;
+  /// In seconds: a stream's own timestamp, or in a step loop the time since it began.
+  std::optional<double> time;
+  std::optional<std::int64_t> changed;
+  std::optional<double> max_delta;
+  std::optional<double> rmse;
+};
+
+/// States count from 0, which is the first anchor. A later state that matches the anchor under
+/// `comparing` is quiet; one that does not becomes the anchor of a new run.
+struct converge_options {
+  compare_options comparing;
+  read_options reading;
+  comparator_settings settings;
+
+  /// Converged once a run is quiet for this long. Unless given: once a step changes nothing, or a
+  /// run has 8 quiet states (3 in a stream) and, if drift began it, is over twice as long as the
+  /// run before.
+  std::optional<state_span> stable;
+  /// Unless given: 10000 for a command, 1000000 in memory, and no limit for a stream.
+  std::optional<std::int64_t> max_steps;
+  /// In seconds.
+  std::optional<double> timeout;
+  /// Ends the work as `outcome::limit`, with every file written. May be null.
+  interruption const* interrupt = nullptr;
+
+  /// Files to write, or empty: the last good state, a CSV row for each state, and a plot of those.
+  std::string output;
+  std::string trace;
+  std::string plot;
+
+  /// Called on the caller's thread with the latest state, though not for every state. May be empty.
+  std::function<void(state_change const&)> progress;
+};
+
+/// The result of a stream or a loop. What was not measured is empty.
+struct convergence {
+  outcome status = outcome::error;
+  /// The anchor of the quiet run.
+  std::optional<std::int64_t> converged_at;
+  /// The state at which the outcome was known.
+  std::optional<std::int64_t> steps;
+  /// The timestamp of `converged_at`, in a stream that has them.
+  std::optional<double> time;
+  std::optional<std::int64_t> period;
+  /// The last state against the one before it.
+  std::optional<std::int64_t> changed;
+  std::optional<double> max_delta;
+  /// The file that the last good state was saved to.
+  std::optional<std::string> output;
+  /// "cpu" or "cuda:N".
+  std::optional<std::string> device;
+  /// The message for `outcome::error`.
+  std::optional<std::string> error;
+};
+
+/// The names that JSON results use.
+[[nodiscard]] constexpr std::string_view name_of(outcome status) {
+  constexpr std::string_view names[] = {"converged", "cycle", "diverged",
+                                        "limit",     "ended", "error"};
+  return names[static_cast<int>(status)];
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,16 @@
+pxcmp_add_layer(converge
+  SOURCES
+    change_log.cpp
+    child_process.cpp
+    command_loop.cpp
+    deadline.cpp
+    driver.cpp
+    frame_judge.cpp
+    interruption.cpp
+    non_finite.cpp
+    state_file.cpp
+  USES compare write
+  LIBRARIES Threads::Threads)
+pxcmp_vectorise(non_finite.cpp)
+
+pxcmp_add_module(plot SOURCES plot.cpp LIBRARIES opencv::imgproc)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "converge/plot.hpp"
+#include "pxcmp/convergence.hpp"
+#include "write/whole_file.hpp"
+
+namespace pxcmp {
+
+/// Turns the change at each state into the trace and the plot, in memory that does not grow.
+class change_log {
+ public:
+  /// Either name may be empty.
+  /// @throws file_error, here and below.
+  change_log(std::string const& trace, std::string const& plot);
+
+  void add(state_change const& change);
+  void finish();
+
+  [[nodiscard]] state_change const& latest() const { return latest_; }
+
+ private:
+  void add_row(state_change const& change);
+  void add_to_plot(state_change const& change);
+
+  state_change latest_;
+  std::optional<write::whole_file> trace_;
+  std::string unwritten_rows_ = "step,time,changed,max_delta,rmse\n";
+  std::optional<write::whole_file> plot_;
+  plot_data plotted_;
+};
+
+}  // namespace pxcmp

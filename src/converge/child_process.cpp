@@ -1,0 +1,86 @@
+#include "converge/child_process.hpp"
+
+#include <csignal>
+#include <cstring>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include "core/file_descriptor.hpp"
+#include "pxcmp/error.hpp"
+
+namespace pxcmp {
+namespace {
+
+pid_t spawn(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (auto& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  pid_t id = 0;
+  int const failure =
+      posix_spawnp(&id, pointers.front(), &actions, &attributes, pointers.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw file_error{words.front(), "cannot be run: " + system_cause(failure)};
+  return id;
+}
+
+}  // namespace
+
+child_process::child_process(std::vector<std::string> words) : id_{spawn(words)} {
+  try {
+    waiter_ = std::thread{[this] { wait_for_exit(); }};
+  } catch (...) {
+    kill_and_reap();
+    throw;
+  }
+}
+
+child_process::~child_process() {
+  if (!has_exited()) {
+    constexpr int grace_ms = 1000;
+    kill(-id_, SIGTERM);
+    pollfd exited{exit_descriptor(), POLLIN, 0};
+    while (poll(&exited, 1, grace_ms) < 0 && errno == EINTR) continue;
+    // By its own number, in case it has left its group.
+    kill(id_, SIGKILL);
+  }
+  waiter_.join();
+  kill_and_reap();
+}
+
+void child_process::wait_for_exit() {
+  siginfo_t ending{};
+  int status = 0;
+  // Left unreaped, so that no other process can take its number before its group is killed.
+  while ((status = waitid(P_PID, id_, &ending, WEXITED | WNOWAIT)) != 0 && errno == EINTR) continue;
+  if (status != 0) {
+    failure_ = "could not be waited for: " + system_cause();
+  } else if (ending.si_code != CLD_EXITED) {
+    failure_ =
+        fmt::format("was killed by signal {} ({})", ending.si_status, strsignal(ending.si_status));
+  } else if (ending.si_status != 0) {
+    failure_ = fmt::format("exited with status {}", ending.si_status);
+  }
+  exit_.request();
+}
+
+void child_process::kill_and_reap() const {
+  kill(-id_, SIGKILL);
+  while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <sys/types.h>
+
+#include "pxcmp/interruption.hpp"
+
+namespace pxcmp {
+
+/// A command that runs without a shell, in a process group of its own. It reads /dev/null, and
+/// both of its outputs go to standard error.
+class child_process {
+ public:
+  /// The first word is looked up on the PATH.
+  /// @throws file_error if it cannot be started.
+  explicit child_process(std::vector<std::string> words);
+  child_process(child_process const&) = delete;
+  child_process& operator=(child_process const&) = delete;
+  /// Ends the command and all that it started: SIGTERM, then SIGKILL for what is left after it has
+  /// exited or had a second to.
+  ~child_process();
+
+  /// For `deadline::wait_for`: readable once the command has exited.
+  [[nodiscard]] int exit_descriptor() const { return exit_.descriptor(); }
+  [[nodiscard]] bool has_exited() const { return exit_.requested(); }
+
+  /// Once it has exited: how it failed, such as "exited with status 3"; nothing if it did not.
+  [[nodiscard]] std::optional<std::string> const& failure() const { return failure_; }
+
+ private:
+  void wait_for_exit();
+  void kill_and_reap() const;
+
+  interruption exit_;
+  pid_t id_;
+  std::optional<std::string> failure_;
+  /// A thread, because containers often forbid pidfd_open and a library may not take SIGCHLD.
+  std::thread waiter_;
+};
+
+}  // namespace pxcmp

@@ -1,0 +1,193 @@
+// A loop whose step is another program, with files between it and us.
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "converge/child_process.hpp"
+#include "converge/driver.hpp"
+#include "converge/frame_judge.hpp"
+#include "converge/state_file.hpp"
+#include "pxcmp/converge.hpp"
+
+namespace pxcmp {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t default_max_steps = 10'000;
+constexpr std::string_view in_mark = "{in}";
+constexpr std::string_view out_mark = "{out}";
+
+/// A private folder that is removed with whatever a command left in it.
+class temporary_folder {
+ public:
+  temporary_folder() {
+    char const* const chosen = std::getenv("TMPDIR");
+    // Absolute, since the command may change its own folder.
+    auto const parent = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+    path_ = parent / "pxcmp-XXXXXX";
+    if (mkdtemp(path_.data()) == nullptr) throw file_error{parent.string(), system_cause()};
+  }
+  temporary_folder(temporary_folder const&) = delete;
+  temporary_folder& operator=(temporary_folder const&) = delete;
+  ~temporary_folder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] std::string const& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+std::string substituted(std::string_view word, std::string const& in, std::string const& out) {
+  std::string text;
+  while (!word.empty()) {
+    bool const is_in = word.starts_with(in_mark);
+    bool const is_out = word.starts_with(out_mark);
+    text += is_in ? in : is_out ? out : word.substr(0, 1);
+    word.remove_prefix(is_in ? in_mark.size() : is_out ? out_mark.size() : 1);
+  }
+  return text;
+}
+
+std::string usual_spelling(std::string const& extension) {
+  if (extension == "jpeg") return "jpg";
+  if (extension == "tiff") return "tif";
+  return extension == "openexr" ? "exr" : extension;
+}
+
+/// The extension that a state's content calls for. A reader's description starts with the format.
+std::string content_extension(state_file const& state) {
+  auto const format = state.description.substr(0, state.description.find(' '));
+  return usual_spelling(write::extension_of('.' + format));
+}
+
+/// The extension from which commands learn which format to write.
+std::string extension_for_steps(state_file const& start) {
+  auto named = write::extension_of(start.file->name());
+  auto content = content_extension(start);
+  // Other formats go by many extensions, so there the name knows best.
+  bool const is_certain = content == "png" || content == "jpg" || content == "tif";
+  return named.empty() || (is_certain && usual_spelling(named) != content) ? content : named;
+}
+
+std::shared_ptr<io::input_file> copy_in_memory(std::string const& path) {
+  io::input_file file{path};
+  std::vector<std::byte> bytes(file.size());
+  file.read_exactly(0, bytes);
+  return std::make_shared<io::input_file>(file.name(), std::move(bytes));
+}
+
+void copy_to(write::whole_file& target, io::input_file& file) {
+  target.write(file.read_all().bytes());
+  target.commit();
+}
+
+class command_states final : public state_source {
+ public:
+  command_states(std::string const& start, std::vector<std::string> command,
+                 converge_options const& options, int threads)
+      : command_{std::move(command)},
+        options_{options},
+        threads_{threads},
+        latest_{copy_in_memory(start), options.reading, threads},
+        extension_{extension_for_steps(latest_)},
+        start_format_{content_extension(latest_)} {}
+
+  std::optional<frame> next(deadline const& until) override {
+    if (++step_ == 0) {
+      // A copy, so that a command that edits its input cannot reach the user's file.
+      write::whole_file first{path_of(0)};
+      copy_to(first, *latest_.file);
+    } else if (run_command(until)) {
+      read_output();
+    } else {
+      return std::nullopt;
+    }
+    return latest_.image;
+  }
+
+  void check_output(std::string const& name, frame const& first) const override {
+    if (!can_copy_to(name)) state_source::check_output(name, first);
+  }
+
+  void save(write::whole_file& file, frame const& last) const override {
+    if (!can_copy_to(file.name())) return state_source::save(file, last);
+    copy_to(file, *latest_.file);
+  }
+
+ private:
+  [[nodiscard]] std::string path_of(std::int64_t step) const {
+    return fmt::format("{}/{}.{}", folder_.path(), step, extension_);
+  }
+
+  /// The command's own file holds its state exactly, even in a lossy format.
+  [[nodiscard]] bool can_copy_to(std::string const& name) const {
+    return usual_spelling(write::extension_of(name)) == usual_spelling(extension_) &&
+           content_extension(latest_) == start_format_;
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw file_error{command_.front(), fmt::format("step {} {}", step_, cause)};
+  }
+
+  /// False if the deadline came first.
+  bool run_command(deadline const& until) {
+    auto words = command_;
+    for (auto& word : words) word = substituted(word, path_of(step_ - 1), path_of(step_));
+    child_process const child{std::move(words)};
+    if (step_ >= 2) unlink(path_of(step_ - 2).c_str());  // Free while the command runs.
+    if (!until.wait_for({child.exit_descriptor()})) return false;
+    if (child.failure()) fail(*child.failure());
+    return true;
+  }
+
+  void read_output() {
+    auto const path = path_of(step_);
+    std::error_code missing;
+    if (!fs::is_regular_file(path, missing)) fail("wrote no {out}");
+    try {
+      // The next step may spoil its input and then fail, so bytes to be saved are kept in memory.
+      auto file = can_copy_to(options_.output) ? copy_in_memory(path)
+                                               : std::make_shared<io::input_file>(path);
+      latest_ = {std::move(file), options_.reading, threads_};
+    } catch (file_error const& failure) {
+      // The temporary name would mean nothing to the user.
+      std::string_view cause = failure.what();
+      if (cause.starts_with(path)) cause.remove_prefix(path.size() + 2);
+      fail(fmt::format("left an unreadable {{out}}: {}", cause));
+    }
+  }
+
+  std::vector<std::string> command_;
+  converge_options const& options_;
+  int threads_;
+  state_file latest_;
+  std::string extension_;
+  std::string start_format_;
+  temporary_folder folder_;
+  std::int64_t step_ = -1;
+};
+
+}  // namespace
+
+convergence converge_command(std::string const& start, std::vector<std::string> const& command,
+                             converge_options const& options) {
+  if (std::none_of(command.begin(), command.end(), [](std::string const& word) {
+        return word.find(out_mark) != std::string::npos;
+      })) {
+    throw usage_error{"the command must name {out}, the file that each step writes"};
+  }
+  engine tools{options.settings};
+  command_states states{start, command, options, tools.threads()};
+  frame_judge judge{states, sequence_kind::step_loop, tools, options.comparing};
+  return converge(judge, {sequence_kind::step_loop, default_max_steps, {start}}, options);
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,57 @@
+// What all streams and loops share: limits, the trace, the plot, the saved state and the result.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "converge/deadline.hpp"
+#include "converge/state_source.hpp"
+#include "pxcmp/convergence.hpp"
+#include "pxcmp/detail/convergence_policy.hpp"
+#include "write/whole_file.hpp"
+
+namespace pxcmp {
+
+using detail::convergence_policy;
+
+/// What the driver must know of a stream or a loop besides its states.
+struct sequence_traits {
+  sequence_kind kind = sequence_kind::step_loop;
+  std::int64_t default_max_steps = detail::no_step_limit;
+  /// The files that it reads, which no output may replace.
+  std::vector<std::string> inputs;
+};
+
+/// States that are compared where they lie, which may be on a GPU.
+class state_judge {
+ public:
+  virtual ~state_judge() = default;
+
+  /// Gets state 0. Nothing if there is none, or `until` passed first.
+  [[nodiscard]] virtual std::optional<state_change> begin(deadline const& until) = 0;
+
+  /// Shows `policy` one or more further states, or else tells it why not. Appends the change of
+  /// each to `changes`, or only of the last where no trace or plot is written.
+  virtual void advance(convergence_policy& policy, deadline const& until,
+                       std::vector<state_change>& changes) = 0;
+
+  /// As those of `state_source`.
+  virtual void check_output(std::string const& name) const = 0;
+  virtual void save(write::whole_file& file) = 0;
+
+  /// "cpu" or "cuda:N".
+  [[nodiscard]] virtual std::string device() const = 0;
+};
+
+/// Follows `states` to an outcome.
+/// @throws error for trouble up to state 0. Later trouble is a result.
+[[nodiscard]] convergence converge(state_judge& states, sequence_traits const& traits,
+                                   converge_options const& options);
+
+/// The same for whole frames, compared as any pair is. A stream's times are its frames' own.
+[[nodiscard]] convergence converge(state_source& states, sequence_traits const& traits,
+                                   converge_options const& options);
+
+}  // namespace pxcmp

@@ -1,0 +1,74 @@
+#include "converge/frame_judge.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "compare/pair_scan.hpp"
+#include "converge/non_finite.hpp"
+
+namespace pxcmp {
+
+frame_judge::frame_judge(state_source& source, sequence_kind kind, engine& tools,
+                         compare_options options)
+    : source_{source},
+      is_loop_{kind == sequence_kind::step_loop},
+      engine_{tools},
+      options_{std::move(options)},
+      device_{tools.host_backend().name()} {
+  options_.goal = compare_goal::statistics;
+}
+
+std::optional<state_change> frame_judge::begin(deadline const& until) {
+  auto first = source_.next(until);
+  if (!first) return std::nullopt;
+  previous_ = anchor_ = std::move(*first);
+  if (is_loop_) start_ = checkpoint_ = previous_;
+  // Refuses an ignored area or a mask that does not fit, before any step is taken.
+  pair_scan{engine_, options_}.begin_frame(previous_.header, previous_.header);
+  return state_change{0, is_loop_ ? 0 : previous_.header.time};
+}
+
+void frame_judge::advance(convergence_policy& policy, deadline const& until,
+                          std::vector<state_change>& changes) {
+  auto const next = source_.next(until);
+  if (!next) return until.passed() ? policy.stop(outcome::limit) : policy.run_out();
+  frame const before = std::exchange(previous_, *next);
+  auto const time = time_of(*next, until);
+  if (!time && policy.rule().stable.seconds > 0) {
+    throw usage_error{"these frames have no timestamps; give --stable a number of frames"};
+  }
+
+  auto const step = compare_frames(engine_, before, *next, options_);
+  detail::state_facts facts{.matches_previous = step.passed(), .time = time.value_or(NAN)};
+  facts.matches_anchor =
+      policy.anchor() == policy.step() ? step.passed() : passes(anchor_, *next, options_);
+  if (is_loop_) {
+    // The options may hide a change, so `same` is not yet proof that there was none.
+    facts.equals_previous = step.status == verdict::same && passes(before, *next, {});
+    facts.equals_checkpoint = policy.checkpoint() < policy.step() && passes(checkpoint_, *next, {});
+    facts.diverged = has_new_non_finite(*next, start_);
+  }
+  policy.observe(facts);
+
+  if (policy.anchor() == policy.step()) anchor_ = *next;
+  if (policy.checkpoint() == policy.step()) checkpoint_ = *next;
+  device_ = step.device;
+  changes.push_back({policy.step(), time, step.changed, step.max_delta, step.rmse});
+}
+
+void frame_judge::check_output(std::string const& name) const {
+  source_.check_output(name, previous_);
+}
+
+void frame_judge::save(write::whole_file& file) { source_.save(file, previous_); }
+
+std::optional<double> frame_judge::time_of(frame const& state, deadline const& clock) const {
+  return is_loop_ ? clock.elapsed() : state.header.time;
+}
+
+bool frame_judge::passes(frame const& a, frame const& b, compare_options options) {
+  options.goal = compare_goal::verdict;
+  return compare_frames(engine_, a, b, options).passed();
+}
+
+}  // namespace pxcmp

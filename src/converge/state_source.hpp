@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "converge/deadline.hpp"
+#include "core/strip.hpp"
+#include "pxcmp/detail/convergence_policy.hpp"
+#include "write/image_writer.hpp"
+
+namespace pxcmp {
+
+using detail::sequence_kind;
+
+/// Where whole states come from: a video, a watched file, a command.
+class state_source {
+ public:
+  virtual ~state_source() = default;
+
+  /// The next state, from state 0 on, with pixels that it owns. Nothing if the source has run out
+  /// or `until` has passed.
+  /// @throws error if it cannot be had. The state before it then stays the last good one.
+  [[nodiscard]] virtual std::optional<frame> next(deadline const& until) = 0;
+
+  /// Called with state 0, to refuse a file name before any work is done.
+  virtual void check_output(std::string const& name, frame const& first) const {
+    write::check_holds(name, first.header);
+  }
+
+  /// Writes `last`, the latest state that `next` gave, and commits the file.
+  virtual void save(write::whole_file& file, frame const& last) const {
+    write::save_image(file, last);
+  }
+};
+
+}  // namespace pxcmp

@@ -1,0 +1,9 @@
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+
+pxcmp_add_layer(write
+  SOURCES image_writer.cpp interleave.cpp png_writer.cpp whole_file.cpp
+  USES core
+  LIBRARIES PkgConfig::isal)
+pxcmp_vectorise(interleave.cpp png_writer.cpp)
+
+pxcmp_add_module(opencv_writer SOURCES opencv_writer.cpp LIBRARIES opencv::imgcodecs)

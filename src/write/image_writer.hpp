@@ -1,0 +1,22 @@
+// Saving an image so that it reads back as the same. The name's extension picks the format.
+#pragma once
+
+#include <string>
+
+#include "core/strip.hpp"
+#include "write/whole_file.hpp"
+
+namespace pxcmp::write {
+
+/// In lower case and without the dot; empty if there is none.
+[[nodiscard]] std::string extension_of(std::string const& name);
+
+/// @throws file_error, which names the formats that would do, unless the format of `name` holds
+/// such a frame exactly.
+void check_holds(std::string const& name, frame_header const& header);
+
+/// Writes `image`, which is in host memory, and commits the file.
+/// @throws file_error, as `check_holds` does or if writing fails.
+void save_image(whole_file& file, frame const& image);
+
+}  // namespace pxcmp::write

@@ -1,0 +1,101 @@
+#include "write/whole_file.hpp"
+
+#include <atomic>
+#include <cstdio>
+#include <filesystem>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "pxcmp/error.hpp"
+
+namespace pxcmp::write {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The name with every link followed, even one that leads to no file yet.
+fs::path resolved(std::string const& name) {
+  constexpr int most_links = 40;  // As Linux.
+  std::error_code failure;
+  auto path = fs::absolute(name, failure);
+  for (int i = 0; i < most_links && fs::is_symlink(path, failure); ++i) {
+    path = path.parent_path() / fs::read_symlink(path, failure);
+  }
+  auto const tidy = fs::weakly_canonical(path, failure);
+  return failure ? path : tidy;
+}
+
+/// The descriptor of standard output or error, if it is open on this file; else -1.
+int standard_stream_on(struct stat const& file) {
+  for (int const stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat open {};
+    if (fstat(stream, &open) == 0 && open.st_dev == file.st_dev && open.st_ino == file.st_ino) {
+      return stream;
+    }
+  }
+  return -1;
+}
+
+}  // namespace
+
+whole_file::whole_file(std::string name) : name_{std::move(name)} {
+  struct stat old {};
+  if (stat(name_.c_str(), &old) != 0) {
+    if (errno != ENOENT || name_.empty()) fail();
+    create_draft();
+  } else if (int const stream = standard_stream_on(old); stream >= 0) {
+    // /dev/stdout may lead to a log, which must be added to.
+    descriptor_ = file_descriptor{fcntl(stream, F_DUPFD_CLOEXEC, 0)};
+  } else if (!S_ISREG(old.st_mode)) {
+    descriptor_ = file_descriptor{open(name_.c_str(), O_WRONLY | O_CLOEXEC)};
+  } else if (access(name_.c_str(), W_OK) == 0) {
+    create_draft();
+    fchmod(descriptor_.get(), old.st_mode & ACCESSPERMS);
+  }
+  if (!descriptor_) fail();
+}
+
+whole_file::~whole_file() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void whole_file::create_draft() {
+  static std::atomic<int> drafts = 0;
+  auto const target = resolved(name_);
+  target_ = target;
+  while (!descriptor_) {
+    draft_ = target.parent_path() / fmt::format(".pxcmp-{}-{}", getpid(), drafts++);
+    descriptor_ =
+        file_descriptor{open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)};
+    if (!descriptor_ && errno != EEXIST) fail();
+  }
+}
+
+void whole_file::write(std::span<std::byte const> bytes) {
+  while (!bytes.empty()) {
+    auto const count = ::write(descriptor_.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail();
+    if (count > 0) bytes = bytes.subspan(count);
+  }
+}
+
+void whole_file::commit() {
+  if (draft_.empty()) return;
+  // A network file system reports a full disk when a descriptor is closed.
+  if (close(dup(descriptor_.get())) != 0 || rename(draft_.c_str(), target_.c_str()) != 0) fail();
+  draft_.clear();
+}
+
+void whole_file::fail() const { throw file_error{name_, system_cause()}; }
+
+bool is_same_file(std::string const& a, std::string const& b) {
+  auto const path = resolved(a);
+  std::error_code missing;
+  bool const is_replaced = !fs::exists(a, missing) || fs::is_regular_file(a, missing);
+  return is_replaced && path == resolved(b);
+}
+
+}  // namespace pxcmp::write

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/file_descriptor.hpp"
+
+namespace pxcmp::write {
+
+/// A file that appears whole or not at all. Every failure is a `file_error` that names it.
+///
+/// The bytes go to a hidden file beside it, which `commit` renames. A link is followed, and a
+/// device or a pipe, which cannot be replaced, is written directly.
+class whole_file {
+ public:
+  /// Fails now, not after the work, if the file cannot be made.
+  explicit whole_file(std::string name);
+  whole_file(whole_file const&) = delete;
+  whole_file& operator=(whole_file const&) = delete;
+  /// Without a `commit`, leaves nothing behind.
+  ~whole_file();
+
+  [[nodiscard]] std::string const& name() const { return name_; }
+
+  /// These do not buffer.
+  void write(std::span<std::byte const> bytes);
+  void write(std::string_view text) { write(std::as_bytes(std::span{text})); }
+
+  void commit();
+
+ private:
+  void create_draft();
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::string target_;
+  std::string draft_;
+  file_descriptor descriptor_;
+};
+
+/// Whether writing the file `a` would replace the file `b`. Neither has to exist.
+[[nodiscard]] bool is_same_file(std::string const& a, std::string const& b);
+
+}  // namespace pxcmp::write

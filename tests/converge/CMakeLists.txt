@@ -1,0 +1,1 @@
+pxcmp_add_test(policy SOURCES convergence_policy_test.cpp)
