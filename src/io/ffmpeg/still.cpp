@@ -7,13 +7,13 @@
 
 namespace pxcmp::io::ffmpeg {
 
-handle<AVFrame> decode_still(coded_still const& still, input_file const& file, int threads) {
+handle<AVFrame> decode_still(coded_still const& still, log_capture& log, int threads) {
   constexpr std::int64_t block = 128;  // Codecs round a picture up to whole blocks.
+  auto const& file = log.file();
   if (still.packet.empty()) file.fail("an image has no data");
   if (std::max(still.packet.size(), still.extradata.size()) > INT_MAX / 2) {
     file.fail("FFmpeg decodes at most 1 GiB at once");
   }
-  log_capture log{file};
   AVCodecParameters stream{};
   stream.codec_type = AVMEDIA_TYPE_VIDEO;
   stream.codec_id = still.codec;

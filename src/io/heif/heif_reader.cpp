@@ -196,10 +196,11 @@ class heif_source final : public source {
       file_.fail("cannot compare a HEIF image that is not AV1, HEVC or a grid of those");
     }
     auto const size = size_of(image);
+    ffmpeg::log_capture log{file_};
     auto picture = ffmpeg::decode_still(
         {is_av1 ? AV_CODEC_ID_AV1 : AV_CODEC_ID_HEVC, read_contents(file_, {*settings}),
          read_contents(file_, image.extents), size},
-        file_, threads);
+        log, threads);
     apply_colour_codes(image, *picture);
     auto decoded = ffmpeg::to_frame(std::move(picture), file_);
     return decoded.header.size == size ? decoded

@@ -8,6 +8,7 @@
 #include "io/ffmpeg/still.hpp"
 #include "io/rows/boxes.hpp"
 #include "io/rows/byte_reader.hpp"
+#include "io/rows/isolated.hpp"
 #include "io/rows/single_frame.hpp"
 #include "io/rows/strips.hpp"
 #include "io/rows/unpack.hpp"
@@ -131,10 +132,13 @@ std::unique_ptr<source> open_jxl(open_request const& request) {
   auto const header = read_header(file);
   request.check_size(header.size);
   auto const bytes = file.read_all();
-  auto image =
-      ffmpeg::to_frame(ffmpeg::decode_still({AV_CODEC_ID_JPEGXL, {}, bytes.bytes(), header.size},
-                                            file, request.threads),
-                       file);
+  ffmpeg::log_capture log{file};
+  // Debian's libjxl prints what it finds wrong, and aborts on some of it.
+  auto image = decode_isolated(file, [&] {
+    av_log_set_callback(nullptr);  // The router has a lock.
+    ffmpeg::coded_still const still{AV_CODEC_ID_JPEGXL, {}, bytes.bytes(), header.size};
+    return ffmpeg::to_frame(ffmpeg::decode_still(still, log, request.threads), file);
+  });
   for (auto& channel : image.header.layout.channels) {
     auto const bits = channel.name == alpha_name ? header.alpha_bits : header.colour_bits;
     if (channel.type == sample_type::u8) restore_depth<std::uint8_t>(image, channel, bits);

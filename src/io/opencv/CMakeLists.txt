@@ -1,3 +1,3 @@
 pxcmp_add_module(opencv_reader
-  SOURCES isolated_decode.cpp opencv_reader.cpp
+  SOURCES imdecode.cpp opencv_reader.cpp
   LIBRARIES pxcmp_io_rows opencv::imgcodecs)

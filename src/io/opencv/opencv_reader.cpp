@@ -8,7 +8,7 @@
 
 #include "core/module.hpp"
 #include "io/colour_tags.hpp"
-#include "io/opencv/isolated_decode.hpp"
+#include "io/opencv/imdecode.hpp"
 #include "io/rows/boxes.hpp"
 #include "io/rows/byte_reader.hpp"
 #include "io/rows/single_frame.hpp"
@@ -79,7 +79,7 @@ frame read_jpeg_2000(open_request const& request) {
     file.fail(fmt::format("cannot compare JPEG 2000 with {} channels exactly", components));
   }
 
-  auto image = isolated_decode(file.read_all().bytes(), request);
+  auto image = imdecode(file.read_all().bytes(), request);
   if (image.header.layout.channels.size() != components)
     file.fail("OpenCV would drop a channel of this JPEG 2000");
   for (auto& channel : image.header.layout.channels)
@@ -104,7 +104,7 @@ void check_dicom_length(std::string_view bytes, input_file& file) {
 frame read_dicom(open_request const& request) {
   auto const bytes = request.file->read_all();
   check_dicom_length({reinterpret_cast<char const*>(bytes.data()), bytes.size()}, *request.file);
-  auto image = isolated_decode(bytes.bytes(), request);
+  auto image = imdecode(bytes.bytes(), request);
   // OpenCV leaves these in the file's order, red first.
   auto& channels = image.header.layout.channels;
   if (channels.size() >= 3) std::swap(channels[0].offset, channels[2].offset);
@@ -113,7 +113,7 @@ frame read_dicom(open_request const& request) {
 
 frame read_image(open_request const& request) {
   if (request.options.reader == reader_choice::opencv) {
-    return isolated_decode(request.file->read_all().bytes(), request);
+    return imdecode(request.file->read_all().bytes(), request);
   }
   return request.file->holds(128, "DICM") ? read_dicom(request) : read_jpeg_2000(request);
 }

@@ -78,11 +78,37 @@ std::uint64_t tiff_file::next_directory() const {
 
 void tiff_file::decode(std::uint32_t chunk, std::span<std::byte> out) {
   auto const stored = TIFFGetStrileByteCount(get(), chunk);
-  if (tag<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE && stored < out.size()) {
+  auto const compression = tag<std::uint16_t>(TIFFTAG_COMPRESSION);
+  if (compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE) {
+    return decode_deflate(chunk, out);
+  }
+  if (compression == COMPRESSION_NONE && stored < out.size()) {
     file_.fail("a strip or tile is shorter than its pixels");
   }
   if (stored < out.size() / 64) probe(chunk, out);
   decode_unprobed(chunk, out);
+}
+
+void tiff_file::decode_deflate(std::uint32_t chunk, std::span<std::byte> out) {
+  auto const apply_fill_order = [this](std::span<std::byte> bytes) {
+    if (tag<std::uint16_t>(TIFFTAG_FILLORDER) != FILLORDER_LSB2MSB) return;
+    TIFFReverseBits(reinterpret_cast<std::uint8_t*>(bytes.data()), std::ssize(bytes));
+  };
+  file_.read_exactly(TIFFGetStrileOffset(get(), chunk),
+                     raw_.reset(TIFFGetStrileByteCount(get(), chunk)));
+  apply_fill_order(raw_.bytes());
+  // Some writers pad the last strip to the full number of rows.
+  auto const full = TIFFIsTiled(get()) != 0
+                        ? 0
+                        : TIFFVStripSize64(get(), tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP));
+  complaint_.clear();
+  auto const stream =
+      inflater_.restate(raw_.bytes(), out.size(), std::max<std::size_t>(full, out.size()));
+  if (stream.empty())
+    file_.fail(fmt::format("damaged TIFF: strip or tile {} does not inflate", chunk));
+  apply_fill_order(stream);
+  check(TIFFReadFromUserBuffer(get(), chunk, stream.data(), std::ssize(stream), out.data(),
+                               std::ssize(out)) == 1);
 }
 
 /// Some codecs fill the whole buffer before they report that the data ran out, so a few bytes that

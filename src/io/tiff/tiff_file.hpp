@@ -10,6 +10,7 @@
 #include <tiffio.h>
 
 #include "io/input_file.hpp"
+#include "io/tiff/checked_inflater.hpp"
 
 namespace pxcmp::io::tiff {
 
@@ -57,6 +58,7 @@ class tiff_file {
                         va_list arguments);
   void prepare_page();
   void check(bool succeeded);
+  void decode_deflate(std::uint32_t chunk, std::span<std::byte> out);
   void probe(std::uint32_t chunk, std::span<std::byte> out);
   void decode_unprobed(std::uint32_t chunk, std::span<std::byte> out);
 
@@ -67,6 +69,8 @@ class tiff_file {
   bool ran_past_end_ = false;
   std::string complaint_;
   std::exception_ptr exception_;
+  checked_inflater inflater_;
+  byte_buffer raw_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };
 

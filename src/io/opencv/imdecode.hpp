@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "io/source.hpp"
+
+namespace pxcmp::io {
+
+/// What `cv::imdecode` makes of `bytes` with `IMREAD_UNCHANGED`, as a frame that owns its pixels.
+/// Nothing is printed.
+/// @throws file_error if it fails, or if the image is over the request's limit.
+[[nodiscard]] frame imdecode(std::span<std::byte const> bytes, open_request const& request);
+
+}  // namespace pxcmp::io

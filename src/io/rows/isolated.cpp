@@ -1,0 +1,103 @@
+#include "io/rows/isolated.hpp"
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/file_descriptor.hpp"
+#include "pxcmp/error.hpp"
+
+namespace pxcmp::io {
+namespace {
+
+/// What the child writes at the start of the shared file, once any pixels are in place.
+struct verdict {
+  extent size;
+  pixel_format format;
+  /// Empty if it succeeded.
+  std::array<char, 512> cause{};
+};
+constexpr off_t pixels_offset = 4096;
+
+bool write_at(int shared, void const* data, std::size_t size, off_t offset) {
+  for (std::size_t done = 0; done < size;) {
+    auto const count = pwrite(shared, static_cast<char const*>(data) + done, size - done,
+                              offset + static_cast<off_t>(done));
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+verdict write_pixels(frame const& image, input_file const& file, int shared) {
+  auto const& layout = image.header.layout;
+  auto const size = image.header.size;
+  auto const& first = layout.channels.front();
+  pixel_format const format{first.type, static_cast<int>(layout.channels.size()),
+                            first.offset == 0 ? channel_order::rgb : channel_order::bgr};
+  if (layout != layout_of(format)) file.fail("it decodes to an unexpected layout");
+  auto const [data, stride] = image.pixels.planes[0];
+  auto const row_bytes = size.width * format.pixel_bytes();
+  auto const rows_at_once = stride == row_bytes ? size.height : 1;
+  for (std::int64_t y = 0; y < size.height; y += rows_at_once) {
+    if (!write_at(shared, data + y * stride, rows_at_once * row_bytes,
+                  pixels_offset + y * row_bytes)) {
+      file.fail(system_cause());
+    }
+  }
+  return {size, format};
+}
+
+[[noreturn]] void run_as_child(input_file const& file, std::function<frame()> const& decode,
+                               int shared) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  rlimit const no_core_file{};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  int const nowhere = open("/dev/null", O_WRONLY);
+  dup2(nowhere, STDOUT_FILENO);
+  dup2(nowhere, STDERR_FILENO);
+  verdict result;
+  try {
+    result = write_pixels(decode(), file, shared);
+  } catch (file_error const& failure) {
+    auto const cause = std::string_view{failure.what()}.substr(file.name().size() + 2);
+    cause.copy(result.cause.data(), result.cause.size() - 1);
+  } catch (...) {
+    _exit(1);
+  }
+  _exit(write_at(shared, &result, sizeof result, 0) ? 0 : 1);
+}
+
+}  // namespace
+
+frame decode_isolated(input_file const& file, std::function<frame()> const& decode) {
+  file_descriptor const shared{memfd_create("pxcmp-pixels", MFD_CLOEXEC)};
+  pid_t const child = shared ? fork() : -1;
+  if (child < 0) file.fail("cannot start its decoder: " + system_cause());
+  if (child == 0) run_as_child(file, decode, shared.get());
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+
+  verdict result;
+  bool const answered = pread(shared.get(), &result, sizeof result, 0) == sizeof result;
+  if (answered && result.cause[0] != '\0') file.fail(result.cause.data());
+  if (!answered || result.size.width == 0) file.fail("damaged or too large: its decoder gave up");
+  std::size_t const size = pixels_offset + result.size.pixels() * result.format.pixel_bytes();
+  void* const mapped =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, shared.get(), 0);
+  if (mapped == MAP_FAILED) file.fail(system_cause());
+  std::shared_ptr<void> owner{mapped, [size](void* address) { munmap(address, size); }};
+  auto image =
+      frame_of({static_cast<char const*>(mapped) + pixels_offset, result.size, result.format});
+  image.pixels.owner = std::move(owner);
+  return image;
+}
+
+}  // namespace pxcmp::io

@@ -1,0 +1,173 @@
+"""TIFF and EXR files that common writers cannot make, built byte by byte."""
+
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+WIDTH, HEIGHT, BITS, PHOTOMETRIC, SAMPLES, SUB_IFD, EXTRAS, FORMAT = (
+    256, 257, 258, 262, 277, 330, 338, 339)
+RANDOM = np.random.default_rng(1)
+
+
+def directory(at, size, data, tags, following=0):
+    """An uncompressed page to be put at offset `at`. Each tag has one long, or two shorts."""
+    tags = {WIDTH: size[0], HEIGHT: size[1], BITS: 8, PHOTOMETRIC: 1, 279: len(data), **tags}
+    tags[273] = at + 2 + 12 * (len(tags) + 1) + 4
+    entries = [struct.pack("<2HI2H", tag, 3, 2, *value) if isinstance(value, tuple)
+               else struct.pack("<2H2I", tag, 4, 1, value) for tag, value in sorted(tags.items())]
+    return struct.pack("<H", len(tags)) + b"".join(entries) + struct.pack("<I", following) + data
+
+
+def tiff(size, data, tags, following=0):
+    return b"II*\0\x08\0\0\0" + directory(8, size, data, tags, following)
+
+
+def floats(*values):
+    return b"Pf %d 1 -1\n" % len(values) + struct.pack(f"<{len(values)}f", *values)
+
+
+@pytest.fixture
+def compare(pxcmp, tmp_path):
+    def run(content, reference):
+        (tmp_path / "a").write_bytes(content)
+        (tmp_path / "b").write_bytes(reference)
+        return pxcmp.json("a", "b")
+
+    return run
+
+
+@pytest.mark.parametrize("bits", [1, 2, 3, 4, 7, 8, 12, 14])
+@pytest.mark.parametrize("white_is_zero", [False, True])
+def test_tiff_samples_of_any_depth_are_kept(compare, bits, white_is_zero):
+    maxval = 2**bits - 1
+    values = RANDOM.integers(0, maxval + 1, (3, 11))
+    stored = maxval - values if white_is_zero else values
+    rows = np.packbits((stored[..., None] >> np.arange(bits)[::-1] & 1).reshape(3, -1), axis=1)
+    content = tiff((11, 3), rows.tobytes(), {BITS: bits, PHOTOMETRIC: int(not white_is_zero)})
+    reference = f"P2 11 3 {maxval} {' '.join(map(str, values.flat))}\n".encode()
+    assert compare(content, reference)["status"] == "same"
+
+
+@pytest.mark.parametrize("tags, data, values", [
+    ({BITS: 24, FORMAT: 3}, b"\0\0\x3f\0\x80\xc0\1\0\0\0\0\x7f", [1, -3, 2.0**-78, np.inf]),
+    ({BITS: 16, FORMAT: 3}, struct.pack("<2e", 0.5, -2), [0.5, -2]),
+    ({BITS: 12, FORMAT: 2}, b"\xff\xf7\xff", [-1, 2047]),
+    ({BITS: 24, FORMAT: 2}, b"\xfe\xff\xff\0\1\0", [-2, 256]),
+])
+def test_tiff_floats_and_signed_samples_keep_their_values(compare, tags, data, values):
+    assert compare(tiff((len(values), 1), data, tags), floats(*values))["status"] == "same"
+
+
+def test_subsampled_chroma_counts_for_each_pixel_that_it_covers(compare):
+    tags = {PHOTOMETRIC: 6, SAMPLES: 3}
+    blocks = tiff((3, 2), bytes([1, 2, 4, 5, 70, 80, 3, 0, 6, 0, 71, 81]), {**tags, 530: (2, 2)})
+    whole = bytes([1, 70, 80, 2, 70, 80, 3, 71, 81, 4, 70, 80, 5, 70, 80, 6, 71, 81])
+    assert compare(blocks, tiff((3, 2), whole, {**tags, 530: (1, 1)}))["status"] == "same"
+
+
+def test_extra_samples_are_alpha_and_then_unnamed(compare):
+    def page(data):
+        return tiff((1, 1), data, {SAMPLES: 3, EXTRAS: (0, 2)})
+
+    assert compare(page(b"\1\2\3"), page(b"\1\0\3"))["first"]["channel"] == "C4"
+    assert compare(page(b"\1\2\3"), page(b"\1\0\0"))["first"]["channel"] == "A"
+
+
+def test_cmyk_is_not_rgba(compare):
+    pages = [tiff((1, 1), b"\1\2\3\4", {SAMPLES: 4, PHOTOMETRIC: kind}) for kind in (5, 2)]
+    assert compare(*pages)["reason"] == "channels"
+
+
+def test_a_sub_ifd_is_the_frame_after_its_page(compare):
+    content = tiff((1, 1), b"\1", {SUB_IFD: 400}, following=200).ljust(200)
+    content = (content + directory(200, (1, 1), b"\3", {})).ljust(400)
+    content += directory(400, (1, 1), b"\2", {})
+    assert compare(content, b"P2 1 1 255 1 P2 1 1 255 2 P2 1 1 255 3\n")["status"] == "same"
+
+
+@pytest.mark.parametrize("content, cause", [
+    (tiff((1, 1), b"\1", {}, following=8), "loop"),
+    (tiff((1, 1), bytes(8), {BITS: 64}), "64-bit integer"),
+    (tiff((1, 1), bytes(8), {BITS: 64, FORMAT: 6}), "complex"),
+    (tiff((1, 1), b"\1", {259: 12345}), "compression 12345"),
+])
+def test_a_tiff_that_cannot_be_compared_says_why(compare, content, cause):
+    assert cause in compare(content, content)["error"]
+
+
+def test_deflate_may_pad_the_last_strip_but_no_more(compare):
+    def page(stored):
+        return tiff((2, 1), zlib.compress(stored), {259: 8, 278: 2})
+
+    assert compare(page(b"\1\2\0\0"), b"P2 2 1 255 1 2\n")["status"] == "same"
+    assert "does not inflate" in compare(page(b"\1\2\0\0\0"), b"P2 2 1 255 1 2\n")["error"]
+
+
+def test_a_palette_saved_by_pillow_is_its_colours(pxcmp, tmp_path):
+    image = Image.fromarray(RANDOM.integers(0, 256, (9, 9, 3), np.uint8)).quantize(20)
+    for name in "a.tif", "b.png":
+        image.save(tmp_path / name)
+    assert pxcmp.json("a.tif", "b.png")["status"] == "same"
+
+
+@pytest.mark.parametrize("threads", [1, 8])
+def test_a_tiff_of_many_strips_is_read_in_order(pxcmp, save, threads):
+    pixels = RANDOM.integers(0, 256, (1500, 1001, 3), np.uint8)
+    pair = save("a.tif", pixels, compression="packbits"), save("b.bmp", pixels)
+    assert pxcmp.json("-j", threads, *pair)["status"] == "same"
+
+
+def exr(size, channels, lines, compression=0, deep=False):
+    """Half channels, as (name, sampling), in chunks of one line."""
+    def attribute(name, kind, value):
+        return name + b"\0" + kind + b"\0" + struct.pack("<i", len(value)) + value
+
+    window = struct.pack("<4i", -2, 4, size[0] - 3, size[1] + 3)
+    listed = b"".join(name + struct.pack("<x4i", 1, 0, step, step) for name, step in channels)
+    deep_attributes = b"".join([
+        attribute(b"type", b"string", b"deepscanline"), attribute(b"name", b"string", b"deep"),
+        attribute(b"version", b"int", b"\1\0\0\0"), attribute(b"chunkCount", b"int", b"\1\0\0\0")])
+    header = b"".join([
+        b"v/1\1\2\x08\0\0" + deep_attributes if deep else b"v/1\1\2\0\0\0",
+        attribute(b"channels", b"chlist", listed + b"\0"),
+        attribute(b"compression", b"compression", bytes([compression])),
+        attribute(b"dataWindow", b"box2i", window), attribute(b"displayWindow", b"box2i", window),
+        attribute(b"lineOrder", b"lineOrder", b"\0"),
+        attribute(b"pixelAspectRatio", b"float", struct.pack("<f", 1)),
+        attribute(b"screenWindowCenter", b"v2f", bytes(8)),
+        attribute(b"screenWindowWidth", b"float", struct.pack("<f", 1)), b"\0"])
+    chunks = [struct.pack("<2i", 4 + y, len(line)) + line for y, line in enumerate(lines)]
+    offsets = len(header) + 8 * len(chunks) + np.cumsum([0, *map(len, chunks[:-1])])
+    return header + offsets.astype("<u8").tobytes() + b"".join(chunks)
+
+
+def halves(*values):
+    return np.array(values, "<f2").tobytes()
+
+
+def test_a_subsampled_exr_channel_counts_for_each_pixel_that_it_covers(compare):
+    sparse = exr((4, 2), [(b"RY", 2), (b"Y", 1)], [halves(8, 9, 1, 2, 3, 4), halves(5, 6, 7, 0)])
+    whole = exr((4, 2), [(b"RY", 1), (b"Y", 1)],
+                [halves(8, 8, 9, 9, 1, 2, 3, 4), halves(8, 8, 9, 9, 5, 6, 7, 0)])
+    assert compare(sparse, whole)["status"] == "same"
+
+
+def test_exr_layers_are_reported_by_name_after_colour(compare):
+    channels = [(name, 1) for name in (b"AO.v", b"B", b"G", b"R")]
+    base, layer, both = (exr((1, 1), channels, [halves(v, b, 0, 0)])
+                         for v, b in ((0, 0), (1, 0), (1, 1)))
+    assert compare(base, layer)["first"]["channel"] == "AO.v"
+    assert compare(base, both)["first"]["channel"] == "B"
+
+
+def test_an_exr_chunk_with_too_few_bytes_is_an_error(compare):
+    content = exr((64, 1), [(b"Y", 1)], [zlib.compress(bytes(100))], compression=2)
+    assert "does not hold its pixels" in compare(content, content)["error"]
+
+
+def test_deep_exr_is_refused_by_name(compare):
+    content = exr((1, 1), [(b"Z", 1)], [bytes(32)], deep=True)
+    assert "deep EXR" in compare(content, content)["error"]

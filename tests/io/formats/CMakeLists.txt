@@ -1,0 +1,1 @@
+pxcmp_add_test(formats SOURCES samples_test.cpp)
