@@ -98,7 +98,7 @@ def main() -> None:
         peer = peer_for(name, pair)
         own, *other = timing.median_seconds([ours, peer] if peer else [ours], budget=0.1)
         against = ["none reads it", "", ""] if peer is None else [
-            peer.arguments[0], timing.milliseconds(other[0]), f"{other[0] / own:.1f}x"]
+            str(peer.arguments[0]), timing.milliseconds(other[0]), f"{other[0] / own:.1f}x"]
         timing.print_row(name, size, timing.milliseconds(own), *against)
 
 

@@ -31,6 +31,10 @@ void store(std::uint8_t* to, Value value) {
   return bits <= 8 ? sample_type::u8 : bits <= 16 ? sample_type::u16 : sample_type::u32;
 }
 
+[[nodiscard]] constexpr sample_type signed_type(int bits) {
+  return bits <= 8 ? sample_type::i8 : bits <= 16 ? sample_type::i16 : sample_type::i32;
+}
+
 /// Spreads `count` samples of `bits` each, most significant bit first, to `unsigned_type(bits)`.
 void unpack_bits(std::uint8_t const* in, int bits, std::int64_t count, std::uint8_t* out);
 

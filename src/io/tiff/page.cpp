@@ -76,8 +76,7 @@ page::page(tiff_file const& tiff, open_request const& request)
       is_tiled_{TIFFIsTiled(tiff.get()) != 0},
       bits_{tiff.tag<uint16_t>(TIFFTAG_BITSPERSAMPLE)},
       samples_{tiff.tag<uint16_t>(TIFFTAG_SAMPLESPERPIXEL)},
-      interleaved_{tiff.tag<uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? 1
-                                                                                     : samples_} {
+      interleaved_{tiff.interleaved_samples()} {
   header_.size = {tiff.tag<uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.tag<uint32_t>(TIFFTAG_IMAGELENGTH)};
   request.check_size(header_.size);
   if (tiff.tag<uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) file_.fail("cannot compare a TIFF volume");
@@ -100,7 +99,7 @@ void page::read_sample_format(tiff_file const& tiff) {
   if (format == SAMPLEFORMAT_IEEEFP && (bits_ == 16 || bits_ == 24 || bits_ == 32 || bits_ == 64)) {
     type_ = bits_ == 16 ? sample_type::f16 : bits_ == 64 ? sample_type::f64 : sample_type::f32;
   } else if (format == SAMPLEFORMAT_INT && is_integer) {
-    type_ = bits_ <= 8 ? sample_type::i8 : bits_ <= 16 ? sample_type::i16 : sample_type::i32;
+    type_ = signed_type(bits_);
   } else if ((format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID) && is_integer) {
     type_ = unsigned_type(bits_);
   } else {

@@ -52,7 +52,6 @@ class page {
   bool is_tiled_;
   int bits_;
   int samples_;
-  /// The samples of a pixel that lie together: all, or 1 if each has a plane.
   int interleaved_;
   sample_type type_ = sample_type::u8;
   bool white_is_zero_ = false;

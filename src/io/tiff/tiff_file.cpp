@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "io/tiff/float_predictor.hpp"
+
 namespace pxcmp::io::tiff {
 namespace {
 
@@ -16,6 +18,10 @@ std::string one_line(char const* format, va_list arguments) {
   std::vsnprintf(text.data(), text.size(), format, arguments);
   std::replace(text.begin(), text.end(), '\n', ' ');
   return text.data();
+}
+
+bool is_deflate(std::uint16_t compression) {
+  return compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE;
 }
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
@@ -58,6 +64,26 @@ void tiff_file::prepare_page() {
   } else if (compression == COMPRESSION_SGILOG || compression == COMPRESSION_SGILOG24) {
     TIFFSetField(get(), TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
   }
+  undoes_float_predictor_ = has_common_float_predictor(compression);
+  if (undoes_float_predictor_) TIFFSetField(get(), TIFFTAG_PREDICTOR, PREDICTOR_NONE);
+}
+
+bool tiff_file::has_common_float_predictor(std::uint16_t compression) const {
+  // Only a codec that has predictors may be asked for one.
+  bool const may_predict =
+      is_deflate(compression) || compression == COMPRESSION_LZW || compression == COMPRESSION_ZSTD;
+  auto const bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  return may_predict && tag<std::uint16_t>(TIFFTAG_PREDICTOR) == PREDICTOR_FLOATINGPOINT &&
+         TIFFIsByteSwapped(get()) == 0 && (bits == 16 || bits == 32) && interleaved_samples() <= 4;
+}
+
+int tiff_file::interleaved_samples() const {
+  bool const is_planar = tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+  return is_planar ? 1 : tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+}
+
+std::uint64_t tiff_file::row_bytes() const {
+  return TIFFIsTiled(get()) != 0 ? TIFFTileRowSize64(get()) : TIFFScanlineSize64(get());
 }
 
 std::uint64_t tiff_file::next_directory() const {
@@ -79,14 +105,22 @@ std::uint64_t tiff_file::next_directory() const {
 void tiff_file::decode(std::uint32_t chunk, std::span<std::byte> out) {
   auto const stored = TIFFGetStrileByteCount(get(), chunk);
   auto const compression = tag<std::uint16_t>(TIFFTAG_COMPRESSION);
-  if (compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE) {
-    return decode_deflate(chunk, out);
-  }
   if (compression == COMPRESSION_NONE && stored < out.size()) {
     file_.fail("a strip or tile is shorter than its pixels");
   }
-  if (stored < out.size() / 64) probe(chunk, out);
-  decode_unprobed(chunk, out);
+  if (is_deflate(compression)) {
+    decode_deflate(chunk, out);
+  } else {
+    if (stored < out.size() / 64) probe(chunk, out);
+    decode_unprobed(chunk, out);
+  }
+  if (!undoes_float_predictor_) return;
+  auto const step = row_bytes();
+  int const bytes = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) / 8;
+  int const samples = interleaved_samples();
+  for (; step > 0 && out.size() >= step; out = out.subspan(step)) {
+    undo_float_predictor({reinterpret_cast<std::uint8_t*>(out.data()), step}, bytes, samples, row_);
+  }
 }
 
 void tiff_file::decode_deflate(std::uint32_t chunk, std::span<std::byte> out) {
@@ -116,8 +150,7 @@ void tiff_file::decode_deflate(std::uint32_t chunk, std::span<std::byte> out) {
 void tiff_file::probe(std::uint32_t chunk, std::span<std::byte> out) {
   constexpr std::uint64_t first_bytes = 4 << 20;
   constexpr std::uint64_t row_group = 4;  // The most rows that share chroma samples.
-  auto const step =
-      row_group * (TIFFIsTiled(get()) != 0 ? TIFFTileRowSize64(get()) : TIFFScanlineSize64(get()));
+  auto const step = row_group * row_bytes();
   if (step == 0) return;
   for (auto bytes = std::max(first_bytes / step, std::uint64_t{1}) * step; 4 * bytes < out.size();
        bytes *= 4) {

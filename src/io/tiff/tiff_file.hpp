@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <tiffio.h>
 
@@ -46,7 +47,10 @@ class tiff_file {
     return {values, count};
   }
 
-  /// Fills `out` with the first rows, or all, of a strip or tile.
+  /// The samples of a pixel that lie together: all, or 1 if each has a plane.
+  [[nodiscard]] int interleaved_samples() const;
+
+  /// Fills `out` with a strip or tile.
   void decode(std::uint32_t chunk, std::span<std::byte> out);
 
  private:
@@ -57,6 +61,8 @@ class tiff_file {
   static int on_warning(TIFF* tiff, void* handle, char const* module, char const* format,
                         va_list arguments);
   void prepare_page();
+  [[nodiscard]] bool has_common_float_predictor(std::uint16_t compression) const;
+  [[nodiscard]] std::uint64_t row_bytes() const;
   void check(bool succeeded);
   void decode_deflate(std::uint32_t chunk, std::span<std::byte> out);
   void probe(std::uint32_t chunk, std::span<std::byte> out);
@@ -65,12 +71,14 @@ class tiff_file {
   input_file& file_;
   std::uint64_t size_;
   std::uint64_t position_ = 0;
+  bool undoes_float_predictor_ = false;
   bool decoding_ = false;
   bool ran_past_end_ = false;
   std::string complaint_;
   std::exception_ptr exception_;
   checked_inflater inflater_;
   byte_buffer raw_;
+  std::vector<std::uint8_t> row_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };
 

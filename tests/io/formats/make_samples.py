@@ -2,7 +2,7 @@
 
 A file KIND_variant.ext holds the same picture as the reference KIND.*. Lossy files, of the kind
 "lossy", have no reference, and files of the kind "refused" cannot be compared exactly.
-Needs ImageMagick, ffmpeg, oiiotool, avifenc and cjxl.
+Needs ImageMagick, ffmpeg, oiiotool, tiffcp, avifenc and cjxl.
 """
 
 import os
@@ -73,6 +73,10 @@ oiiotool float.pfm -d half --compression zip --tile 16 8 -o float_zip_tiled.exr
 oiiotool float.pfm -d half --compression dwaa -o lossy_dwaa.exr
 oiiotool float.pfm -d half --compression b44 -o lossy_b44.exr
 oiiotool float.pfm -d half --tile 16 16 -otex lossy_mipmap.exr
+oiiotool float.pfm -d float --compression zip --tile 16 16 -o float_predicted.tif
+oiiotool float.pfm --attrib tiff:half 1 -d half --compression lzw -o float_half.tif
+tiffcp -B -f lsb2msb -c zip:2 deep_tiled.tif deep_reversed.tif
+ffmpeg -i lossy_vp8.webp -c:v jpeg2000 -pix_fmt yuv420p lossy_420.jp2
 oiiotool float.pfm -o float_runs.hdr
 """
 

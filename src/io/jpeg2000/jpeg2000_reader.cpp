@@ -1,0 +1,213 @@
+// The module that reads JPEG 2000, bare or in a JP2 file.
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <openjpeg.h>
+
+#include "core/module.hpp"
+#include "io/colour_tags.hpp"
+#include "io/rows/boxes.hpp"
+#include "io/rows/byte_reader.hpp"
+#include "io/rows/strips.hpp"
+#include "io/rows/unpack.hpp"
+
+namespace pxcmp::io {
+namespace {
+
+box find_codestream(input_file& file) {
+  if (file.holds(0, "\xff\x4f")) return {.end = file.size()};
+  auto boxes = read_boxes(file, 0, file.size());
+  std::erase_if(boxes, [](box const& other) { return other.type != "jp2c"; });
+  if (boxes.empty()) file.fail_cut_short();
+  if (boxes.size() > 1) file.fail("cannot compare JPEG 2000 with several images");
+  return boxes[0];
+}
+
+/// Reads the SIZ segment, which comes first. OpenJPEG allocates for every tile that it names.
+void check_claims(open_request const& request) {
+  auto& file = *request.file;
+  auto const codestream = find_codestream(file);
+  if (!file.holds(codestream.end - 2, "\xff\xd9")) file.fail_cut_short();
+  byte_reader in{file, codestream.start + 8};
+  extent size{in.big(4), in.big(4)};
+  size.width -= in.big(4);
+  size.height -= in.big(4);
+  request.check_size(size);
+  extent const tile{std::max(in.big(4), 1U), std::max(in.big(4), 1U)};
+  auto const tiles = size.width / tile.width * (size.height / tile.height);
+  // Missing packets count as empty, so a few bytes could stand for an image of any size.
+  constexpr std::int64_t most_pixels_in_a_byte = 1 << 16;
+  constexpr std::int64_t least_tile_bytes = 14;
+  auto const bytes = static_cast<std::int64_t>(file.size());
+  if (size.pixels() / most_pixels_in_a_byte > bytes || tiles > bytes / least_tile_bytes) {
+    file.fail(
+        fmt::format("claims {}x{} pixels but has only {} bytes", size.width, size.height, bytes));
+  }
+}
+
+/// Names the components. A JP2 file may say which is alpha; otherwise their number does.
+pixel_layout name_components(opj_image_t const& image) {
+  std::span const components{image.comps, image.numcomps};
+  auto const count = static_cast<int>(components.size());
+  bool const is_yuv = image.color_space == OPJ_CLRSPC_SYCC || image.color_space == OPJ_CLRSPC_EYCC;
+  pixel_layout layout;
+  std::string_view colours = "Y";
+  if (count >= 4 && image.color_space == OPJ_CLRSPC_CMYK) {
+    layout.model = colour_model::other;
+    colours = "CMYK";
+  } else if (count >= 3 && image.color_space != OPJ_CLRSPC_GRAY) {
+    layout.model = is_yuv ? colour_model::yuv : colour_model::rgb;
+    colours = is_yuv ? "YUV" : "RGB";
+  }
+  auto const first_extra = static_cast<int>(colours.size());
+  int alpha = first_extra;
+  for (int i = count - 1; i >= first_extra; --i) alpha = components[i].alpha != 0 ? i : alpha;
+  int unnamed = std::max(4, first_extra + 1);
+  for (int i = 0; i < count; ++i) {
+    layout.channels.push_back({.name = i < first_extra ? std::string{colours[i]}
+                                       : i == alpha    ? alpha_name
+                                                       : unnamed_channel(unnamed++),
+                               .plane = i});
+  }
+  if (alpha < count) {
+    auto const channels = layout.channels.begin();
+    std::rotate(channels + first_extra, channels + alpha, channels + alpha + 1);
+  }
+  return layout;
+}
+
+template <class Sample>
+void narrow(OPJ_INT32 const* in, std::int64_t count, std::uint8_t* out) {
+  for (std::int64_t i = 0; i < count; ++i)
+    store(out + i * sizeof(Sample), static_cast<Sample>(in[i]));
+}
+
+class jpeg2000_source final : public source {
+ public:
+  explicit jpeg2000_source(open_request const& request) : file_{*request.file}, request_{request} {
+    check_claims(request);
+    decode();
+    header_.size = {image_->x1 - image_->x0, image_->y1 - image_->y0};
+    header_.layout = name_components(*image_);
+    header_.layout.planes.resize(image_->numcomps);
+    for (auto& channel : header_.layout.channels) describe(channel);
+    if (image_->icc_profile_len > 0) {
+      header_.colour_tags =
+          icc_tag(std::as_bytes(std::span{image_->icc_profile_buf, image_->icc_profile_len}));
+    }
+  }
+
+  std::optional<frame_header> next_frame() override {
+    if (next_row_ > 0) return std::nullopt;
+    return header_;
+  }
+
+  strip read_strip(byte_buffer& storage) override {
+    auto rows = blank_strip(header_, next_row_, storage);
+    for (std::size_t i = 0; i < rows.planes.size(); ++i) {
+      auto const plane = header_.layout.planes[i];
+      auto const& component = image_->comps[i];
+      auto* const copy = plane.pixel_bytes == 1   ? narrow<std::uint8_t>
+                         : plane.pixel_bytes == 2 ? narrow<std::uint16_t>
+                                                  : narrow<std::uint32_t>;
+      copy(component.data + (rows.top >> plane.shift_y) * component.w,
+           plane.rows(rows.top, rows.rows) * component.w, row_to_fill(rows, rows.top, i));
+    }
+    next_row_ = rows.bottom();
+    return rows;
+  }
+
+  [[nodiscard]] std::string description() const override { return "JPEG 2000 (OpenJPEG)"; }
+
+ private:
+  struct memory_stream {
+    std::span<std::byte const> bytes;
+    std::size_t position = 0;
+
+    static OPJ_SIZE_T read(void* out, OPJ_SIZE_T size, void* opaque) {
+      auto& self = *static_cast<memory_stream*>(opaque);
+      if (self.position >= self.bytes.size()) return static_cast<OPJ_SIZE_T>(-1);
+      size = std::min(size, self.bytes.size() - self.position);
+      std::memcpy(out, &self.bytes[self.position], size);
+      self.position += size;
+      return size;
+    }
+    static OPJ_OFF_T skip(OPJ_OFF_T count, void* opaque) {
+      static_cast<memory_stream*>(opaque)->position += count;
+      return count;
+    }
+    static OPJ_BOOL seek(OPJ_OFF_T position, void* opaque) {
+      static_cast<memory_stream*>(opaque)->position = position;
+      return OPJ_TRUE;
+    }
+  };
+
+  void decode() {
+    auto const bytes = file_.read_all();
+    memory_stream memory{bytes.bytes()};
+    std::string complaint;
+    std::unique_ptr<opj_stream_t, void (*)(opj_stream_t*)> const stream{
+        opj_stream_default_create(OPJ_TRUE), opj_stream_destroy};
+    std::unique_ptr<opj_codec_t, void (*)(opj_codec_t*)> const codec{
+        opj_create_decompress(file_.holds(0, "\xff\x4f") ? OPJ_CODEC_J2K : OPJ_CODEC_JP2),
+        opj_destroy_codec};
+    if (!stream || !codec) throw std::bad_alloc{};
+    opj_stream_set_user_data(stream.get(), &memory, nullptr);
+    opj_stream_set_user_data_length(stream.get(), bytes.size());
+    opj_stream_set_read_function(stream.get(), memory_stream::read);
+    opj_stream_set_skip_function(stream.get(), memory_stream::skip);
+    opj_stream_set_seek_function(stream.get(), memory_stream::seek);
+    auto const keep_first = [](char const* message, void* kept) {
+      auto& text = *static_cast<std::string*>(kept);
+      if (text.empty()) text.assign(message, std::strcspn(message, "\n"));
+    };
+    opj_set_error_handler(codec.get(), keep_first, &complaint);
+
+    opj_dparameters_t settings;
+    opj_set_default_decoder_parameters(&settings);
+    opj_setup_decoder(codec.get(), &settings);
+    opj_codec_set_threads(codec.get(), request_.threads > 1 ? request_.threads : 0);
+    opj_image_t* image = nullptr;
+    bool const has_header = opj_read_header(stream.get(), codec.get(), &image) != 0;
+    image_.reset(image);
+    if (!has_header || opj_decode(codec.get(), stream.get(), image) == 0 ||
+        opj_end_decompress(codec.get(), stream.get()) == 0 || !complaint.empty()) {
+      file_.fail("damaged JPEG 2000: " + (complaint.empty() ? "cannot be decoded" : complaint));
+    }
+  }
+
+  void describe(channel_layout& channel) {
+    auto const& component = image_->comps[channel.plane];
+    auto const bits = static_cast<int>(component.prec);
+    if (component.data == nullptr || bits < 1 || bits > 31)
+      file_.fail("damaged JPEG 2000: a channel cannot be decoded");
+    channel.type = component.sgnd != 0 ? signed_type(bits) : unsigned_type(bits);
+    channel.max = component.sgnd != 0 ? 0 : (1U << bits) - 1;
+    auto& plane = header_.layout.planes[channel.plane];
+    plane = {size_of(channel.type), static_cast<std::uint8_t>(std::countr_zero(component.dx)),
+             static_cast<std::uint8_t>(std::countr_zero(component.dy))};
+    if (!std::has_single_bit(component.dx) || !std::has_single_bit(component.dy) ||
+        plane.row_bytes(header_.size.width) != std::int64_t{component.w} * plane.pixel_bytes ||
+        plane.rows(0, header_.size.height) != component.h) {
+      file_.fail("cannot compare JPEG 2000 with this subsampling");
+    }
+  }
+
+  input_file& file_;
+  open_request request_;
+  std::unique_ptr<opj_image_t, void (*)(opj_image_t*)> image_{nullptr, opj_image_destroy};
+  frame_header header_;
+  std::int64_t next_row_ = 0;
+};
+
+std::unique_ptr<source> open_jpeg2000(open_request const& request) {
+  return std::make_unique<jpeg2000_source>(request);
+}
+
+}  // namespace
+}  // namespace pxcmp::io
+
+PXCMP_MODULE_ENTRY(pxcmp::io::open_jpeg2000)
