@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -39,6 +40,14 @@ bool is_first_operand(arguments const& words, std::size_t position) {
   return line.find_first_operand(words) == position;
 }
 
+/// Keeps strip buffers on a heap that grows in large steps and seldom shrinks. System calls for
+/// each buffer cost a tenth of the time of a small pair.
+void tune_allocator() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TOP_PAD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 exit_status run(arguments words) {
   for (auto const& each : commands) {
     auto const name = std::find(words.begin(), words.end(), each.name);
@@ -55,6 +64,7 @@ exit_status run(arguments words) {
 
 int main(int count, char** words) {
   using namespace pxcmp::app;
+  tune_allocator();
   try {
     return static_cast<int>(run({words + std::min(count, 1), words + count}));
   } catch (command_line::help_shown const&) {

@@ -37,6 +37,7 @@ std::string json_line_of(pair_result const& result, std::optional<std::int64_t> 
   fields["worst"] = change_json(figures.worst);
   fields["changed"] = json_of(figures.changed);
   fields["total"] = json_of(figures.total);
+  fields["changed_frames"] = json_of(figures.changed_frames);
   fields["max_delta"] = json_of(figures.max_delta);
   fields["box"] = json_of(figures.box);
   fields["mae"] = json_of(figures.mae);

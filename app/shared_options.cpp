@@ -32,7 +32,10 @@ device_choice device_from_environment() {
 shared_options::shared_options(command_line& line) {
   line.group("What counts as a change");
   line.option("-t,--tolerance", "V|V%", "Let each channel differ by this much (default 0)",
-              [this](auto const& text) { comparing_.tolerance = parse_amount(text); });
+              [this](auto const& text) {
+                comparing_.tolerance = parse_amount(text);
+                tolerance_given_ = true;
+              });
   line.option("--allow", "N|P%", "Let this many pixels change in each frame",
               [this](auto const& text) { comparing_.allow = parse_amount(text); });
   line.option("--ignore", "WxH+X+Y", "Leave out this area; may be repeated",

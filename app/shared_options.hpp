@@ -25,6 +25,7 @@ class shared_options {
   [[nodiscard]] compare_options comparing_pairs() const;
 
   [[nodiscard]] read_options const& reading() const { return reading_; }
+  [[nodiscard]] bool tolerance_given() const { return tolerance_given_ || comparing_.perceptual; }
   [[nodiscard]] bool quiet() const { return quiet_; }
   [[nodiscard]] bool json() const { return json_; }
 
@@ -34,6 +35,7 @@ class shared_options {
   std::optional<std::string> mask_file_;
   std::optional<device_choice> device_;
   int threads_ = 0;
+  bool tolerance_given_ = false;
   bool first_ = false;
   bool verbose_ = false;
   bool quiet_ = false;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "pxcmp/geometry.hpp"
@@ -15,6 +17,11 @@ struct amount {
   double value = 0;
   bool is_percent = false;
 
+  [[nodiscard]] constexpr double of(double whole) const {
+    // Decimal percentages are inexact: without the nudge, 0.57% of 10000 would round down to 56.
+    constexpr double nudge = 1 + 0x1p-50;
+    return is_percent ? value * whole / 100 * nudge : value;
+  }
   bool operator==(amount const&) const = default;
 };
 
@@ -39,7 +46,23 @@ struct compare_options {
   /// Pixels to leave out. It must have the size of one of the images.
   std::shared_ptr<pixel_mask const> mask;
   bool ignore_alpha = false;
+  /// Over 1: the tolerance applies to the signed difference averaged over blocks of this side, from
+  /// 0,0. A block over it counts as all of its pixels, and `first`, `worst` and `max_delta` report
+  /// averages. At most `max_block`.
+  int block = 1;
+  /// Instead of the tolerance: a pixel changed if its colours are further apart than this, as HyAB
+  /// distance in OKLab, where black to white is 1. For grey and RGB images, taken as sRGB.
+  std::optional<double> perceptual;
+  /// A changed pixel that looks like part of an anti-aliased edge, in either image, is no change.
+  bool forgive_anti_aliasing = false;
   compare_goal goal = compare_goal::statistics;
+
+  static constexpr int max_block = 128;
+
+  /// Whether each sample is judged by itself, against the tolerance.
+  [[nodiscard]] bool is_per_sample() const {
+    return block == 1 && !perceptual && !forgive_anti_aliasing;
+  }
 
   /// Every comparison checks this; call it to refuse bad options before any work starts.
   /// @throws usage_error if a value makes no sense for any image.
@@ -56,6 +79,9 @@ struct read_options {
   reader_choice reader = reader_choice::automatic;
   /// A frame with more pixels is refused from its header.
   std::int64_t max_pixels = std::int64_t{1} << 30;
+  /// Called, on any thread, with each frame's size before memory is set aside for it. It may wait.
+  /// May be empty.
+  std::function<void(extent)> before_frame;
 };
 
 }  // namespace pxcmp

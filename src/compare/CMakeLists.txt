@@ -9,7 +9,6 @@ pxcmp_add_layer(compare
     options.cpp
     pair_scan.cpp
     read_ahead.cpp
-    side_thread.cpp
   USES cpu gpu io)
 
 set_property(SOURCE device.cpp PROPERTY COMPILE_DEFINITIONS PXCMP_VERSION="${PROJECT_VERSION}")

@@ -9,12 +9,6 @@
 namespace pxcmp {
 namespace {
 
-double share_of(amount share, double whole) {
-  // Decimal percentages are inexact: without the nudge, 0.57% of 10000 would round down to 56.
-  constexpr double nudge = 1 + 0x1p-50;
-  return share.is_percent ? share.value * whole / 100 * nudge : share.value;
-}
-
 /// `count` rows of the common part from its row `top` on, in the common part's coordinates.
 strip common_rows(strip const& pixels, pixel_layout const& layout, point start, std::int64_t top,
                   std::int64_t count) {
@@ -60,10 +54,10 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
     frame.overlap.size = {};
     return frame.overlap;
   }
-  frame.tolerance = share_of(options_.tolerance, frame.plan->full_range);
+  frame.tolerance = options_.tolerance.of(frame.plan->full_range);
   frame.compared_pixels = frame.overlap.size.pixels() - engine_.ignored().count();
   auto const pixels = static_cast<double>(frame.compared_pixels);
-  frame.allowed = static_cast<std::int64_t>(std::min(share_of(options_.allow, pixels), pixels));
+  frame.allowed = static_cast<std::int64_t>(std::min(options_.allow.of(pixels), pixels));
   return frame.overlap;
 }
 

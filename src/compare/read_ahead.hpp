@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "compare/side_thread.hpp"
+#include "core/side_thread.hpp"
 #include "io/source.hpp"
 
 namespace pxcmp {

@@ -1,14 +1,12 @@
 // How one sample is read, widened and compared. Both back ends compile this.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <type_traits>
 
-#include "core/host_device.hpp"
+#include "pxcmp/detail/distance.hpp"
 #include "pxcmp/image_view.hpp"
 
 namespace pxcmp {
@@ -115,26 +113,6 @@ PXCMP_HOST_DEVICE void with_widening(widening const rule, Action action) {
       action([rule](Work v) { return v / rule.from; });
     }
   }
-}
-
-/// How far apart two widened samples are. NaN equals NaN and is infinitely far from any number.
-template <class Work>
-PXCMP_HOST_DEVICE Work distance(Work a, Work b) {
-  if constexpr (std::is_integral_v<Work>) {
-    return static_cast<Work>((a > b ? a : b) - (a > b ? b : a));
-  } else {
-    Work const gap = std::fabs(a - b);
-    // The gap is NaN for any NaN, and for equal infinities.
-    bool const one_is_nan = std::isnan(a) != std::isnan(b);
-    return one_is_nan ? std::numeric_limits<Work>::infinity() : gap > 0 ? gap : 0;
-  }
-}
-
-/// The largest distance that is not a change, as a `Work`.
-template <class Work>
-PXCMP_HOST_DEVICE Work threshold(double tolerance) {
-  constexpr auto largest = std::numeric_limits<Work>::max();
-  return tolerance >= largest ? largest : static_cast<Work>(tolerance);
 }
 
 }  // namespace pxcmp

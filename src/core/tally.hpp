@@ -3,32 +3,14 @@
 
 #include <cstdint>
 #include <limits>
-#include <type_traits>
 
-#include "core/host_device.hpp"
+#include "pxcmp/detail/distance.hpp"
 #include "pxcmp/geometry.hpp"
 
 namespace pxcmp {
 
 /// The index of no pixel. It loses to every real one.
 inline constexpr std::int64_t no_index = std::numeric_limits<std::int64_t>::max();
-
-template <class Work>
-using sum_type = std::conditional_t<std::is_integral_v<Work>, std::uint64_t, double>;
-
-/// The largest, the sum and the sum of squares of some distances.
-template <class Work>
-struct distances {
-  Work peak = 0;
-  sum_type<Work> sum = 0;
-  sum_type<Work> squares = 0;
-
-  PXCMP_HOST_DEVICE void add(Work distance) {
-    peak = distance > peak ? distance : peak;
-    sum += distance;
-    squares += static_cast<sum_type<Work>>(distance) * distance;
-  }
-};
 
 /// The outermost changed columns and rows. With no change, left is beyond right.
 struct bounds {

@@ -1,6 +1,7 @@
 #include "core/thread_pool.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include <sched.h>
@@ -19,7 +20,7 @@ thread_pool::~thread_pool() {
     closing_ = true;
   }
   loop_started_.notify_all();
-  for (auto& worker : workers_) worker.join();
+  workers_.clear();
 }
 
 void thread_pool::for_each(std::int64_t count, std::function<void(std::int64_t)> const& task) {

@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <list>
 #include <mutex>
-#include <thread>
-#include <vector>
+
+#include "core/side_thread.hpp"
 
 namespace pxcmp {
 
@@ -32,7 +33,7 @@ class thread_pool {
   void take_tasks();
 
   int threads_;
-  std::vector<std::thread> workers_;
+  std::list<side_thread> workers_;
   std::mutex mutex_;
   std::condition_variable loop_started_;
   std::condition_variable worker_left_;

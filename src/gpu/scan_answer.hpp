@@ -11,8 +11,8 @@
 
 #include <cstdint>
 
-#include "core/host_device.hpp"
 #include "core/tally.hpp"
+#include "pxcmp/detail/host_device.hpp"
 
 namespace pxcmp::gpu {
 

@@ -16,6 +16,7 @@ void open_request::check_size(extent size) const {
     file->fail(fmt::format("{}x{} is over the limit of {} pixels; raise it with --max-pixels",
                            width, height, options.max_pixels));
   }
+  if (options.before_frame) options.before_frame(size);
 }
 
 strip read_all_rows(source& from, frame_header const& header) {

@@ -1,4 +1,4 @@
-#include "compare/side_thread.hpp"
+#include "core/side_thread.hpp"
 
 #include <utility>
 
