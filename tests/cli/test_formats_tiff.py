@@ -92,6 +92,7 @@ def test_a_sub_ifd_is_the_frame_after_its_page(compare):
     (tiff((1, 1), b"\1", {}, following=8), "loop"),
     (tiff((1, 1), bytes(8), {BITS: 64}), "64-bit integer"),
     (tiff((1, 1), bytes(8), {BITS: 64, FORMAT: 6}), "complex"),
+    (tiff((10**9, 1), b"\x80", {259: 4, BITS: 1}), "in only 1 bytes"),
     (tiff((1, 1), b"\1", {259: 12345}), "compression 12345"),
 ])
 def test_a_tiff_that_cannot_be_compared_says_why(compare, content, cause):

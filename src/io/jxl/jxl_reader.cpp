@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/module.hpp"
+#include "io/colour_tags.hpp"
 #include "io/ffmpeg/frames.hpp"
 #include "io/ffmpeg/still.hpp"
 #include "io/rows/boxes.hpp"
@@ -137,7 +138,13 @@ std::unique_ptr<source> open_jxl(open_request const& request) {
   auto image = decode_isolated(file, [&] {
     av_log_set_callback(nullptr);  // The router has a lock.
     ffmpeg::coded_still const still{AV_CODEC_ID_JPEGXL, {}, bytes.bytes(), header.size};
-    return ffmpeg::to_frame(ffmpeg::decode_still(still, log, request.threads), file);
+    auto picture = ffmpeg::decode_still(still, log, request.threads);
+    auto const* const profile = av_frame_get_side_data(picture.get(), AV_FRAME_DATA_ICC_PROFILE);
+    auto const tags =
+        profile != nullptr ? icc_tag(std::as_bytes(std::span{profile->data, profile->size})) : "";
+    auto decoded = ffmpeg::to_frame(std::move(picture), file);
+    decoded.header.colour_tags = tags;
+    return decoded;
   });
   for (auto& channel : image.header.layout.channels) {
     auto const bits = channel.name == alpha_name ? header.alpha_bits : header.colour_bits;

@@ -21,6 +21,7 @@ namespace {
 struct verdict {
   extent size;
   pixel_format format;
+  std::array<char, 128> colour_tags{};
   /// Empty if it succeeded.
   std::array<char, 512> cause{};
 };
@@ -52,7 +53,9 @@ verdict write_pixels(frame const& image, input_file const& file, int shared) {
       file.fail(system_cause());
     }
   }
-  return {size, format};
+  verdict result{size, format};
+  image.header.colour_tags.copy(result.colour_tags.data(), result.colour_tags.size() - 1);
+  return result;
 }
 
 [[noreturn]] void run_as_child(input_file const& file, std::function<frame()> const& decode,
@@ -96,6 +99,7 @@ frame decode_isolated(input_file const& file, std::function<frame()> const& deco
   std::shared_ptr<void> owner{mapped, [size](void* address) { munmap(address, size); }};
   auto image =
       frame_of({static_cast<char const*>(mapped) + pixels_offset, result.size, result.format});
+  image.header.colour_tags = result.colour_tags.data();
   image.pixels.owner = std::move(owner);
   return image;
 }

@@ -139,8 +139,10 @@ std::optional<raster> parse_tga(byte_reader& in, open_request const& request, bo
   int const kind = type & ~run_length_flag;
   bool const has_runs = (type & run_length_flag) != 0;
   bool const is_narrow = bits == 8 || bits == 16;
-  if (has_map > 1 ||
-      !(kind == true_colour || (is_narrow && (kind == grey || (kind == mapped && has_map == 1))))) {
+  bool const is_bilevel = type == grey && bits == 1;
+  bool const is_known = kind == true_colour || is_bilevel ||
+                        (is_narrow && (kind == grey || (kind == mapped && has_map == 1)));
+  if (has_map > 1 || !is_known) {
     file.fail("not a TGA image: its header is not valid");
   }
   if (descriptor >> 6 != 0) file.fail("cannot read TGA with interleaved rows");
@@ -162,6 +164,9 @@ std::optional<raster> parse_tga(byte_reader& in, open_request const& request, bo
   bool const declares_alpha = (descriptor & 0xf) != 0;
   if (kind == mapped) {
     use_map(image, std::move(map), bits, declares_alpha, file);
+  } else if (is_bilevel) {
+    image.stride = (size.width + 7) / 8;
+    image.use({std::array<std::uint8_t, 2>{0, 255}, 1}, bits, layout_of(grey8), file);
   } else if (kind == grey) {
     image.header.layout = layout_of({sample_type::u8, pixel_bytes});
   } else {

@@ -125,6 +125,10 @@ void page::read_chunks(tiff_file const& tiff) {
       widest * static_cast<double>(chunk_size_.height) * samples_ > most_samples) {
     file_.fail("damaged TIFF: its strips or tiles have no possible size");
   }
+  // A row is the least that can be decoded, and codecs allocate several times its size.
+  constexpr std::uint64_t long_row = 1 << 20;
+  constexpr std::uint64_t most_samples_in_a_byte = 4096;
+  std::uint64_t const row_samples = chunk_size_.width * interleaved_;
   auto const count = is_tiled_ ? TIFFNumberOfTiles(tiff.get()) : TIFFNumberOfStrips(tiff.get());
   auto const file_bytes = tiff.file().size();
   for (uint32_t i = 0; i < count; ++i) {
@@ -132,6 +136,9 @@ void page::read_chunks(tiff_file const& tiff) {
     auto const bytes = TIFFGetStrileByteCount(tiff.get(), i);
     if (bytes == 0 || offset == 0) file_.fail(fmt::format("strip or tile {} has no data", i));
     if (offset > file_bytes || bytes > file_bytes - offset) file_.fail_cut_short();
+    if (row_samples > long_row && bytes < row_samples / most_samples_in_a_byte) {
+      file_.fail(fmt::format("claims rows of {} samples in only {} bytes", row_samples, bytes));
+    }
   }
 }
 
