@@ -9,7 +9,6 @@
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "shared_options.hpp"
 
 namespace pxcmp::app {
 namespace {
@@ -21,7 +20,9 @@ struct command {
 };
 
 constexpr std::array commands{
+    command{"batch", "Compare many pairs, from a list or as a co-process", run_batch},
     command{"converge", "Say when a loop or a stream stopped changing", run_converge},
+    command{"report", "Merge JSON results into a summary, JUnit XML or HTML", run_report},
     command{"info", "List the devices, vector instructions and formats", run_info},
 };
 
@@ -33,11 +34,7 @@ std::string describe_commands() {
 
 /// A command's name counts only as the first operand, so `pxcmp a.png info` compares two files.
 bool is_first_operand(arguments const& words, std::size_t position) {
-  if (position == 0) return true;
-  command_line line{{}, {}};
-  shared_options options{line};
-  options.add_pair_options(line);
-  return line.find_first_operand(words) == position;
+  return position == 0 || find_first_operand(words) == position;
 }
 
 /// Keeps strip buffers on a heap that grows in large steps and seldom shrinks. System calls for

@@ -1,44 +1,137 @@
 #include <fmt/core.h>
+#include <sys/stat.h>
 
+#include "batch_flags.hpp"
+#include "batch_printer.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "git_operands.hpp"
 #include "pair_json.hpp"
 #include "pair_text.hpp"
 #include "shared_options.hpp"
 
 namespace pxcmp::app {
+namespace {
 
-exit_status run_pair(arguments const& words, std::string const& other_commands) {
-  command_line line{
-      {"[OPTIONS] A B", "COMMAND [OPTIONS] ..."},
-      "Says whether two images differ, and where first. - is standard input.",
-      other_commands + "\nExit status: 0 same or within tolerance, 1 different, 2 trouble."};
-  bool show_version = false;
-  line.flag("--version", show_version, "Print the version and exit");
-  shared_options options{line};
-  options.add_pair_options(line);
-  auto const files = line.parse(words);
-  if (show_version) {
-    print_line(fmt::format("pxcmp {}", version()));
+/// Or a folder and a name that does not exist, so that the missing one gets the blame.
+bool are_folders(arguments const& names) {
+  bool any = false;
+  for (auto const& name : names) {
+    struct stat status {};
+    bool const exists = stat(name.c_str(), &status) == 0;
+    if (name == "-" || (exists && !S_ISDIR(status.st_mode))) return false;
+    any = any || exists;
+  }
+  return any;
+}
+
+class pair_command {
+ public:
+  explicit pair_command(std::string const& other_commands)
+      : line_{
+            {"[OPTIONS] A B", "COMMAND [OPTIONS] ..."},
+            "Says whether two images, videos or folders differ, and where first.\n"
+            "- is standard input.",
+            other_commands + "\nExit status: 0 same or within tolerance, 1 different, 2 trouble."} {
+    auto const add_to = [](std::vector<std::string>& patterns) {
+      return [&patterns](std::string const& text) { patterns.push_back(text); };
+    };
+    line_.group("Many pairs");
+    line_.option("--include", "GLOB", "In folders, take only what matches; may be repeated",
+                 add_to(filter_.include));
+    line_.option("--exclude", "GLOB", "In folders, leave out what matches; may be repeated",
+                 add_to(filter_.exclude));
+    shared_.add_pair_options(line_);
+    line_.group("Options");
+    line_.flag("--git", for_git_, "Take git's operands, and exit with 0 so that git goes on");
+    line_.flag("--version", show_version_, "Print the version and exit");
+  }
+
+  [[nodiscard]] command_line const& line() const { return line_; }
+
+  exit_status run(arguments const& words) {
+    auto const files = line_.parse(words);
+    if (show_version_) {
+      print_line(fmt::format("pxcmp {}", version()));
+      return exit_status::success;
+    }
+    if (for_git_) return run_for_git(git_operands::parse(files));
+    if (files.size() > 2) throw usage_error{"extra operand '" + files[2] + "'; pxcmp compares two"};
+    if (files.size() < 2) throw usage_error{"two files are needed; see --help"};
+    if (are_folders(files)) return run_folders(files[0], files[1]);
+    return print(compare(files[0], files[1]));
+  }
+
+ private:
+  [[nodiscard]] pair_result compare(std::string const& a, std::string const& b) const {
+    return pair_result::of(a, b, [&] {
+      if (many_.is_sharded() || !filter_.include.empty() || !filter_.exclude.empty()) {
+        throw usage_error{"--include, --exclude and --shard need two folders"};
+      }
+      auto const settings = shared_.settings();
+      auto compared =
+          comparator{settings}.compare_files(a, b, shared_.comparing_pairs(), shared_.reading());
+      if (settings.log) settings.log("compared");
+      return compared;
+    });
+  }
+
+  exit_status print(pair_result const& result) const {
+    if (result.status == pair_status::error) print_error(result.error);
+    if (shared_.json() && !shared_.quiet()) {
+      print_line(json_line_of(result));
+    } else if (result.compared && !shared_.quiet()) {
+      print_line(text_of(result));
+    }
+    return exit_status_of(result.status);
+  }
+
+  exit_status run_folders(std::string const& a, std::string const& b) const {
+    try {
+      auto const options = many_.options(shared_);
+      batch_printer printer{shared_, options, batch_printer::text_form::changes_and_summary};
+      return printer.finish(compare_folders(a, b, filter_, options, printer.handler()));
+    } catch (error const& failure) {
+      // As for two files, trouble is a result too. If it was the output that failed, so does this.
+      if (shared_.json() && !shared_.quiet())
+        print_line(json_line_of(pair_result{.a = a, .b = b, .error = failure.what()}));
+      throw;
+    }
+  }
+
+  /// Git takes any status but 0 for a crash, and stops.
+  exit_status run_for_git(git_operands const& change) const {
+    if (change.event.empty()) {
+      auto result = compare(change.files[0], change.files[1]);
+      result.a = change.labels[0];
+      result.b = change.labels[1];
+      result.error = change.labelled(result.error);
+      print(result);
+    } else if (shared_.json() && change.event != "unmerged") {
+      print({change.labels[0], change.labels[1],
+             change.event == "added" ? pair_status::only_b : pair_status::only_a});
+    } else if (!shared_.quiet() && !shared_.json()) {
+      print_line(printable(change.path + ": " + change.event));
+    }
     return exit_status::success;
   }
-  if (files.size() > 2) throw usage_error{"extra operand '" + files[2] + "'; pxcmp compares two"};
-  if (files.size() < 2) throw usage_error{"two files are needed; see --help"};
 
-  auto const result = pair_result::of(files[0], files[1], [&] {
-    auto const settings = options.settings();
-    auto compared = comparator{settings}.compare_files(
-        files[0], files[1], options.comparing_pairs(), options.reading());
-    if (settings.log) settings.log("compared");
-    return compared;
-  });
-  if (result.status == pair_status::error) print_error(result.error);
-  if (options.json() && !options.quiet()) {
-    print_line(json_line_of(result));
-  } else if (result.compared && !options.quiet()) {
-    print_line(text_of(result));
-  }
-  return exit_status_of(result.status);
+  command_line line_;
+  shared_options shared_{line_};
+  batch_flags many_{line_};
+  path_filter filter_;
+  bool for_git_ = false;
+  bool show_version_ = false;
+};
+
+}  // namespace
+
+exit_status run_pair(arguments const& words, std::string const& other_commands) {
+  return pair_command{other_commands}.run(words);
+}
+
+std::size_t find_first_operand(arguments const& words) {
+  return pair_command{""}.line().find_first_operand(words);
 }
 
 }  // namespace pxcmp::app

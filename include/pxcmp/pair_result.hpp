@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <exception>
 #include <new>
@@ -13,6 +14,14 @@
 namespace pxcmp {
 
 enum class pair_status : std::uint8_t { same, within, different, only_a, only_b, error };
+
+inline constexpr std::array pair_statuses{pair_status::same,      pair_status::within,
+                                          pair_status::different, pair_status::only_a,
+                                          pair_status::only_b,    pair_status::error};
+
+[[nodiscard]] constexpr bool passes(pair_status status) {
+  return status == pair_status::same || status == pair_status::within;
+}
 
 /// The names that JSON results use.
 [[nodiscard]] constexpr std::string_view name_of(pair_status status) {

@@ -1,0 +1,28 @@
+#include "batch_flags.hpp"
+#include "batch_printer.hpp"
+#include "commands.hpp"
+
+namespace pxcmp::app {
+
+exit_status run_batch(arguments const& words) {
+  command_line line{
+      {"batch [OPTIONS] [LIST]"},
+      "Compares the pairs in LIST, or on standard input: two names on each line, with a tab\n"
+      "between them. Each gets one line in answer, in order, as soon as that is known.",
+      "Exit status: 0 all same or within tolerance, 1 any different, 2 any trouble."};
+  bool nul_separated = false;
+  line.flag("-z,--null", nul_separated, "The list has a NUL after each name instead");
+  batch_flags flags{line};
+  shared_options shared{line};
+  shared.add_pair_options(line);
+  auto const lists = line.parse(words);
+  if (lists.size() > 1) throw usage_error{"extra operand '" + lists[1] + "'; batch reads one list"};
+
+  auto const options = flags.options(shared);
+  batch_printer printer{shared, options, batch_printer::text_form::every_pair};
+  auto const format = nul_separated ? list_format::nul_separated : list_format::lines;
+  return printer.finish(
+      compare_list(lists.empty() ? "-" : lists[0], format, options, printer.handler()));
+}
+
+}  // namespace pxcmp::app

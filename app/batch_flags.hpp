@@ -1,0 +1,25 @@
+#pragma once
+
+#include "command_line.hpp"
+#include "pxcmp/batch.hpp"
+#include "shared_options.hpp"
+
+namespace pxcmp::app {
+
+/// The options that lists and folders share.
+class batch_flags {
+ public:
+  /// Adds them to `line`, which must not be parsed after this object is gone.
+  explicit batch_flags(command_line& line);
+
+  [[nodiscard]] bool is_sharded() const { return options_.share.count > 1; }
+
+  /// Call once, after parsing.
+  /// @throws error
+  [[nodiscard]] batch_options options(shared_options const& shared) const;
+
+ private:
+  batch_options options_;
+};
+
+}  // namespace pxcmp::app

@@ -1,0 +1,66 @@
+#include "batch_printer.hpp"
+
+#include <csignal>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "batch_summary.hpp"
+#include "console.hpp"
+#include "pair_json.hpp"
+#include "pair_text.hpp"
+
+namespace pxcmp::app {
+
+batch_printer::batch_printer(shared_options const& shared, batch_options const& options,
+                             text_form form)
+    : quiet_{shared.quiet()},
+      json_{shared.json()},
+      form_{form},
+      progress_{!quiet_ && !options.settings.log},
+      on_screen_{isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0} {
+  // A parent may have passed on its ignoring of this, and `| head` must end the run quietly.
+  std::signal(SIGPIPE, SIG_DFL);
+}
+
+answer_handler batch_printer::handler() {
+  return [this](batch_answer const& answer) { print(answer); };
+}
+
+void batch_printer::print(batch_answer const& answer) {
+  auto const& result = answer.result;
+  counts_.add(result.status);
+  bool const is_listed =
+      !quiet_ && (json_ || form_ == text_form::every_pair || result.status != pair_status::same);
+  if (is_listed && on_screen_) progress_.clear();
+  // On one screen, the line of text says it all.
+  if (result.status == pair_status::error && (quiet_ || json_ || !on_screen_)) {
+    progress_.clear();
+    print_error(result.error);
+  }
+  if (is_listed) print_line(json_ ? json_line_of(result, answer.position) : text_of(result));
+  progress_.update([&] { return progress_text(answer.progress); });
+}
+
+std::string batch_printer::progress_text(std::optional<double> done) const {
+  constexpr int bar_width = 20;
+  auto const failed = counts_.total() - counts_[pair_status::same] - counts_[pair_status::within];
+  auto text = fmt::format("{}, {} failed", counted(counts_.total(), "pair"), failed);
+  if (!done || *done <= 0) return text;
+  std::chrono::duration<double> const taken = std::chrono::steady_clock::now() - start_;
+  return fmt::format("[{:<{}}] {:3.0f}%  {}, {:.0f} s left",
+                     std::string(static_cast<std::size_t>(*done * bar_width), '#'), bar_width,
+                     *done * 100, text, taken.count() * (1 / *done - 1));
+}
+
+exit_status batch_printer::finish(batch_summary const& summary) {
+  progress_.clear();
+  if (!quiet_ && json_) {
+    print_line(json_line_of(summary));
+  } else if (!quiet_ && form_ == text_form::changes_and_summary) {
+    print_line(text_of(summary));
+  }
+  return exit_status_of(summary.counts);
+}
+
+}  // namespace pxcmp::app

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "exit_status.hpp"
+#include "progress_line.hpp"
+#include "pxcmp/batch.hpp"
+#include "shared_options.hpp"
+
+namespace pxcmp::app {
+
+/// Prints the answers of a batch as they come, with a progress bar on a terminal.
+class batch_printer {
+ public:
+  /// What the text output holds. JSON always has every pair and a summary.
+  enum class text_form : std::uint8_t {
+    every_pair,           ///< One line for each pair, and no other.
+    changes_and_summary,  ///< The pairs that are not the same, and a summary.
+  };
+
+  batch_printer(shared_options const& shared, batch_options const& options, text_form form);
+
+  /// Valid as long as this object is.
+  [[nodiscard]] answer_handler handler();
+  [[nodiscard]] exit_status finish(batch_summary const& summary);
+
+ private:
+  void print(batch_answer const& answer);
+  [[nodiscard]] std::string progress_text(std::optional<double> done) const;
+
+  bool quiet_;
+  bool json_;
+  text_form form_;
+  progress_line progress_;
+  /// The results go to a terminal, which the progress bar and the errors may share.
+  bool on_screen_;
+  status_counts counts_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace pxcmp::app

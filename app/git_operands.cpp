@@ -1,0 +1,41 @@
+#include "git_operands.hpp"
+
+#include <cstdlib>
+
+#include "pxcmp/error.hpp"
+
+namespace pxcmp::app {
+
+git_operands git_operands::parse(arguments const& words) {
+  git_operands change;
+  std::string new_path;
+  if (words.size() == 1) return {.event = "unmerged", .path = words[0]};
+  if (words.size() == 2) {
+    // git difftool names the path in this variable.
+    char const* const path = std::getenv("BASE");
+    change.files = {words[0], words[1]};
+    new_path = change.path = path != nullptr ? path : words[1];
+  } else if (words.size() == 7 || words.size() == 9) {
+    // path, then the file, hash and mode of each version, and for a rename the new path and a note.
+    change.files = {words[1], words[4]};
+    change.path = words[0];
+    new_path = words[words.size() == 9 ? 7 : 0];
+  } else {
+    throw usage_error{"--git takes the operands that git gives a diff driver or a difftool"};
+  }
+  change.labels = {"a/" + change.path, "b/" + new_path};
+  if (change.files[0] == "/dev/null") change.event = "added";
+  if (change.files[1] == "/dev/null") change.event = "deleted";
+  return change;
+}
+
+std::string git_operands::labelled(std::string const& message) const {
+  for (int const side : {0, 1}) {
+    if (message.starts_with(files[side] + ": ")) {
+      return labels[side] + message.substr(files[side].size());
+    }
+  }
+  return message;
+}
+
+}  // namespace pxcmp::app

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <csignal>
+
+#include <fmt/core.h>
+
+#include "batch_summary.hpp"
+#include "commands.hpp"
+#include "console.hpp"
+#include "converge_result.hpp"
+#include "json_line.hpp"
+#include "pair_text.hpp"
+#include "pxcmp/report.hpp"
+
+namespace pxcmp::app {
+namespace {
+
+std::string pair_text(stored_pair const& pair) { return text_of(pair.result); }
+
+std::string loop_text(stored_loop const& loop) {
+  if (loop.result.error) return printable(loop.name + ": error: " + *loop.result.error);
+  return text_of(loop.result, {loop.name, "step"});
+}
+
+void print_text(stored_results const& results) {
+  for (auto const& pair : results.pairs) {
+    if (pair.result.status != pair_status::same) print_line(pair_text(pair));
+  }
+  for (auto const& loop : results.loops) print_line(loop_text(loop));
+  if (results.pairs.empty()) return;
+  print_line(text_of(results.summary) + (results.problems.empty() ? "" : "; incomplete"));
+}
+
+/// As one batch. Incomplete results get no summary, so that they cannot pass further on.
+void print_json(stored_results const& results) {
+  for (auto const& loop : results.loops) print_line(line_of(json::parse(loop.line)));
+  std::int64_t position = 0;
+  for (auto const& pair : results.pairs) {
+    auto fields = json::parse(pair.line);
+    fields["n"] = position++;
+    print_line(line_of(fields));
+  }
+  if (results.problems.empty()) {
+    print_line(json_line_of(results.summary));
+  } else {
+    print_line(line_of({{"incomplete", results.problems}}));
+  }
+}
+
+exit_status exit_status_of(stored_results const& results) {
+  if (!results.problems.empty()) return exit_status::trouble;
+  auto worst = app::exit_status_of(results.summary.counts);
+  for (auto const& loop : results.loops) {
+    worst = std::max(worst, app::exit_status_of(loop.result.status));
+  }
+  return worst;
+}
+
+}  // namespace
+
+exit_status run_report(arguments const& words) {
+  command_line line{
+      {"report [OPTIONS] RESULTS..."},
+      "Merges the output of --json, and lists what is not the same. - is standard input.",
+      "Exit status: as for the results themselves, or 2 if a file is cut short or a shard "
+      "missing."};
+  std::optional<std::string> junit;
+  bool as_json = false;
+  bool quiet = false;
+  line.option("--junit", "FILE", "Write JUnit XML for a CI service",
+              [&](auto const& text) { junit = text; });
+  line.flag("--json", as_json, "Print the results as those of one batch");
+  line.flag("-q,--quiet", quiet, "Print no result; the exit status tells");
+  auto const files = line.parse(words);
+  if (files.empty()) throw usage_error{"a file of results is needed; see --help"};
+
+  auto const results = read_results(files);
+  for (auto const& problem : results.problems) print_error(problem);
+  result_wording const wording{pair_text, loop_text};
+  if (junit) write_junit(results, wording, *junit);
+  // Files come first, as `| head` ends the process here.
+  std::signal(SIGPIPE, SIG_DFL);
+  if (!quiet) (as_json ? print_json : print_text)(results);
+  return exit_status_of(results);
+}
+
+}  // namespace pxcmp::app

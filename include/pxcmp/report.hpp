@@ -1,0 +1,60 @@
+// Stored JSON results: merging them, and writing them up for CI and for people.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pxcmp/batch.hpp"
+#include "pxcmp/convergence.hpp"
+
+namespace pxcmp {
+
+struct stored_pair {
+  pair_result result;
+  /// The line of JSON, with any fields that this release does not know.
+  std::string line;
+  /// The folder that its names start from. Empty if that is not known.
+  std::string cwd;
+};
+
+struct stored_loop {
+  convergence result;
+  std::string line;
+  /// What converged, or else the file that held the result.
+  std::string name;
+  /// The picture of its course, if one was drawn.
+  std::optional<std::string> plot;
+  /// The CSV file of its course, if one was written.
+  std::optional<std::string> trace;
+};
+
+struct stored_results {
+  /// The files that were read.
+  std::vector<std::string> files;
+  /// Batch by batch, each in the order that a single run would have given, and then lone pairs.
+  std::vector<stored_pair> pairs;
+  std::vector<stored_loop> loops;
+  /// Of `pairs`, as one batch. `cwd` is empty unless all agree on it.
+  batch_summary summary;
+  /// "FILE: cause" for each file that is unreadable or cut short, and each shard that is missing
+  /// or repeated. With any, the results are incomplete and must not pass.
+  std::vector<std::string> problems;
+};
+
+/// Reads the output of `--json` from pairs, folders, batches and `converge`. A file may hold any
+/// number of shards, with their lines mixed. "-" is standard input.
+[[nodiscard]] stored_results read_results(std::vector<std::string> const& files);
+
+/// How results are put into words.
+struct result_wording {
+  std::function<std::string(stored_pair const&)> of_pair;
+  std::function<std::string(stored_loop const&)> of_loop;
+};
+
+/// Writes JUnit XML with a test case for each result, and an error for each problem.
+/// @throws file_error
+void write_junit(stored_results const& results, result_wording const& words,
+                 std::string const& file);
+
+}  // namespace pxcmp

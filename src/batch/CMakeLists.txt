@@ -1,0 +1,11 @@
+pxcmp_add_layer(batch
+  SOURCES
+    batch.cpp
+    folder_pairs.cpp
+    folder_walk.cpp
+    list_pairs.cpp
+    memory_budget.cpp
+    record_reader.cpp
+    scheduler.cpp
+    worker.cpp
+  USES compare)

@@ -1,0 +1,105 @@
+#include "batch/folder_pairs.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "core/thread_pool.hpp"
+#include "io/open_source.hpp"
+
+namespace pxcmp::batch {
+namespace {
+
+using kind = folder_entry::kind;
+
+/// Not ".ts" or ".mts", which in most folders are TypeScript.
+bool has_video_extension(std::string_view name) {
+  constexpr std::string_view extensions[] = {".3gp", ".avi", ".flv",  ".ivf",  ".m2ts", ".m4v",
+                                             ".mkv", ".mov", ".mp4",  ".mpeg", ".mpg",  ".mxf",
+                                             ".nut", ".ogv", ".webm", ".wmv",  ".y4m"};
+  std::string ending{name.substr(std::min(name.rfind('.'), name.size()))};
+  for (auto& letter : ending)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return std::find(std::begin(extensions), std::end(extensions), ending) != std::end(extensions);
+}
+
+/// A file that is damaged or cannot be read may well be an image, and must not go unreported.
+bool may_be_image(std::string const& file, read_options const& reading) {
+  try {
+    return io::open_source({std::make_shared<io::input_file>(file), reading}) != nullptr;
+  } catch (io::unknown_format const&) {
+    return false;
+  } catch (std::exception const&) {
+    return true;
+  }
+}
+
+}  // namespace
+
+folder_pairs::folder_pairs(std::string a, std::string b, path_filter const& filter,
+                           batch_options const& options)
+    : roots_{std::move(a), std::move(b)} {
+  for (int const side : {0, 1}) walk_folder(roots_[side], side, filter, "", entries_);
+  entries_.sort();
+
+  is_image_.resize(entries_.size());
+  std::vector<std::size_t> doubtful;
+  for (std::size_t i = 0; i < entries_.size(); i = match_at(i).end) {
+    auto const path = entries_[i].path;
+    is_image_[i] = io::has_image_extension(path) || has_video_extension(path) ? 1 : 0;
+    if (is_image_[i] == 0) doubtful.push_back(i);
+  }
+  thread_pool{options.settings.threads}.for_each(std::ssize(doubtful), [&](std::int64_t i) {
+    is_image_[doubtful[i]] = holds_image(match_at(doubtful[i]), options.reading) ? 1 : 0;
+  });
+  skipped_ = std::count_if(doubtful.begin(), doubtful.end(),
+                           [this](std::size_t i) { return is_image_[i] == 0; });
+}
+
+std::optional<job> folder_pairs::take() {
+  while (next_ < entries_.size()) {
+    auto const files = match_at(next_);
+    bool const is_image = is_image_[std::exchange(next_, files.end)] != 0;
+    auto const is_above = [&](auto const& folder) { return files.path.starts_with(folder); };
+    if (!is_image || std::any_of(unreadable_.begin(), unreadable_.end(), is_above)) continue;
+    for (auto const& entry : files.sides) {
+      if (entry && entry->type == kind::unreadable) unreadable_.push_back(joined(files.path, ""));
+    }
+    return job_for(files);
+  }
+  return std::nullopt;
+}
+
+folder_pairs::match folder_pairs::match_at(std::size_t index) const {
+  match files{entries_[index].path, {}, index};
+  for (; files.end < entries_.size() && entries_[files.end].path == files.path; ++files.end) {
+    files.sides[entries_[files.end].side] = entries_[files.end];
+  }
+  return files;
+}
+
+bool folder_pairs::holds_image(match const& files, read_options const& reading) const {
+  return std::any_of(files.sides.begin(), files.sides.end(), [&](auto const& entry) {
+    if (!entry || entry->type == kind::other) return false;
+    return entry->type == kind::unreadable ||
+           may_be_image(joined(roots_[entry->side], entry->path), reading);
+  });
+}
+
+job folder_pairs::job_for(match const& files) const {
+  job pair{.a = joined(roots_[0], files.path),
+           .b = joined(roots_[1], files.path),
+           .progress = static_cast<double>(files.end) / static_cast<double>(entries_.size())};
+  if (!files.sides[0]) pair.status = pair_status::only_b;
+  if (!files.sides[1]) pair.status = pair_status::only_a;
+  for (auto const& entry : files.sides) {
+    if (!entry || entry->type == kind::file) continue;
+    auto const cause = entry->failure != 0 ? system_cause(entry->failure) : "not a regular file";
+    pair.status = pair_status::error;
+    pair.error = file_error{entry->side == 0 ? pair.a : pair.b, cause}.what();
+    break;
+  }
+  return pair;
+}
+
+}  // namespace pxcmp::batch

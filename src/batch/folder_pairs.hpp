@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "batch/folder_walk.hpp"
+#include "batch/pair_source.hpp"
+#include "pxcmp/batch.hpp"
+
+namespace pxcmp::batch {
+
+/// The images of two folders, matched by relative path.
+class folder_pairs final : public pair_source {
+ public:
+  /// Walks both folders and decides which files are images, so that every shard numbers the pairs
+  /// alike.
+  /// @throws file_error
+  folder_pairs(std::string a, std::string b, path_filter const& filter,
+               batch_options const& options);
+
+  std::optional<job> take() override;
+
+  /// The paths that are an image in neither folder.
+  [[nodiscard]] std::int64_t skipped() const { return skipped_; }
+
+ private:
+  /// The entries with one path.
+  struct match {
+    std::string_view path;
+    std::array<std::optional<folder_entry>, 2> sides;
+    /// The index of the next match.
+    std::size_t end = 0;
+  };
+
+  [[nodiscard]] match match_at(std::size_t index) const;
+  [[nodiscard]] bool holds_image(match const& files, read_options const& reading) const;
+  [[nodiscard]] job job_for(match const& files) const;
+
+  std::array<std::string, 2> roots_;
+  folder_entries entries_;
+  /// At the index where each match starts.
+  std::vector<char> is_image_;
+  std::size_t next_ = 0;
+  /// Folders that one side could not list. What the other has there is not known to be added.
+  std::vector<std::string> unreadable_;
+  std::int64_t skipped_ = 0;
+};
+
+}  // namespace pxcmp::batch

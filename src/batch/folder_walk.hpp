@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pxcmp/batch.hpp"
+
+namespace pxcmp::batch {
+
+/// What a walk found under one name.
+struct folder_entry {
+  enum class kind : std::uint8_t {
+    file,
+    /// A pipe, a device, a link to nothing or a link round a loop. It must not be opened.
+    other,
+    /// A folder that cannot be listed, or a name that cannot be looked at.
+    unreadable,
+  };
+
+  /// Relative to its folder.
+  std::string_view path;
+  /// 0 for the first folder and 1 for the second.
+  int side = 0;
+  kind type = kind::file;
+  /// The `errno` of what went wrong, or 0.
+  int failure = 0;
+};
+
+/// The entries of two folders, packed so that a million take little room.
+class folder_entries {
+ public:
+  void add(folder_entry const& entry);
+  /// By path, and then by side.
+  void sort();
+
+  [[nodiscard]] std::size_t size() const { return starts_.size(); }
+  [[nodiscard]] folder_entry operator[](std::size_t index) const;
+
+ private:
+  /// For each entry: the path, a NUL, and a byte each for the side, the kind and the failure.
+  std::string bytes_;
+  std::vector<std::size_t> starts_;
+};
+
+/// Adds what lies under `root` and passes the filter. The folder `left_out` is not entered.
+/// @throws file_error if `root` itself cannot be read.
+void walk_folder(std::string const& root, int side, path_filter const& filter,
+                 std::string const& left_out, folder_entries& found);
+
+/// `path` under `folder`.
+[[nodiscard]] std::string joined(std::string_view folder, std::string_view path);
+
+}  // namespace pxcmp::batch

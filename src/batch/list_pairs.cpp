@@ -1,0 +1,96 @@
+#include "batch/list_pairs.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace pxcmp::batch {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+/// Enough of a bad line to know it by.
+constexpr std::size_t quoted_bytes = 200;
+
+bool is_blank(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
+
+bool holds(std::string_view text, char letter) {
+  return text.find(letter) != std::string_view::npos;
+}
+
+/// Why the line is not two names; empty if it is.
+std::string fault_of(std::string_view line) {
+  if (line.size() > record_reader::max_record_bytes && !holds(line, '\0')) return "is too long";
+  if (holds(line, '\0')) return "holds a NUL; use -z for NUL-separated names";
+  auto const tabs = std::count(line.begin(), line.end(), '\t');
+  if (tabs == 0) return "is not two names with a tab between them";
+  if (tabs > 1 && holds(line, '\r')) return "holds several pairs; end lines with LF or CRLF";
+  if (tabs > 1) return fmt::format("has {} tab-separated fields, not two names", tabs + 1);
+  return line.front() == '\t' || line.back() == '\t' ? "has an empty name" : "";
+}
+
+}  // namespace
+
+list_pairs::list_pairs(std::string const& list, list_format format)
+    : records_{list, format == list_format::lines ? '\n' : '\0'}, format_{format} {}
+
+std::optional<job> list_pairs::take() {
+  auto pair = format_ == list_format::lines ? take_line() : take_two_names();
+  if (pair) pair->progress = records_.progress();
+  return pair;
+}
+
+std::optional<std::string_view> list_pairs::take_record() {
+  auto record = records_.take();
+  if (!record) return record;
+  if (++records_taken_ == 1 &&
+      (record->starts_with("\xff\xfe") || record->starts_with("\xfe\xff"))) {
+    throw file_error{name(), "the list is in UTF-16; save it as UTF-8"};
+  }
+  // Lists that were joined with `cat` have one further down too.
+  if (record->starts_with(byte_order_mark)) record->remove_prefix(byte_order_mark.size());
+  return record;
+}
+
+std::optional<job> list_pairs::take_line() {
+  auto line = take_record();
+  while (line && is_blank(*line)) line = take_record();
+  if (!line) return std::nullopt;
+  *line = line->substr(0, line->find_last_not_of('\r') + 1);
+  if (auto const fault = fault_of(*line); !fault.empty()) {
+    return refusal(*line, fmt::format("line {} {}", records_taken_, fault));
+  }
+  auto const tab = line->find('\t');
+  return job{std::string{line->substr(0, tab)}, std::string{line->substr(tab + 1)}};
+}
+
+std::optional<job> list_pairs::take_two_names() {
+  if (!first_name_) first_name_ = take_record();
+  if (!first_name_) return std::nullopt;
+  auto const second = take_record();
+  if (!second && !records_.exhausted()) return std::nullopt;
+
+  auto first = std::move(*first_name_);
+  first_name_.reset();
+  if (!second) {
+    // An editor or `echo` may have added a line end after the last NUL.
+    if (first == "\n" || first == "\r\n") return std::nullopt;
+    return refusal(first, fmt::format("name {} has no partner; -z wants a NUL after each name",
+                                      records_taken_));
+  }
+  if (first.empty() || second->empty()) {
+    return refusal(first,
+                   fmt::format("name {} is empty", records_taken_ - (first.empty() ? 1 : 0)));
+  }
+  return job{std::move(first), std::string{*second}};
+}
+
+job list_pairs::refusal(std::string_view text, std::string_view cause) const {
+  return {.a = std::string{text.substr(0, quoted_bytes)},
+          .status = pair_status::error,
+          .error = file_error{name(), cause}.what()};
+}
+
+}  // namespace pxcmp::batch

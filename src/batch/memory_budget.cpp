@@ -1,0 +1,26 @@
+#include "batch/memory_budget.hpp"
+
+namespace pxcmp::batch {
+
+memory_budget::claim::~claim() {
+  std::scoped_lock const lock{budget_.mutex_};
+  budget_.free_ += bytes_;
+  if (budget_.unbounded_ == this) budget_.unbounded_ = nullptr;
+  budget_.released_.notify_all();
+}
+
+void memory_budget::claim::raise_to(std::int64_t bytes) {
+  std::unique_lock lock{budget_.mutex_};
+  while (bytes > bytes_ && budget_.unbounded_ != this) {
+    if (bytes - bytes_ <= budget_.free_) {
+      budget_.free_ -= bytes - bytes_;
+      bytes_ = bytes;
+    } else if (budget_.unbounded_ == nullptr) {
+      budget_.unbounded_ = this;
+    } else {
+      budget_.released_.wait(lock);
+    }
+  }
+}
+
+}  // namespace pxcmp::batch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "pxcmp/pair_result.hpp"
+
+namespace pxcmp::batch {
+
+/// A pair to answer.
+struct job {
+  std::string a;
+  std::string b;
+  /// Set if the answer is known with no comparing.
+  std::optional<pair_status> status;
+  std::string error;
+  /// How much of the input is read with this pair, from 0 to 1.
+  std::optional<double> progress;
+  std::int64_t position = 0;
+};
+
+/// The pairs of all shards, in order. One thread at a time reads it.
+class pair_source {
+ public:
+  virtual ~pair_source() = default;
+
+  /// The next pair, if it can be had without waiting.
+  [[nodiscard]] virtual std::optional<job> take() = 0;
+
+  /// Called when `take` has nothing. Waits for more input, and returns false if none will come.
+  [[nodiscard]] virtual bool wait() { return false; }
+
+  /// Makes `wait` return, now and from now on. Any thread may call it.
+  virtual void cancel() {}
+};
+
+}  // namespace pxcmp::batch

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "batch/memory_budget.hpp"
+#include "batch/pair_source.hpp"
+#include "pxcmp/batch.hpp"
+
+namespace pxcmp::batch {
+
+/// What one thread keeps from pair to pair.
+class worker {
+ public:
+  /// Both must outlive it.
+  worker(batch_options const& options, memory_budget& memory)
+      : options_{options}, memory_{memory} {}
+
+  /// @throws device_error if the GPU that was asked for cannot be used.
+  comparator& comparator_with(int threads);
+
+  /// Any failure becomes an `error` result.
+  [[nodiscard]] pair_result answer(job const& pair, int threads);
+
+ private:
+  comparison compare(job const& pair, int threads);
+
+  batch_options const& options_;
+  memory_budget& memory_;
+  std::optional<comparator> alone_;
+  /// For a pair that has several threads to itself.
+  std::optional<comparator> helped_;
+  int helped_threads_ = 0;
+};
+
+}  // namespace pxcmp::batch

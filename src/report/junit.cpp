@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include "pxcmp/report.hpp"
+#include "write/whole_file.hpp"
+
+namespace pxcmp {
+namespace {
+
+/// The length of the UTF-8 character that starts `text`, or 0 if XML 1.0 cannot hold it.
+std::size_t xml_character_bytes(std::string_view text) {
+  auto const lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return lead >= ' ' ? 1 : 0;
+  std::size_t const bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return 0;
+  char32_t code = lead & (0x7fU >> bytes);
+  for (unsigned char const next : text.substr(1, bytes - 1)) {
+    if ((next & 0xc0) != 0x80) return 0;
+    code = code << 6 | (next & 0x3fU);
+  }
+  bool const allowed = bytes == 4 ? code >= 0x10000 && code <= 0x10ffff
+                       : bytes == 3
+                           ? (code >= 0x800 && code < 0xd800) || (code >= 0xe000 && code < 0xfffe)
+                           : true;
+  return allowed ? bytes : 0;
+}
+
+/// For text and for attributes.
+std::string escaped(std::string_view text) {
+  constexpr std::string_view special = "<>&\"\t\n\r";
+  std::string xml;
+  while (!text.empty()) {
+    auto const bytes = xml_character_bytes(text);
+    if (special.find(text.front()) != std::string_view::npos) {
+      xml += fmt::format("&#{};", static_cast<int>(text.front()));
+    } else if (bytes == 0) {
+      xml += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    } else {
+      xml += text.substr(0, bytes);
+    }
+    text.remove_prefix(std::max<std::size_t>(bytes, 1));
+  }
+  return xml;
+}
+
+class test_suite {
+ public:
+  void add_pass(std::string_view group, std::string_view name) {
+    open_case(group, name);
+    cases_ += "/>\n";
+  }
+
+  /// An error is trouble, and any other `type` a failure.
+  void add_fault(std::string_view group, std::string_view name, std::string_view type,
+                 std::string_view message) {
+    bool const is_error = type == "error";
+    ++(is_error ? errors_ : failures_);
+    open_case(group, name);
+    cases_ += fmt::format(">\n      <{0} type=\"{1}\" message=\"{2}\">{2}</{0}>\n    </testcase>\n",
+                          is_error ? "error" : "failure", type, escaped(message));
+  }
+
+  void write(write::whole_file& file) const {
+    file.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="pxcmp" tests="{0}" failures="{1}" errors="{2}">
+  <testsuite name="pxcmp" tests="{0}" failures="{1}" errors="{2}" skipped="0">
+)",
+                           tests_, failures_, errors_));
+    file.write(cases_);
+    file.write("  </testsuite>\n</testsuites>\n");
+  }
+
+ private:
+  void open_case(std::string_view group, std::string_view name) {
+    ++tests_;
+    cases_ += fmt::format(R"(    <testcase classname="pxcmp.{}" name="{}")", group, escaped(name));
+  }
+
+  std::string cases_;
+  std::int64_t tests_ = 0;
+  std::int64_t failures_ = 0;
+  std::int64_t errors_ = 0;
+};
+
+}  // namespace
+
+void write_junit(stored_results const& results, result_wording const& words,
+                 std::string const& file) {
+  for (auto const& input : results.files) {
+    if (write::is_same_file(file, input)) throw file_error{file, "would replace a file of results"};
+  }
+  test_suite suite;
+  for (auto const& problem : results.problems) {
+    suite.add_fault("results", problem, "error", problem);
+  }
+  for (auto const& pair : results.pairs) {
+    // CI services merge cases of one name, and one file may be in several pairs.
+    auto const name = pair.result.a + ' ' + pair.result.b;
+    if (passes(pair.result.status)) {
+      suite.add_pass("pairs", name);
+    } else {
+      suite.add_fault("pairs", name, name_of(pair.result.status), words.of_pair(pair));
+    }
+  }
+  for (auto const& loop : results.loops) {
+    if (loop.result.status == outcome::converged) {
+      suite.add_pass("converge", loop.name);
+    } else {
+      suite.add_fault("converge", loop.name, name_of(loop.result.status), words.of_loop(loop));
+    }
+  }
+  write::whole_file output{file};
+  suite.write(output);
+  output.commit();
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,196 @@
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "io/input_file.hpp"
+#include "pxcmp/report.hpp"
+#include "report/result_line.hpp"
+
+namespace pxcmp {
+namespace {
+
+using report::pair_line;
+
+/// The shards of one batch that have come so far.
+struct batch_parts {
+  batch_summary first;
+  /// The file that held each shard.
+  std::map<std::int64_t, std::string> files;
+  std::vector<pair_line> pairs;
+
+  [[nodiscard]] bool belongs(batch_summary const& other) const {
+    // Shards may run in different folders, but whole runs that do are different batches.
+    return other.list == first.list && other.share.count == first.share.count &&
+           (first.share.count > 1 || (other.cwd == first.cwd && !first.list.empty()));
+  }
+};
+
+bool by_position(pair_line const& a, pair_line const& b) { return a.position < b.position; }
+
+/// Whether these are exactly the results that the summary stands for.
+bool agree(std::vector<pair_line> const& sorted, batch_summary const& summary) {
+  status_counts counts;
+  for (auto const& each : sorted) {
+    if (*each.position / summary.share.count != counts.total()) return false;
+    counts.add(each.pair.result.status);
+  }
+  return counts == summary.counts;
+}
+
+/// "2", or "2, 5, 6 and 3 more".
+std::string missing_shards(batch_parts const& batch) {
+  constexpr std::int64_t most_named = 8;
+  auto const missing = batch.first.share.count - std::ssize(batch.files);
+  std::string text;
+  for (std::int64_t index = 1, named = 0; named < std::min(missing, most_named); ++index) {
+    if (!batch.files.contains(index)) text += fmt::format("{}{}", named++ > 0 ? ", " : "", index);
+  }
+  if (missing > most_named) text += fmt::format(" and {} more", missing - most_named);
+  return fmt::format("{} {} of {} {} missing", missing > 1 ? "shards" : "shard", text,
+                     batch.first.share.count, missing > 1 ? "are" : "is");
+}
+
+class result_merger {
+ public:
+  void add_file(std::string const& name) {
+    merged_.files.push_back(name);
+    try {
+      io::input_file file{name};
+      auto const bytes = file.read_all();
+      add_lines(name, {reinterpret_cast<char const*>(bytes.data()), bytes.size()});
+    } catch (file_error const& failure) {
+      merged_.problems.emplace_back(failure.what());
+    }
+    // What a killed job did find is still worth showing.
+    std::move(unclaimed_.begin(), unclaimed_.end(), std::back_inserter(lone_pairs_));
+    unclaimed_.clear();
+  }
+
+  stored_results finish() && {
+    // A shard whose file was refused needs no second message.
+    if (merged_.problems.empty()) look_for_missing_shards();
+    for (auto& batch : batches_) {
+      std::sort(batch.pairs.begin(), batch.pairs.end(), by_position);
+      take_pairs(batch.pairs);
+      merged_.summary.skipped += batch.first.skipped;
+    }
+    if (batches_.size() == 1 && lone_pairs_.empty()) merged_.summary.list = batches_[0].first.list;
+    take_pairs(lone_pairs_);
+    return std::move(merged_);
+  }
+
+ private:
+  void add_lines(std::string const& name, std::string_view text) {
+    std::string fault;
+    bool is_empty = true;
+    for (std::int64_t number = 1; !text.empty(); ++number) {
+      auto const end = text.find('\n');
+      auto line = text.substr(0, end);
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+      if (line.empty()) continue;
+      is_empty = false;
+
+      // Reading goes on after a fault, since a summary further down may name a newer format.
+      auto parsed = report::parse_line(line);
+      if (auto const* const newer = std::get_if<report::newer_format>(&parsed)) {
+        throw file_error{name, fmt::format("holds results in format {}, and this release reads up "
+                                           "to format {}; use a newer pxcmp",
+                                           newer->format, batch_summary::format)};
+      }
+      if (fault.empty()) fault = add_line(name, number, end != std::string_view::npos, parsed);
+    }
+    if (is_empty) fault = "is empty; the job that wrote it did not finish";
+    if (fault.empty() && !unclaimed_.empty()) fault = "is cut short: it has no summary line";
+    if (!fault.empty()) throw file_error{name, fault};
+  }
+
+  /// Returns what is wrong with the line, if anything.
+  std::string add_line(std::string const& name, std::int64_t number, bool is_ended,
+                       report::result_line& parsed) {
+    if (auto* const pair = std::get_if<pair_line>(&parsed)) {
+      (pair->position ? unclaimed_ : lone_pairs_).push_back(std::move(*pair));
+    } else if (auto* const loop = std::get_if<stored_loop>(&parsed)) {
+      if (loop->name.empty()) loop->name = name;
+      merged_.loops.push_back(std::move(*loop));
+    } else if (auto const* const summary = std::get_if<batch_summary>(&parsed)) {
+      return add_shard(name, number, *summary);
+    } else {
+      return is_ended || number == 1
+                 ? fmt::format("line {} is not a whole result of pxcmp --json", number)
+                 : fmt::format("is cut short in line {}", number);
+    }
+    return "";
+  }
+
+  std::string add_shard(std::string const& name, std::int64_t number,
+                        batch_summary const& summary) {
+    auto const own = std::stable_partition(unclaimed_.begin(), unclaimed_.end(), [&](auto& each) {
+      return !summary.share.holds(*each.position);
+    });
+    std::vector<pair_line> pairs{std::move_iterator{own}, std::move_iterator{unclaimed_.end()}};
+    unclaimed_.erase(own, unclaimed_.end());
+    std::sort(pairs.begin(), pairs.end(), by_position);
+    if (!agree(pairs, summary)) {
+      return fmt::format(
+          "results are missing or altered: the {} before line {} are not the {} that "
+          "its summary counts",
+          pairs.size(), number, summary.counts.total());
+    }
+
+    auto batch = std::find_if(batches_.begin(), batches_.end(),
+                              [&](auto const& each) { return each.belongs(summary); });
+    if (batch == batches_.end()) batch = batches_.insert(batch, {summary});
+    auto const [earlier, is_new] = batch->files.emplace(summary.share.index, name);
+    if (!is_new) {
+      return fmt::format("shard {} of {} was given before, in {}", summary.share.index,
+                         summary.share.count, earlier->second);
+    }
+    for (auto& each : pairs) each.pair.cwd = summary.cwd;
+    std::move(pairs.begin(), pairs.end(), std::back_inserter(batch->pairs));
+    return "";
+  }
+
+  void look_for_missing_shards() {
+    auto const is_partial = [](batch_parts const& batch) {
+      return std::ssize(batch.files) < batch.first.share.count;
+    };
+    auto const partial = std::find_if(batches_.begin(), batches_.end(), is_partial);
+    if (partial == batches_.end()) return;
+    auto cause = missing_shards(*partial);
+    if (auto const other = std::find_if(partial + 1, batches_.end(), is_partial);
+        other != batches_.end()) {
+      cause += "; " + other->files.begin()->second + " is of another list or number of shards";
+    }
+    merged_.problems.emplace_back(file_error{partial->files.begin()->second, cause}.what());
+  }
+
+  void take_pairs(std::vector<pair_line>& pairs) {
+    auto& summary = merged_.summary;
+    for (auto& each : pairs) {
+      if (merged_.pairs.empty()) summary.cwd = each.pair.cwd;
+      if (summary.cwd != each.pair.cwd) summary.cwd.clear();
+      summary.counts.add(each.pair.result.status);
+      merged_.pairs.push_back(std::move(each.pair));
+    }
+    pairs = {};
+  }
+
+  stored_results merged_;
+  std::vector<batch_parts> batches_;
+  std::vector<pair_line> lone_pairs_;
+  /// Results of a batch, in the file being read, whose summary has yet to come.
+  std::vector<pair_line> unclaimed_;
+};
+
+}  // namespace
+
+stored_results read_results(std::vector<std::string> const& files) {
+  result_merger merger;
+  for (auto const& file : files) merger.add_file(file);
+  return std::move(merger).finish();
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,1 @@
+pxcmp_add_test(batch SOURCES scheduler_test.cpp)

@@ -1,0 +1,199 @@
+"""Times batches of screenshots against odiff, blazediff and reg-cli on the same cores.
+
+    npm install --prefix PEERS odiff-bin @blazediff/bin reg-cli
+    python3 tests/bench/batch.py --peers PEERS/node_modules
+
+It needs NumPy, Pillow, Chromium and GNU time. The first run makes the screenshots.
+"""
+
+import argparse
+import json
+import os
+import random
+import shlex
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from file_pairs import screenshot
+from files import native_program
+from timing import (Command, machine, median_seconds, milliseconds, peak_megabytes, print_heading,
+                    print_row, run_once)
+
+CORES = len(os.sched_getaffinity(0))
+VIEWS = 20
+
+
+def shell(line: str, *statuses: int) -> Command:
+    return Command(["bash", "-c", line], statuses)
+
+
+def make_views() -> None:
+    """Different 1280x720 windows on one long page, each also with a patch of it shifted."""
+    if Path(f"views/{VIEWS - 1}_b.png").exists():
+        return
+    Path("views").mkdir(exist_ok=True)
+    screenshot(Path("views/page.png").resolve(), False, "1280,8000")
+    page = np.asarray(Image.open("views/page.png"))
+    for view in range(VIEWS):
+        pixels = page[view * 350:][:720].copy()
+        for name in ("a", "copy"):
+            Image.fromarray(pixels).save(f"views/{view}_{name}.png")
+        top = view * 33
+        pixels[top:top + 60, 60:360] = pixels[top:top + 60, 62:362]
+        Image.fromarray(pixels).save(f"views/{view}_b.png")
+
+
+def make_set(name: str, count: int, differs: Callable[[int], bool]) -> None:
+    """Two folders of links to the views, and the list of them in each program's form."""
+    shutil.rmtree(name, ignore_errors=True)
+    pairs = [(f"{name}/old/{n}.png", f"{name}/new/{n}.png") for n in range(count)]
+    for side in ("old", "new"):
+        Path(name, side).mkdir(parents=True)
+    for n, (old, new) in enumerate(pairs):
+        os.link(f"views/{n % VIEWS}_a.png", old)
+        os.link(f"views/{n % VIEWS}_{'b' if differs(n) else 'copy'}.png", new)
+    Path(name, "list").write_text("".join(f"{old}\t{new}\n" for old, new in pairs))
+    for core in range(CORES):
+        Path(name, f"requests.{core}").write_text(
+            "".join(odiff_request(*pair) for pair in pairs[core::CORES]))
+
+
+def odiff_request(a: str, b: str) -> str:
+    return json.dumps({"requestId": 1, "base": a, "compare": b, "options": {"threshold": 0}}) + "\n"
+
+
+def peer_commands(peers: Path, name: str) -> dict[str, Command]:
+    odiff, blazediff = (shlex.quote(str(native_program(peers, peer)))
+                        for peer in ("odiff", "blazediff"))
+    xargs = f"xargs -a {name}/list -n 2 -P {CORES}"
+    return {
+        "`odiff --server`, one for each core":
+            shell(f"for part in {name}/requests.*; do {odiff} --server <$part & done; wait", 0),
+        "`xargs -P` odiff": shell(f"{xargs} {odiff} -t 0", 123),
+        "`xargs -P` blazediff": shell(f"{xargs} {blazediff} -t 0", 123),
+        "reg-cli": Command([peers / ".bin/reg-cli", f"{name}/new", f"{name}/old", f"{name}/diff",
+                            "--json", f"{name}/reg.json", "--concurrency", str(CORES)]),
+    }
+
+
+def race(arguments: argparse.Namespace) -> None:
+    print_heading(f"{arguments.pairs} pairs", "Program", "ms", "Against pxcmp batch")
+    for title, name in (("all different", "different"), ("9 in 10 identical", "mostly_same")):
+        ours = median_seconds([Command([arguments.pxcmp, "batch", "--json", f"{name}/list"]),
+                               Command([arguments.pxcmp, f"{name}/old", f"{name}/new"])], 0)
+        times = dict(zip(("`pxcmp batch --json`", "`pxcmp old new`"), ours))
+        for peer, command in peer_commands(arguments.peers, name).items():
+            if not any(word in peer for word in arguments.without):
+                times[peer] = run_once(command)
+        for program, seconds in times.items():
+            print_row(title, program, milliseconds(seconds), f"{seconds / ours[0]:.1f}x")
+
+
+def scaling(arguments: argparse.Namespace) -> None:
+    print_heading("Threads", "Pairs a second", "Against one thread")
+    counts = sorted({CORES, *(2**power for power in range(CORES.bit_length()))})
+    times = median_seconds([Command([arguments.pxcmp, "batch", "--json", f"-j{count}",
+                                     "different/list"]) for count in counts], 0, least=2)
+    for count, seconds in zip(counts, times):
+        print_row(count, f"{arguments.pairs / seconds:.0f}", f"{times[0] / seconds:.1f}x")
+
+
+def make_icons() -> None:
+    """icons/0.png to 9.png: between i.png and j.png, abs(i - j) pixels differ."""
+    Path("icons").mkdir(exist_ok=True)
+    pixels = np.asarray(Image.open("views/0_a.png"))[60:76, 60:76].copy()
+    for count in range(10):
+        Image.fromarray(pixels).save(f"icons/{count}.png")
+        pixels[5, count, :3] ^= 0x80
+
+
+def round_trip(arguments: argparse.Namespace) -> None:
+    pair = ("icons/0.png", "icons/3.png")
+    line = "\t".join(pair) + "\n"
+    servers = {
+        "`pxcmp batch --json`": ([arguments.pxcmp, "batch", "--json"], line),
+        "`pxcmp batch`": ([arguments.pxcmp, "batch"], line),
+        "`odiff --server`": ([native_program(arguments.peers, "odiff"), "--server"],
+                             odiff_request(*pair)),
+    }
+    times: dict[str, list[float]] = {name: [] for name in servers}
+    for name, (command, request) in [*servers.items()] * 5:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+            assert server.stdin and server.stdout
+            if "odiff" in name:
+                server.stdout.readline()  # It says that it is ready.
+            for _ in range(1000):
+                start = time.perf_counter()
+                os.write(server.stdin.fileno(), request.encode())
+                answer = server.stdout.readline()
+                times[name].append(time.perf_counter() - start)
+            assert any(count in answer for count in (b'"changed":3,', b"3 pixels", b'Count":3,'))
+            server.kill()
+    print_heading("Co-process, 16x16", "Median round trip, µs")
+    for name, seconds in times.items():
+        print_row(name, f"{statistics.median(seconds) * 1e6:.0f}")
+
+
+def endurance(arguments: argparse.Namespace) -> None:
+    """Same, different, cut-short and missing icons, with a screenshot now and then."""
+    Path("icons/10.png").write_bytes(Path("icons/0.png").read_bytes()[:-20])
+    slow = ("views/0_a.png", "views/0_b.png")
+    slow_changed = int(np.any(np.not_equal(*(np.asarray(Image.open(name)) for name in slow)),
+                              axis=2).sum())
+    draw = random.Random(1)
+
+    def case() -> tuple[str, str, int | None]:
+        a, b = draw.randrange(12), draw.randrange(10)
+        if draw.random() < 0.002:
+            return *slow, slow_changed
+        return f"icons/{a}.png", f"icons/{b}.png", abs(a - b) if a < 10 else None
+
+    print_heading("Mixed pairs", "Peak memory, MB", "Wrong or misplaced answers")
+    for count in (10_000, 100_000):
+        cases = [case() for _ in range(count)]
+        Path("mixed").write_text("".join(f"{a}\t{b}\n" for a, b, _ in cases))
+        command = Command([arguments.pxcmp, "batch", "--json", "mixed"], (2,))
+        lines = subprocess.run(command.arguments, capture_output=True).stdout.splitlines()[:-1]
+        wrong = sum((each["n"], each["a"], each["b"], each["changed"]) != (n, *expected) for
+                    n, (each, expected) in enumerate(zip(map(json.loads, lines), cases, strict=True)))
+        print_row(count, f"{peak_megabytes(command):.1f}", wrong)
+
+
+PARTS = {"race": race, "scaling": scaling, "round-trip": round_trip, "endurance": endurance}
+
+
+def main() -> None:
+    def absolute(name: str) -> Path:
+        return Path(name).resolve()
+
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--pxcmp", type=absolute, default="build/pxcmp")
+    parser.add_argument("--peers", type=absolute, required=True, help="the node_modules folder")
+    parser.add_argument("--work", type=Path, default="build/bench/batch", help="holds the images")
+    parser.add_argument("--pairs", type=int, default=1000)
+    parser.add_argument("--only", nargs="*", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--without", nargs="*", default=[], help="peers to leave out, by a word")
+    arguments = parser.parse_args()
+
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    os.chdir(arguments.work)
+    make_views()
+    make_icons()
+    make_set("different", arguments.pairs, lambda n: True)
+    make_set("mostly_same", arguments.pairs, lambda n: n % 10 == n // 10 % 10)
+    print(machine())
+    for part in arguments.only:
+        print()
+        PARTS[part](arguments)
+
+
+if __name__ == "__main__":
+    main()

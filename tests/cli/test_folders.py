@@ -1,0 +1,125 @@
+"""`pxcmp old new` on two folders."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+
+BLACK = np.zeros((6, 8, 3), np.uint8)
+
+
+@pytest.fixture
+def put(tmp_path, save):
+    """Saves a PNG of one grey level under each name."""
+
+    def write(level, *names):
+        for name in names:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            save(name, BLACK + level, format="PNG")
+
+    return write
+
+
+def outcome(pxcmp, *options):
+    """The status at each relative path, in order, and the summary."""
+    run = pxcmp("--json", "old", "new", *options)
+    *results, last = map(json.loads, run.stdout.splitlines())
+    assert all(each["b"] == "new" + each["a"][3:] for each in results)
+    return {each["a"][4:]: each["status"] for each in results}, last["summary"]
+
+
+def test_text_lists_what_is_not_the_same_and_ends_with_a_summary(pxcmp, put):
+    put(0, "old/same.png", "new/same.png", "old/a/b/deep.png", "old/removed.png", "new/z/added.png")
+    put(9, "new/a/b/deep.png")
+    (pxcmp.folder / "old/notes.txt").write_text("no image")
+    run = pxcmp("old/", "new")
+    assert run.stdout.splitlines() == [
+        pxcmp("old/a/b/deep.png", "new/a/b/deep.png").stdout.rstrip(),
+        "old/removed.png: only in the first folder",
+        "new/z/added.png: only in the second folder",
+        "4 pairs: 1 same, 1 different, 1 only in the first, 1 only in the second; "
+        "1 skipped (not images)"]
+    assert (run.returncode, run.stderr) == (1, "")
+    assert pxcmp("old", "old").returncode == 0
+
+
+def test_the_content_tells_an_image_and_the_extension_tells_a_damaged_one(pxcmp, put):
+    put(0, "old/bare", "new/bare", "old/photo.txt", "new/photo.txt", "old/half", "old/cut.dat")
+    files = {"README": b"words\n" * 50, "empty": b"", "data.json": b"{}", "lfs.PNG": b"version 1",
+             "empty.jpg": b"", "clip.mp4": b"", "archive.zip": b"PK\5\6" + bytes(18)}
+    for side in ("old", "new"):
+        for name, content in files.items():
+            (pxcmp.folder / side / name).write_bytes(content)
+    (pxcmp.folder / "new/half").write_text("no longer an image")
+    (pxcmp.folder / "new/cut.dat").write_bytes((pxcmp.folder / "old/bare").read_bytes()[:40])
+    found, summary = outcome(pxcmp)
+    assert found == {"bare": "same", "photo.txt": "same", **dict.fromkeys(
+        ("half", "cut.dat", "lfs.PNG", "empty.jpg", "clip.mp4"), "error")}
+    assert summary["skipped"] == 4
+    assert pxcmp("old", "new").returncode == 2
+
+
+def test_pipes_are_never_opened_and_a_dead_link_to_an_image_is_an_error(pxcmp, put):
+    put(0, "old/a.png", "new/a.png")
+    for side in ("old", "new"):
+        os.mkfifo(pxcmp.folder / side / "pipe")
+        os.mkfifo(pxcmp.folder / side / "pipe.png")
+        (pxcmp.folder / side / "dead").symlink_to("nowhere")
+    (pxcmp.folder / "new/dead.png").symlink_to("nowhere")
+    found, summary = outcome(pxcmp)
+    assert found == {"a.png": "same", "dead.png": "error", "pipe.png": "error"}
+    assert summary["skipped"] == 2
+
+
+def test_links_are_followed_and_loops_end(pxcmp, put):
+    put(0, "old/sub/a.png", "elsewhere/a.png", "new/b.png")
+    links = {"new/sub": "../elsewhere", "old/b.png": "sub/a.png", "old/sub/up": "..",
+             "old/here": ".", "old/above": "..", "new/self": "self"}
+    for name, target in links.items():
+        (pxcmp.folder / name).symlink_to(target)
+    assert outcome(pxcmp)[0] == {"b.png": "same", "sub/a.png": "same"}
+
+
+def test_a_file_against_a_folder_of_its_name_is_removed_and_added(pxcmp, put):
+    put(0, "old/a.png", "new/a.png/b.png")
+    assert outcome(pxcmp)[0] == {"a.png": "only_a", "a.png/b.png": "only_b"}
+
+
+@pytest.mark.parametrize("options, chosen", [
+    ("--include *.png", "a.png report/b.png report/x/a.png"),
+    ("--include a.png --include *.jpg", "a.png c.jpg report/x/a.png"),
+    ("--exclude report", "a.png c.jpg"),
+    ("--exclude x/", "a.png c.jpg report/b.png"),
+    ("--include report --exclude a.*", "report/b.png"),
+    ("--include report/*", "report/b.png report/x/a.png"),
+    ("--include ./a.png", "a.png"),
+    ("--include **/a.png", "a.png report/x/a.png"),
+    ("--exclude report/**/*.png", "a.png c.jpg"),
+])
+def test_globs_choose_by_name_or_by_path(pxcmp, put, options, chosen):
+    for name in ("a.png", "c.jpg", "report/b.png", "report/x/a.png"):
+        put(0, "old/" + name, "new/" + name)
+    assert list(outcome(pxcmp, *options.split())[0]) == chosen.split()
+    assert pxcmp(*options.split(), "old", "new").returncode == 0
+
+
+def test_a_missing_folder_or_no_images_is_trouble(pxcmp, put):
+    put(0, "old/a.png")
+    (pxcmp.folder / "empty").mkdir()
+    assert pxcmp.error("old", "gone") == "gone: No such file or directory"
+    assert pxcmp.error("empty", "empty") == "empty, empty: no images to compare"
+    assert pxcmp.json("old", "old", "--exclude", "*")["error"] == "old, old: no images to compare"
+    assert "two folders" in pxcmp.error("old/a.png", "old/a.png", "--shard", "1/2")
+
+
+def test_shards_number_the_pairs_alike_around_skipped_files(pxcmp, put):
+    for number in range(7):
+        put(number % 2, f"old/{number}.png")
+        put(0, f"new/{number}.png")
+        (pxcmp.folder / f"old/{number}.txt").write_text("no image")
+    whole = pxcmp("--json", "old", "new").stdout.splitlines()[:-1]
+    assert [json.loads(line)["n"] for line in whole] == list(range(7))
+    for index in range(3):
+        run = pxcmp("--json", "old", "new", "--shard", f"{index + 1}/3")
+        assert run.stdout.splitlines()[:-1] == whole[index::3]

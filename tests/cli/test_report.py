@@ -1,0 +1,141 @@
+"""`pxcmp report`: merging stored results, refusing incomplete ones, and JUnit XML."""
+
+import os
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+LIST = b"a.png\ta.png\na.png\tb.png\nb.png\tb.png\nb.png\ta.png\na.png\ta.png\n"
+
+
+@pytest.fixture
+def store(pxcmp, save):
+    """Keeps the JSON output of a command in a file, and returns it."""
+    save("a.png", np.zeros((6, 8), np.uint8))
+    save("b.png", np.eye(6, 8, dtype=np.uint8))
+
+    def run(name, *words, input=LIST):
+        output = pxcmp("--json", *words, input=input).stdout
+        (pxcmp.folder / name).write_text(output)
+        return output
+
+    return run
+
+
+@pytest.fixture
+def shards(store):
+    """The output of three shards, which is also in the files 1, 2 and 3."""
+    return [store(str(index), "batch", "--shard", f"{index}/3") for index in (1, 2, 3)]
+
+
+def problem(pxcmp, *files, **options):
+    """The one message about results that must not pass."""
+    run = pxcmp("report", *files, **options)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1), run.stderr
+    return run.stderr.removeprefix("pxcmp: ").rstrip()
+
+
+def test_merged_shards_equal_the_single_run(pxcmp, store, shards):
+    whole = store("whole", "batch")
+    assert pxcmp("report", "--json", 3, 1, 2).stdout == whole
+    different = pxcmp("batch", input=LIST).stdout.splitlines()[1::2]
+    run = pxcmp("report", 2, 3, 1)
+    assert run.stdout.splitlines() == [*different, "5 pairs: 3 same, 2 different"]
+    assert (run.returncode, run.stderr) == (1, "")
+
+
+def test_shards_may_share_a_file_with_their_lines_mixed(pxcmp, store, shards):
+    lines = [shard.splitlines() for shard in shards]
+    mixed = [each[row] for row in range(3) for each in lines if row < len(each)]
+    text = "\ufeff" + "\r\n\r\n".join(mixed)
+    assert pxcmp("report", "--json", "-", input=text.encode()).stdout == store("whole", "batch")
+
+
+def test_the_exit_status_is_the_worst_of_all_results(pxcmp, store):
+    store("same", "batch", input=b"a.png\ta.png")
+    store("within", "-t1", "a.png", "b.png")
+    store("converged", "converge", "a.png", "--", "cp", "{in}", "{out}")
+    store("different", "a.png", "b.png")
+    store("limit", "converge", "a.png", "--max-steps=1", "--", "cp", "b.png", "{out}")
+    store("error", "batch", input=b"a.png\tgone")
+    for worst, status in [("converged", 0), ("different", 1), ("limit", 1), ("error", 2)]:
+        run = pxcmp("report", "-q", "same", worst, "within")
+        assert (run.returncode, run.stdout) == (status, "")
+
+
+def test_results_cut_short_at_any_byte_never_pass(pxcmp, store):
+    text = store("whole", "batch", input=b"a.png\ta.png\n" * 2).encode()
+    line_ends = [place + step for place in range(len(text)) for step in (0, 1) if text[place] == 10]
+    for length in [*range(0, len(text) - 1, 37), *line_ends[:-2], len(text) - 2]:
+        assert problem(pxcmp, "-", input=text[:length]).startswith("-: ")
+    assert pxcmp("report", "-", input=text[:-1]).returncode == 0
+
+
+def test_a_missing_or_repeated_shard_is_an_error(pxcmp, store, shards):
+    assert problem(pxcmp, 1, 3) == "1: shard 2 of 3 is missing"
+    assert problem(pxcmp, 2) == "2: shards 1, 3 of 3 are missing"
+    assert problem(pxcmp, 1, 2, 3, 2) == "2: shard 2 of 3 was given before, in 2"
+    assert problem(pxcmp, 1, 2, 4) == "4: No such file or directory"
+    store("stale", "batch", "--shard", "3/3", input=LIST + b"a.png\ta.png\n")
+    assert problem(pxcmp, 1, 2, "stale").endswith("stale is of another list or number of shards")
+
+
+def test_a_result_that_was_lost_or_altered_is_an_error(pxcmp, store):
+    lines = store("whole", "batch").splitlines(keepends=True)
+    for altered in (lines[1:], [lines[2], *lines[1:]], [lines[0], *lines],
+                    [line.replace('"status":"different"', '"status":"same"') for line in lines]):
+        assert "missing or altered" in problem(pxcmp, "-", input="".join(altered).encode())
+
+
+def test_incomplete_results_stay_incomplete_when_merged(pxcmp, store):
+    store("first", "batch", "--shard", "1/2", input=b"a.png\ta.png\n")
+    store("whole", "batch", input=b"b.png\tb.png\n")
+    merged = pxcmp("report", "--json", "first").stdout
+    assert '"summary"' not in merged
+    assert pxcmp("report", "-", "whole", input=merged.encode()).returncode == 2
+
+
+@pytest.mark.parametrize("line", [
+    "a.png b.png: same (8x6)", "[]", '{"a":"x","status":"fine"}', '{"summary":{}}',
+    '{"a":"x","status":"different","reason":"pixels","changed":1}'])
+def test_what_is_not_a_result_is_refused(pxcmp, line):
+    assert problem(pxcmp, "-", input=line.encode()).startswith("-: line 1 is not a whole result")
+
+
+def test_results_in_format_1_still_open(pxcmp, data):
+    folder = data / "results/format-1"
+    run = pxcmp("report", *sorted(path.name for path in folder.glob("*.jsonl")), cwd=folder)
+    assert run.stdout == (folder / "report.txt").read_text()
+    assert (run.returncode, run.stderr) == (2, "")
+
+
+def test_a_newer_format_is_refused_by_name(pxcmp):
+    text = b'{"a":"x","status":"new kind","n":0}\n{"summary":{"format":2}}\n'
+    assert "format 2" in problem(pxcmp, "-", input=text)
+
+
+def test_junit_has_a_case_for_each_result_and_keeps_names_as_text(pxcmp, store):
+    name = "<b>&\"'\n\x01]]>\uffff é.png"
+    os.link(pxcmp.folder / "b.png", pxcmp.folder / name)
+    store("pairs", "batch", "-z", input=f"a.png\0a.png\0a.png\0{name}\0a.png\0gone\0".encode())
+    store("loop", "converge", "a.png", "--max-steps=1", "--", "cp", "b.png", "{out}")
+    assert pxcmp("report", "--junit", "out.xml", "pairs", "loop").returncode == 2
+    suite = ElementTree.parse(pxcmp.folder / "out.xml").find("testsuite")
+    assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["4", "2", "1"]
+    assert [[fault.tag for fault in case] for case in suite] == [
+        [], ["failure"], ["error"], ["failure"]]
+    assert suite[1].get("name") == "a.png <b>&\"'\n\\x01]]>\\xef\\xbf\\xbf é.png"
+    assert "6 pixels" in suite[1][0].get("message")
+
+
+def test_junit_of_incomplete_results_fails_too(pxcmp, shards):
+    problem(pxcmp, "--junit", "out.xml", 3, os.fsdecode(b"gone\xff"))
+    errors = ElementTree.parse(pxcmp.folder / "out.xml").findall(".//error")
+    assert [error.text for error in errors] == ["gone\\xff: No such file or directory"]
+
+
+def test_junit_never_replaces_results(pxcmp, store):
+    whole = store("whole", "batch")
+    assert "would replace" in pxcmp.error("report", "--junit", "./whole", "whole")
+    assert (pxcmp.folder / "whole").read_text() == whole
