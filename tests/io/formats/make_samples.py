@@ -41,6 +41,7 @@ convert rgb.png lossy_vp8.webp
 convert rgb.png rgb_lossless.jp2
 convert rgba.png rgba_lossless.jp2
 convert deep.png deep_lossless.j2k
+cjxl -d 0 bits.png bits_lossless.jxl
 cjxl -d 0 rgb.png rgb_lossless.jxl
 cjxl -d 0 --container=1 rgba.png rgba_boxed.jxl
 cjxl -d 0 deep.png deep_lossless.jxl

@@ -76,7 +76,9 @@ TEST_CASE("a file cut at any length is an error") {
   for (auto const& file : samples()) {
     CAPTURE(file.name);
     auto const whole = decode(file.name, file.content);
-    for (std::size_t length = 0; length < file.content.size(); ++length) {
+    // Each JPEG XL decode starts a process, so only the smallest is cut everywhere.
+    std::size_t const step = file.name.ends_with(".jxl") && !file.name.starts_with("bits") ? 97 : 1;
+    for (std::size_t length = 0; length < file.content.size(); length += step) {
       CAPTURE(length);
       auto const cut = try_decode(file.name, {file.content.data(), file.content.data() + length});
       bool const lost_nothing =
