@@ -13,6 +13,7 @@ namespace pxcmp::app {
 [[nodiscard]] std::size_t find_first_operand(arguments const& words);
 
 [[nodiscard]] exit_status run_batch(arguments const& words);
+[[nodiscard]] exit_status run_changes(arguments const& words);
 [[nodiscard]] exit_status run_converge(arguments const& words);
 [[nodiscard]] exit_status run_report(arguments const& words);
 [[nodiscard]] exit_status run_info(arguments const& words);

@@ -6,6 +6,7 @@
 #include "converge_loops.hpp"
 #include "converge_result.hpp"
 #include "converge_signals.hpp"
+#include "converge_streams.hpp"
 #include "converge_values.hpp"
 #include "option_values.hpp"
 #include "progress_line.hpp"
@@ -64,17 +65,20 @@ convergence run_form(converge_form const& form, shared_options const& shared,
 }  // namespace
 
 exit_status run_converge(arguments const& words) {
-  command_line line{{"converge [OPTIONS] START -- CMD... {in} {out}"},
-                    "Says when an image stopped changing.",
-                    "Exit status: 0 converged, 1 not converged, 2 trouble."};
+  command_line line{
+      {"converge [OPTIONS] SOURCE", "converge [OPTIONS] --follow PATH [-- PRODUCER...]",
+       "converge [OPTIONS] START -- CMD... {in} {out}"},
+      "Says when an image stopped changing.",
+      "Exit status: 0 converged, 1 not converged, 2 trouble."};
   loop_forms const loops;
+  stream_forms streams{line};
   converge_options options;
   add_converge_options(line, options);
   shared_options shared{line};
   auto const operands = parse_operands(line, words);
 
-  auto const form = loops.choose(operands);
-  if (!form) throw usage_error{"there is nothing to repeat; see --help"};
+  auto form = streams.follows() ? std::nullopt : loops.choose(operands);
+  if (!form) form = streams.choose(operands);
 
   options.interrupt = &catch_ending_signals();
   auto const result = run_form(*form, shared, options);

@@ -21,6 +21,7 @@ struct command {
 
 constexpr std::array commands{
     command{"batch", "Compare many pairs, from a list or as a co-process", run_batch},
+    command{"changes", "List the ranges of frames in which a stream changed", run_changes},
     command{"converge", "Say when a loop or a stream stopped changing", run_converge},
     command{"report", "Merge JSON results into a summary, JUnit XML or HTML", run_report},
     command{"info", "List the devices, vector instructions and formats", run_info},

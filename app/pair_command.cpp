@@ -5,6 +5,7 @@
 #include "batch_printer.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "frame_progress.hpp"
 #include "git_operands.hpp"
 #include "pair_json.hpp"
 #include "pair_text.hpp"
@@ -68,7 +69,9 @@ class pair_command {
       if (many_.is_sharded() || !filter_.include.empty() || !filter_.exclude.empty()) {
         throw usage_error{"--include, --exclude and --shard need two folders"};
       }
-      auto const settings = shared_.settings();
+      auto settings = shared_.settings();
+      progress_line progress{!shared_.quiet()};
+      show_frames(progress, settings);
       auto compared =
           comparator{settings}.compare_files(a, b, shared_.comparing_pairs(), shared_.reading());
       if (settings.log) settings.log("compared");

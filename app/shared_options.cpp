@@ -10,6 +10,7 @@ namespace pxcmp::app {
 namespace {
 
 constexpr int max_threads = 1024;
+constexpr int max_stream = 9999;
 
 reader_choice parse_reader(std::string const& text) {
   if (text == "auto") return reader_choice::automatic;
@@ -52,6 +53,10 @@ shared_options::shared_options(command_line& line) {
   line.option(
       "-j,--threads", "N", "Use this many threads (default: one for each core)",
       [this](auto const& text) { threads_ = static_cast<int>(parse_whole(text, 1, max_threads)); });
+  line.option("--stream", "N", "Read this video stream, from 0, where a file has several",
+              [this](auto const& text) {
+                reading_.stream = static_cast<int>(parse_whole(text, 0, max_stream));
+              });
   line.option("--max-pixels", "N", "Refuse larger frames (default 1073741824)",
               [this](auto const& text) { reading_.max_pixels = parse_whole(text, 1); });
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +17,13 @@ namespace pxcmp {
 
 class engine;
 
+/// How far work on a sequence of frames has come.
+struct frame_count {
+  std::int64_t done = 0;
+  /// What the file's header says, which may be wrong.
+  std::optional<std::int64_t> expected;
+};
+
 /// The resources that a comparator may use.
 struct comparator_settings {
   device_choice device;
@@ -22,6 +31,8 @@ struct comparator_settings {
   int threads = 0;
   /// Receives a line on each choice of device and reader. May be empty.
   std::function<void(std::string_view)> log;
+  /// Called on the caller's thread as frames are done, though not for each. May be empty.
+  std::function<void(frame_count const&)> progress;
 };
 
 /// Compares pairs, keeping its threads and buffers from one to the next. Use one per thread.

@@ -64,6 +64,11 @@ struct compare_options {
     return block == 1 && !perceptual && !forgive_anti_aliasing;
   }
 
+  /// Whether every difference outside the ignored pixels is a change.
+  [[nodiscard]] bool is_exact() const {
+    return is_per_sample() && tolerance.value == 0 && allow.value == 0;
+  }
+
   /// Every comparison checks this; call it to refuse bad options before any work starts.
   /// @throws usage_error if a value makes no sense for any image.
   void validate() const;
@@ -79,6 +84,8 @@ struct read_options {
   reader_choice reader = reader_choice::automatic;
   /// A frame with more pixels is refused from its header.
   std::int64_t max_pixels = std::int64_t{1} << 30;
+  /// Which of a file's video streams to read, from 0. Needed only where it has several.
+  std::optional<int> stream;
   /// Called, on any thread, with each frame's size before memory is set aside for it. It may wait.
   /// May be empty.
   std::function<void(extent)> before_frame;

@@ -9,6 +9,11 @@ pxcmp_add_layer(compare
     options.cpp
     pair_scan.cpp
     read_ahead.cpp
+    segment_pool.cpp
+    segments.cpp
+    video_pair.cpp
+    yuv_to_rgb.cpp
   USES cpu gpu io)
+pxcmp_vectorise(yuv_to_rgb.cpp)
 
 set_property(SOURCE device.cpp PROPERTY COMPILE_DEFINITIONS PXCMP_VERSION="${PROJECT_VERSION}")

@@ -35,6 +35,9 @@ class engine {
   [[nodiscard]] device_choice device() const { return settings_.device; }
   [[nodiscard]] int threads() const { return threads_.threads(); }
   void log(std::string_view line) const;
+  void report(frame_count const& count) const {
+    if (settings_.progress) settings_.progress(count);
+  }
 
  private:
   backend& gpu_backend(int device);

@@ -6,7 +6,8 @@
 
 #include "compare/pair_scan.hpp"
 #include "compare/read_ahead.hpp"
-#include "io/open_source.hpp"
+#include "compare/video_pair.hpp"
+#include "io/open_frames.hpp"
 #include "io/png/png_reader.hpp"
 
 namespace pxcmp {
@@ -57,7 +58,8 @@ void compare_frame(pair_scan& scan, file_cursor& a, file_cursor& b) {
   scan.end_frame();
 }
 
-comparison compare_all_frames(pair_scan& scan, read_ahead& files, compare_goal goal) {
+comparison compare_all_frames(engine const& tools, pair_scan& scan, read_ahead& files,
+                              compare_goal goal, std::optional<std::int64_t> expected_frames) {
   file_cursor a{files, 0};
   file_cursor b{files, 1};
   bool more_a = a.next_frame();
@@ -65,12 +67,15 @@ comparison compare_all_frames(pair_scan& scan, read_ahead& files, compare_goal g
   while (more_a && more_b) {
     compare_frame(scan, a, b);
     if (scan.decided()) return scan.finish(std::nullopt, std::nullopt);
+    tools.report({a.frames(), expected_frames});
     more_a = a.next_frame();
     more_b = b.next_frame();
   }
   if (goal == compare_goal::statistics) {
-    while (more_a) more_a = a.next_frame();
-    while (more_b) more_b = b.next_frame();
+    for (auto& longer = more_a ? a : b; more_a || more_b;) {
+      tools.report({longer.frames(), expected_frames});
+      if (!longer.next_frame()) more_a = more_b = false;
+    }
   }
   return scan.finish(more_a ? std::nullopt : std::optional{a.frames()},
                      more_b ? std::nullopt : std::optional{b.frames()});
@@ -90,7 +95,8 @@ std::optional<comparison> skip_identical_png(engine const& tools, pair_scan& sca
 
 io::open_request request_for(engine const& tools, std::string const& name,
                              compare_options const& options, read_options const& reading) {
-  auto file = std::make_shared<io::input_file>(name);
+  auto file = io::open_input(name);
+  if (io::is_camera(name)) file->fail("a camera never ends; use changes or converge");
   // Two files are decoded at once, but the frames of pipes in turn.
   int const threads = file->seekable() ? (tools.threads() + 1) / 2 : tools.threads();
   return {.file = std::move(file),
@@ -100,7 +106,7 @@ io::open_request request_for(engine const& tools, std::string const& name,
 }
 
 read_ahead::input open_input(engine const& tools, io::open_request const& request) {
-  auto source = io::open_source(request);
+  auto source = io::open_frames(request);
   tools.log(fmt::format("{}: {}", request.file->name(), source->description()));
   return {std::move(source), !request.file->seekable()};
 }
@@ -119,11 +125,17 @@ comparison compare_file_pair(engine& tools, std::string const& name_a, std::stri
   auto const b = request_for(tools, name_b, options, reading);
   if (auto same = skip_identical_png(tools, scan, a, b)) return std::move(*same);
 
-  // Braces open A before B.
-  read_ahead files{open_input(tools, a), open_input(tools, b), tools.threads()};
+  auto input_a = open_input(tools, a);
+  auto input_b = open_input(tools, b);
+  if (auto split = compare_split(tools, *input_a.source, *input_b.source, options)) {
+    return std::move(*split);
+  }
+  auto const expected_frames =
+      std::max(input_a.source->expected_frames(), input_b.source->expected_frames());
+  read_ahead files{std::move(input_a), std::move(input_b), tools.threads()};
   // Some readers decode a whole frame before they tell its size.
   if (!a.may_stop_early && (is_large(*a.file) || is_large(*b.file))) files.start_helpers();
-  return compare_all_frames(scan, files, options.goal);
+  return compare_all_frames(tools, scan, files, options.goal, expected_frames);
 }
 
 }  // namespace pxcmp

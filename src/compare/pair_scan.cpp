@@ -47,7 +47,8 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
   if (a.colour_tags != b.colour_tags) add_note("colour tags differ, and were not applied");
 
   engine_.ignored().update(options_, frame.overlap);
-  frame.plan = engine_.plan_for(a.layout, b.layout, options_.ignore_alpha);
+  frame.plan = engine_.plan_for(compared_layout(a, b, frame.converter_a),
+                                compared_layout(b, a, frame.converter_b), options_.ignore_alpha);
   if (frame.plan == nullptr) {
     fail_on(difference_kind::channels);
     add_note(fmt::format("channels {} vs {}", channel_names(a.layout), channel_names(b.layout)));
@@ -70,8 +71,14 @@ void pair_scan::add_rows(strip const& a, strip const& b) {
       {overlap.size.height, a.bottom() - overlap.start_a.y, b.bottom() - overlap.start_b.y});
   if (top >= bottom || decided()) return;
 
-  auto const rows_a = common_rows(a, frame.plan->layout_a, overlap.start_a, top, bottom - top);
-  auto const rows_b = common_rows(b, frame.plan->layout_b, overlap.start_b, top, bottom - top);
+  auto const common = [&](strip const& rows, pixel_layout const& layout, point start,
+                          std::optional<yuv_to_rgb> const& converter) {
+    if (!converter) return common_rows(rows, layout, start, top, bottom - top);
+    auto const rgb = converter->convert(rows, top + start.y, bottom - top, converted_rows_);
+    return common_rows(rgb, layout, start, top, bottom - top);
+  };
+  auto const rows_a = common(a, frame.plan->layout_a, overlap.start_a, frame.converter_a);
+  auto const rows_b = common(b, frame.plan->layout_b, overlap.start_b, frame.converter_b);
   bool const first_only = options_.goal != compare_goal::statistics && frame.allowed == 0;
   auto& device = engine_.backend_for(a, b);
   if (&device != &engine_.host_backend()) result_.device = device.name();
@@ -109,6 +116,28 @@ void pair_scan::add_frames(frame const& a, frame const& b) {
   end_frame();
 }
 
+void pair_scan::append(pair_scan const& later) {
+  if (later.frames_ == 0) return;
+  auto const renumbered = [this](std::optional<sample_change> change) {
+    if (change) change->frame += frames_;
+    return change;
+  };
+  auto const& theirs = later.result_;
+  result_.size_a = theirs.size_a;
+  result_.size_b = theirs.size_b;
+  result_.reason = std::max(result_.reason, theirs.reason);
+  if (!result_.first) result_.first = renumbered(theirs.first);
+  if (later.found_.counts.peak > found_.counts.peak) result_.worst = renumbered(theirs.worst);
+  if (theirs.device != "cpu") result_.device = theirs.device;
+  for (auto const& note : theirs.notes) add_note(note);
+  found_.merge(later.found_);
+  frames_ += later.frames_;
+  changed_frames_ += later.changed_frames_;
+  compared_pixels_ += later.compared_pixels_;
+  compared_samples_ += later.compared_samples_;
+  full_range_ = std::max(full_range_, later.full_range_);
+}
+
 bool pair_scan::decided() const {
   if (options_.goal == compare_goal::statistics || !result_.reason) return false;
   // A frame of another size is still searched for its first change, where that was asked for.
@@ -138,6 +167,16 @@ comparison pair_scan::finish(std::optional<std::int64_t> frames_a,
   }
   if (compared_pixels_ == 0 && result_.passed()) add_note("every pixel is ignored");
   return std::move(result_);
+}
+
+pixel_layout const& pair_scan::compared_layout(frame_header const& own, frame_header const& other,
+                                               std::optional<yuv_to_rgb>& converter) {
+  bool const meets_rgb =
+      other.layout.model == colour_model::rgb || other.layout.model == colour_model::grey;
+  if (own.layout.model != colour_model::yuv || !meets_rgb) return own.layout;
+  converter.emplace(own, depth_of(other.layout));
+  add_note(fmt::format("YUV converted to RGB ({})", converter->description()));
+  return converter->layout();
 }
 
 void pair_scan::fail_on(difference_kind reason) {

@@ -5,6 +5,7 @@
 
 #include "compare/engine.hpp"
 #include "compare/frame_overlap.hpp"
+#include "compare/yuv_to_rgb.hpp"
 #include "core/backend.hpp"
 #include "pxcmp/comparison.hpp"
 #include "pxcmp/options.hpp"
@@ -35,6 +36,9 @@ class pair_scan {
   /// All three steps, for whole frames.
   void add_frames(frame const& a, frame const& b);
 
+  /// Adds the finished frames of another scan, which follow these and have their sizes.
+  void append(pair_scan const& later);
+
   /// The goal is met and the pair is different, whatever follows.
   [[nodiscard]] bool decided() const;
 
@@ -45,6 +49,10 @@ class pair_scan {
                                   std::optional<std::int64_t> frames_b);
 
  private:
+  /// The layout in which `own` is compared with `other`.
+  [[nodiscard]] pixel_layout const& compared_layout(frame_header const& own,
+                                                    frame_header const& other,
+                                                    std::optional<yuv_to_rgb>& converter);
   void fail_on(difference_kind reason);
   [[nodiscard]] sample_change describe(std::int64_t index, sample_pair const& samples) const;
   void add_statistics();
@@ -63,8 +71,11 @@ class pair_scan {
     std::int64_t compared_pixels = 0;
     std::int64_t allowed = 0;
     scan_result found;
+    std::optional<yuv_to_rgb> converter_a;
+    std::optional<yuv_to_rgb> converter_b;
   };
   std::optional<frame_state> frame_;
+  byte_buffer converted_rows_;
 
   /// Over the finished frames.
   scan_result found_;

@@ -1,14 +1,18 @@
 pxcmp_add_layer(converge
   SOURCES
     change_log.cpp
+    change_ranges.cpp
+    changes.cpp
     child_process.cpp
     command_loop.cpp
     deadline.cpp
     driver.cpp
+    follow.cpp
     frame_judge.cpp
     interruption.cpp
     non_finite.cpp
     state_file.cpp
+    stream_states.cpp
   USES compare write
   LIBRARIES Threads::Threads)
 pxcmp_vectorise(non_finite.cpp)

@@ -13,6 +13,13 @@
 
 namespace pxcmp {
 
+/// What YUV samples mean as colours. The default is JPEG's coding, which still formats share.
+struct yuv_coding {
+  /// ITU-T H.273's number for the matrix coefficients; 2 is unknown.
+  int matrix = 6;
+  bool full_range = true;
+};
+
 /// What is known of a frame before its pixels are read.
 struct frame_header {
   extent size;
@@ -27,6 +34,7 @@ struct frame_header {
   /// How the stored rows must be turned, as EXIF and TIFF number it: 1 to 8. `open_source` applies
   /// it, so its callers see only 1.
   int orientation = 1;
+  yuv_coding yuv;
 };
 
 struct plane_rows {

@@ -14,12 +14,9 @@ add_subdirectory(opencv)
 add_subdirectory(png)
 add_subdirectory(simple)
 add_subdirectory(tiff)
+add_subdirectory(video)
 add_subdirectory(webp)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/video/CMakeLists.txt)
-  add_subdirectory(video)
-endif()
 
-pxcmp_add_layer(io SOURCES open_source.cpp upright.cpp USES io_base io_jpeg io_png io_simple)
-if(TARGET pxcmp_module_video_reader)
-  target_compile_definitions(pxcmp_io PRIVATE PXCMP_HAS_VIDEO)
-endif()
+pxcmp_add_layer(io
+  SOURCES file_watch.cpp frame_folder.cpp open_frames.cpp open_source.cpp upright.cpp
+  USES io_base io_jpeg io_png io_simple)

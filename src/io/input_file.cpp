@@ -12,10 +12,22 @@
 
 namespace pxcmp::io {
 
-input_file::input_file(std::string name) : name_{std::move(name)} {
+input_file::input_file(std::string name, waiter wait)
+    : name_{std::move(name)}, wait_{std::move(wait)} {
   if (name_.find('\0') != std::string::npos) fail("a file name cannot hold a NUL");
+  // Opening a FIFO would wait for its writer.
+  int const flags = O_RDONLY | O_CLOEXEC | (wait_ ? O_NONBLOCK : 0);
   descriptor_ = file_descriptor{name_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                             : open(name_.c_str(), O_RDONLY | O_CLOEXEC)};
+                                             : open(name_.c_str(), flags)};
+  examine();
+}
+
+input_file::input_file(std::string name, file_descriptor opened)
+    : name_{std::move(name)}, descriptor_{std::move(opened)} {
+  examine();
+}
+
+void input_file::examine() {
   struct stat status {};
   if (!descriptor_ || fstat(descriptor_.get(), &status) != 0) fail(system_cause());
   if (S_ISDIR(status.st_mode)) fail(system_cause(EISDIR));
@@ -92,6 +104,7 @@ std::size_t input_file::read_file(std::uint64_t offset, std::span<std::byte> out
 void input_file::remember_until(std::uint64_t end) {
   std::array<std::byte, 1 << 16> piece;  // What a Linux pipe holds.
   while (descriptor_ && forgotten_ + remembered_.size() < end) {
+    if (wait_) wait_(descriptor_.get());
     auto const count = ::read(descriptor_.get(), piece.data(), piece.size());
     if (count < 0 && errno != EINTR) fail(system_cause());
     if (count == 0) descriptor_ = file_descriptor{};

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,8 +20,12 @@ namespace pxcmp::io {
 /// Several threads may read a seekable input at once. Every failure is a `file_error`.
 class input_file {
  public:
-  /// Opens a local file. "-" is standard input.
-  explicit input_file(std::string name);
+  /// Returns once a pipe's descriptor is readable, or throws to give up on it.
+  using waiter = std::function<void(int descriptor)>;
+
+  /// Opens a local file. "-" is standard input. Without `wait`, a pipe is waited for without end.
+  explicit input_file(std::string name, waiter wait = {});
+  input_file(std::string name, file_descriptor opened);
   input_file(std::string name, std::vector<std::byte> bytes);
 
   [[nodiscard]] std::string const& name() const { return name_; }
@@ -53,11 +58,13 @@ class input_file {
   [[noreturn]] void fail_cut_short() const { fail("file is cut short"); }
 
  private:
+  void examine();
   std::size_t read_file(std::uint64_t offset, std::span<std::byte> out) const;
   void remember_until(std::uint64_t end);
 
   std::string name_;
   file_descriptor descriptor_;
+  waiter wait_;
   bool is_stream_ = false;
   /// For a file: where it starts, which on standard input need not be 0, and its length from there.
   std::uint64_t file_start_ = 0;

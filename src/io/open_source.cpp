@@ -115,31 +115,35 @@ bool has_extension(std::string_view name, still_format const& format) {
   return format.extensions.find(word + ' ') != std::string_view::npos;
 }
 
-reader_factory* video_reader([[maybe_unused]] input_file const& file) {
-#ifdef PXCMP_HAS_VIDEO
-  return load_module<reader_factory>("video_reader");
-#else
-  throw unknown_format{file.name()};
-#endif
+reader_factory* video_reader() { return load_module<reader_factory>("video_reader"); }
+
+/// Null for any other content.
+still_format const* find_still_format(input_file& file) {
+  std::array<char, start_bytes> bytes{};
+  std::string_view const start{bytes.data(),
+                               file.read(0, std::as_writable_bytes(std::span{bytes}))};
+  auto const* const found =
+      std::find_if(still_formats.begin(), still_formats.end(), [&](auto const& format) {
+        return format.matches != nullptr ? format.matches(start)
+                                         : has_extension(file.name(), format);
+      });
+  return found != still_formats.end() && !start.empty() ? found : nullptr;
 }
 
 reader_factory* choose_reader(open_request const& request) {
   auto& file = *request.file;
-  std::array<char, start_bytes> bytes{};
-  std::string_view const start{bytes.data(),
-                               file.read(0, std::as_writable_bytes(std::span{bytes}))};
-  if (start.empty()) throw unknown_format{file.name(), "file is empty"};
-  for (auto const& format : still_formats) {
-    if (format.matches != nullptr ? !format.matches(start) : !has_extension(file.name(), format)) {
-      continue;
-    }
-    if (request.options.reader == reader_choice::opencv) {
-      // An OpenCV program opens a GIF as a video.
-      return is_gif(start) ? video_reader(file) : load_module<reader_factory>("opencv_reader");
-    }
-    return format.open != nullptr ? format.open : load_module<reader_factory>(format.module);
+  auto const* const format = find_still_format(file);
+  if (format == nullptr) {
+    if (std::byte first{}; file.read(0, {&first, 1}) == 0)
+      throw unknown_format{file.name(), "file is empty"};
+    return video_reader();
   }
-  return video_reader(file);
+  if (request.options.reader == reader_choice::opencv) {
+    // An OpenCV program opens a GIF as a video.
+    return format->matches == is_gif ? video_reader()
+                                     : load_module<reader_factory>("opencv_reader");
+  }
+  return format->open != nullptr ? format->open : load_module<reader_factory>(format->module);
 }
 
 }  // namespace
@@ -153,15 +157,16 @@ bool has_image_extension(std::string_view name) {
                      [name](auto const& format) { return has_extension(name, format); });
 }
 
+bool is_still_image(input_file& file) { return find_still_format(file) != nullptr; }
+
 std::vector<std::string> describe_formats() {
   std::vector<std::string> lines;
-  lines.reserve(still_formats.size() + 1);
+  lines.reserve(still_formats.size() + 2);
   for (auto const& format : still_formats) {
     lines.push_back(std::string{format.names} + ": " + format.library);
   }
-#ifdef PXCMP_HAS_VIDEO
   lines.emplace_back("video, and other stills that it knows: FFmpeg");
-#endif
+  lines.emplace_back("cameras: OpenCV");
   return lines;
 }
 

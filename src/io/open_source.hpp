@@ -18,6 +18,9 @@ namespace pxcmp::io {
 /// Whether the name ends, in any case, as a still image's usually does. It reads nothing.
 [[nodiscard]] bool has_image_extension(std::string_view name);
 
+/// Whether the content, or for a format with no signature the name, is that of an image.
+[[nodiscard]] bool is_still_image(input_file& file);
+
 /// A line for each group of formats in this build, with what reads it.
 [[nodiscard]] std::vector<std::string> describe_formats();
 

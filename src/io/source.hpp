@@ -6,6 +6,7 @@
 
 #include "core/byte_buffer.hpp"
 #include "core/strip.hpp"
+#include "io/gops.hpp"
 #include "io/input_file.hpp"
 #include "pxcmp/options.hpp"
 
@@ -31,6 +32,18 @@ class source {
 
   /// The format and what decodes it, for the log: "TIFF (libtiff)".
   [[nodiscard]] virtual std::string description() const = 0;
+
+  /// A guess from the header, for progress and planning.
+  [[nodiscard]] virtual std::optional<std::int64_t> expected_frames() const { return std::nullopt; }
+
+  /// Whether this is video that `open_gops` can try to read.
+  [[nodiscard]] virtual bool has_gops() const { return false; }
+
+  /// Reads the file anew from its start, as GOPs.
+  /// @throws cannot_split, file_error
+  [[nodiscard]] virtual std::unique_ptr<gop_reader> open_gops() const {
+    throw cannot_split{"it has no GOPs"};
+  }
 };
 
 /// What a reader is given.

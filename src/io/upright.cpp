@@ -83,6 +83,13 @@ class upright_source final : public source {
   }
 
   [[nodiscard]] std::string description() const override { return stored_->description(); }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return stored_->expected_frames();
+  }
+  [[nodiscard]] bool has_gops() const override { return stored_->has_gops(); }
+  [[nodiscard]] std::unique_ptr<gop_reader> open_gops() const override {
+    return stored_->open_gops();
+  }
 
  private:
   std::unique_ptr<source> stored_;

@@ -76,7 +76,7 @@ int demuxer::read_bytes(void* opaque, std::uint8_t* out, int size) {
       self.file_.forget_before(self.position_ - pipe_memory_bytes);
     }
     auto const count = static_cast<int>(
-        self.file_.read(self.position_, std::as_writable_bytes(std::span{out, out + size})));
+        self.file_.read_some(self.position_, std::as_writable_bytes(std::span{out, out + size})));
     self.position_ += count;
     return count > 0 ? count : AVERROR_EOF;
   } catch (...) {

@@ -147,6 +147,8 @@ frame to_frame(handle<AVFrame> picture, input_file const& file) {
               (format != nullptr ? format->name : "none"));
   }
   frame result{{.size = {picture->width, picture->height}}, {.rows = picture->height}};
+  result.header.yuv = {picture->colorspace, picture->color_range == AVCOL_RANGE_JPEG ||
+                                                std::string_view{format->name}.starts_with("yuvj")};
   if (auto layout = layout_in_place(format_id)) {
     bool const one_block = av_pix_fmt_count_planes(format_id) == 1;
     for (std::size_t i = 0; i < layout->planes.size(); ++i) {

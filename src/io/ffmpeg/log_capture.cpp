@@ -31,6 +31,11 @@ void log_capture::forget_errors() {
   first_error_.clear();
 }
 
+bool log_capture::has_errors() const {
+  std::scoped_lock const lock{mutex_};
+  return !first_error_.empty();
+}
+
 void log_capture::check(int status) const {
   std::scoped_lock const lock{mutex_};
   if (exception_) std::rethrow_exception(exception_);

@@ -38,6 +38,8 @@ class log_capture final : public log_sink {
   /// Drops the errors so far, such as those from probing a stream that starts between keyframes.
   void forget_errors();
 
+  [[nodiscard]] bool has_errors() const;
+
   /// @throws file_error if an error was logged, or if `status`, from FFmpeg, is negative.
   void check(int status = 0) const;
 

@@ -1,0 +1,68 @@
+#include "commands.hpp"
+#include "console.hpp"
+#include "converge_signals.hpp"
+#include "converge_values.hpp"
+#include "frame_progress.hpp"
+#include "json_line.hpp"
+#include "pxcmp/streams.hpp"
+#include "shared_options.hpp"
+
+namespace pxcmp::app {
+namespace {
+
+std::string json_line_of(change_range const& range) {
+  json fields;
+  fields["first_frame"] = range.first_frame;
+  fields["last_frame"] = range.last_frame;
+  fields["start"] = range.start ? json(*range.start) : json();
+  fields["end"] = range.end ? json(*range.end) : json();
+  fields["box"] = json_of(range.box);
+  return line_of(fields);
+}
+
+bool print_changes(std::string const& source, shared_options const& shared,
+                   changes_options options) {
+  options.comparing = shared.comparing_pairs();
+  options.reading = shared.reading();
+  options.settings = shared.settings();
+  options.interrupt = &catch_ending_signals();
+  progress_line progress{!shared.quiet()};
+  show_frames(progress, options.settings);
+  auto const print = [&](change_range const& range) {
+    progress.clear();
+    if (!shared.quiet()) print_line(json_line_of(range));
+  };
+  return find_changes(source, print, options);
+}
+
+}  // namespace
+
+exit_status run_changes(arguments const& words) {
+  command_line line{{"changes [OPTIONS] SOURCE"},
+                    "Prints a line of JSON for each range of frames in which a stream changed. "
+                    "SOURCE is a video,\n"
+                    "an animated image, a folder of frames, a camera, or - for standard input.",
+                    "Exit status: 0 nothing changed, 1 something did, 2 trouble."};
+  changes_options options;
+  line.option("--gap", "N|Ts", "Join ranges up to N quiet frames or T seconds apart",
+              [&](auto const& text) { options.gap = parse_span(text, 0); });
+  shared_options shared{line};
+  auto const names = line.parse(words);
+  if (names.empty()) throw usage_error{"a SOURCE is needed; see --help"};
+  if (names.size() > 1)
+    throw usage_error{"extra operand '" + names[1] + "'; changes reads one source"};
+
+  try {
+    bool const changed = print_changes(names[0], shared, options);
+    obey_caught_signal();
+    return changed ? exit_status::different : exit_status::success;
+  } catch (error const& failure) {
+    obey_caught_signal();
+    if (shared.json() && !shared.quiet()) {
+      print_line(line_of({{"status", "error"}, {"error", failure.what()}}));
+    }
+    throw;
+  }
+}
+
+}  // namespace pxcmp::app

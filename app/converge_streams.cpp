@@ -1,0 +1,33 @@
+#include "converge_streams.hpp"
+
+#include "pxcmp/streams.hpp"
+
+namespace pxcmp::app {
+
+stream_forms::stream_forms(command_line& line) {
+  line.group("Streams");
+  line.option("--follow", "PATH", "Watch a file being rewritten, or a folder being filled",
+              [this](std::string const& text) {
+                if (text.empty()) throw usage_error{"the name is empty"};
+                followed_ = text;
+              });
+}
+
+converge_form stream_forms::choose(converge_operands const& operands) const {
+  auto const& names = operands.names;
+  if (followed_) {
+    if (!names.empty())
+      throw usage_error{"extra operand '" + names[0] + "'; a producer follows --"};
+    return {*followed_, "frame",
+            [path = *followed_, producer = operands.command](auto const& options) {
+              return converge_follow(path, producer, options);
+            }};
+  }
+  if (names.empty()) throw usage_error{"a SOURCE is needed; see --help"};
+  if (names.size() > 1)
+    throw usage_error{"extra operand '" + names[1] + "'; converge reads one source"};
+  return {names[0], "frame",
+          [source = names[0]](auto const& options) { return converge_stream(source, options); }};
+}
+
+}  // namespace pxcmp::app

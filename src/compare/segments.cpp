@@ -1,0 +1,110 @@
+#include "compare/segments.hpp"
+
+#include <algorithm>
+
+namespace pxcmp {
+namespace {
+
+/// Short segments keep all decoders busy to the end; this many frames hide the cost of one.
+constexpr std::int64_t least_frames = 24;
+
+/// A stretch of equal GOPs ends here, so that progress shows.
+constexpr std::int64_t most_equal_frames = 4096;
+
+}  // namespace
+
+segment_planner::segment_planner(std::vector<io::gop_reader*> const& videos) {
+  tracks_.reserve(videos.size());
+  for (auto* const video : videos) {
+    if (!tracks_.emplace_back(track{video, video->next()}).current) {
+      throw io::cannot_split{"it shows no frames"};
+    }
+  }
+}
+
+std::optional<segment> segment_planner::next() {
+  if (!next_keyframe()) return std::nullopt;
+  segment part{.begin = position_, .is_equal = at_equal_gops()};
+  if (part.is_equal) {
+    while (at_equal_gops() && position_ - part.begin < most_equal_frames)
+      advance_to(*next_keyframe());
+  } else {
+    do {
+      for (std::size_t side = 0; side < tracks_.size(); ++side) {
+        auto const& current = tracks_[side].current;
+        auto& gops = part.gops[side];
+        if (!current || (!gops.empty() && gops.back() == current)) continue;
+        if (!current->is_closed) throw io::cannot_split{"a closed GOP is too long to hold"};
+        gops.push_back(current);
+      }
+      advance_to(*next_keyframe());
+    } while (next_keyframe() && !is_good_cut(position_ - part.begin));
+  }
+  part.end = position_;
+  return part;
+}
+
+void segment_planner::advance_to(std::int64_t frame) {
+  position_ = frame;
+  for (auto& [reader, current] : tracks_) {
+    if (current && current->end_frame() == frame) current = reader->next();
+  }
+}
+
+/// In any video; the end of one counts too.
+std::optional<std::int64_t> segment_planner::next_keyframe() const {
+  std::optional<std::int64_t> nearest;
+  for (auto const& [reader, current] : tracks_) {
+    if (current && (!nearest || current->end_frame() < *nearest)) nearest = current->end_frame();
+  }
+  return nearest;
+}
+
+bool segment_planner::at_equal_gops() const {
+  auto const starts_here = [this](track const& video) {
+    return video.current && video.current->first_frame == position_;
+  };
+  return tracks_.size() == 2 && starts_here(tracks_[0]) && starts_here(tracks_[1]) &&
+         tracks_[0].current->equals(*tracks_[1].current);
+}
+
+/// Where the other video has no keyframe, its frames since the last one are decoded twice.
+bool segment_planner::is_good_cut(std::int64_t length) const {
+  std::int64_t repeated = 0;
+  for (auto const& [reader, current] : tracks_) {
+    if (current) repeated += position_ - current->first_frame;
+  }
+  return (length >= least_frames && 2 * repeated <= length) || at_equal_gops();
+}
+
+std::optional<frame> segment_frames::next() {
+  try {
+    return decode_next();
+  } catch (file_error const& damage) {
+    // Whether that counts, and in what words, is for decoding from the start to say.
+    throw io::cannot_split{damage.what()};
+  }
+}
+
+std::optional<frame> segment_frames::decode_next() {
+  while (gop_ < gops_.size() && !abandoned_.load(std::memory_order_relaxed)) {
+    auto const& current = *gops_[gop_];
+    if (!number_) {
+      decoder_.start(current);
+      number_ = current.first_frame;
+    }
+    // The rest of this GOP is the next segment's.
+    if (number_ == part_.end && current.end_frame() > part_.end) break;
+    auto image = decoder_.next();
+    if (!image) {
+      ++gop_;
+      number_.reset();
+    } else if ((*number_)++ >= part_.begin) {
+      ++count_;
+      return image;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace pxcmp

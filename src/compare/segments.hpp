@@ -1,0 +1,78 @@
+// Cutting one video, or two in step, into stretches of frames that can be decoded apart.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "io/gops.hpp"
+
+namespace pxcmp {
+
+using gop_list = std::vector<std::shared_ptr<io::gop const>>;
+
+struct segment {
+  /// Frame numbers; `end` is past the last. One of two videos may end sooner.
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  /// The packets prove both videos equal here, so there are no GOPs to decode.
+  bool is_equal = false;
+  /// For each video. They may reach out of the segment at either end.
+  std::array<gop_list, 2> gops;
+};
+
+class segment_planner {
+ public:
+  /// One or two, which must outlive the planner.
+  explicit segment_planner(std::vector<io::gop_reader*> const& videos);
+
+  /// Nothing once all videos have ended.
+  /// @throws as `gop_reader::next`
+  [[nodiscard]] std::optional<segment> next();
+
+ private:
+  struct track {
+    io::gop_reader* reader = nullptr;
+    /// The GOP with the frame at `position_`; null past the end.
+    std::shared_ptr<io::gop const> current;
+  };
+
+  void advance_to(std::int64_t frame);
+  [[nodiscard]] std::optional<std::int64_t> next_keyframe() const;
+  [[nodiscard]] bool at_equal_gops() const;
+  [[nodiscard]] bool is_good_cut(std::int64_t length) const;
+
+  std::vector<track> tracks_;
+  std::int64_t position_ = 0;
+};
+
+/// One video's frames in a segment. All arguments must outlive it.
+class segment_frames {
+ public:
+  segment_frames(segment const& part, int side, io::gop_decoder& decoder,
+                 std::atomic<bool> const& abandoned)
+      : part_{part}, gops_{part.gops[side]}, decoder_{decoder}, abandoned_{abandoned} {}
+
+  /// Nothing after the last, or once `abandoned` is set.
+  /// @throws cannot_split, also for damage; device_error
+  [[nodiscard]] std::optional<frame> next();
+
+  /// The frames given so far.
+  [[nodiscard]] std::int64_t count() const { return count_; }
+
+ private:
+  [[nodiscard]] std::optional<frame> decode_next();
+
+  segment const& part_;
+  gop_list const& gops_;
+  io::gop_decoder& decoder_;
+  std::atomic<bool> const& abandoned_;
+  std::size_t gop_ = 0;
+  /// The number of the decoder's next frame; nothing between GOPs.
+  std::optional<std::int64_t> number_;
+  std::int64_t count_ = 0;
+};
+
+}  // namespace pxcmp

@@ -1,0 +1,100 @@
+#include "compare/video_pair.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "compare/pair_scan.hpp"
+#include "compare/segment_pool.hpp"
+
+namespace pxcmp {
+namespace {
+
+class split_comparison {
+ public:
+  split_comparison(engine& tools, io::gop_reader& a, io::gop_reader& b,
+                   compare_options const& options, std::optional<std::int64_t> expected_frames)
+      : tools_{tools},
+        options_{options},
+        job_{{&a, &b}, expected_frames, options.goal != compare_goal::statistics},
+        whole_{tools, options} {}
+
+  comparison run() {
+    job_.examine = [this](segment_work const& work) { return examine(work); };
+    run_split(tools_, job_);
+    if (whole_.decided()) return whole_.finish(std::nullopt, std::nullopt);
+    auto const counted = [this](std::int64_t own, std::int64_t other) {
+      return job_.may_stop_early && own > other ? std::nullopt : std::optional{own};
+    };
+    return whole_.finish(counted(frames_a_, frames_b_), counted(frames_b_, frames_a_));
+  }
+
+ private:
+  segment_result examine(segment_work const& work) {
+    if (work.part.is_equal) {
+      return [this, count = work.part.end - work.part.begin] { return add_equal_frames(count); };
+    }
+    auto const scan = std::make_shared<pair_scan>(work.tools, options_, work.stream);
+    auto& a = work.frames[0];
+    auto& b = work.frames[1];
+    while (!scan->decided()) {
+      auto const one = a.next();
+      auto const other = b.next();
+      if (one && other) {
+        scan->add_frames(*one, *other);
+      } else if (job_.may_stop_early || (!one && !other)) {
+        break;
+      }
+    }
+    return [this, scan, count_a = a.count(), count_b = b.count()] {
+      whole_.append(*scan);
+      return count_frames(count_a, count_b);
+    };
+  }
+
+  bool add_equal_frames(std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      whole_.begin_frame(job_.videos[0]->header(), job_.videos[1]->header());
+      whole_.end_frame();
+    }
+    whole_.add_note("not decoded");
+    return count_frames(count, count);
+  }
+
+  /// Returns whether more are needed.
+  bool count_frames(std::int64_t count_a, std::int64_t count_b) {
+    frames_a_ += count_a;
+    frames_b_ += count_b;
+    tools_.report({std::max(frames_a_, frames_b_), job_.expected_frames});
+    return !whole_.decided() && (!job_.may_stop_early || frames_a_ == frames_b_);
+  }
+
+  engine& tools_;
+  compare_options const& options_;
+  split_job job_;
+  pair_scan whole_;
+  std::int64_t frames_a_ = 0;
+  std::int64_t frames_b_ = 0;
+};
+
+}  // namespace
+
+std::optional<comparison> compare_split(engine& tools, io::source const& a, io::source const& b,
+                                        compare_options const& options) {
+  if (!a.has_gops() || !b.has_gops()) return std::nullopt;
+  try {
+    auto const gops_a = a.open_gops();
+    auto const gops_b = b.open_gops();
+    auto const expected = std::max(a.expected_frames(), b.expected_frames());
+    return split_comparison{tools, *gops_a, *gops_b, options, expected}.run();
+  } catch (io::cannot_split const& cause) {
+    tools.log(fmt::format("not split: {}", cause.what()));
+  } catch (file_error const&) {
+    // A change may come before the damage, in a GOP that was never finished.
+    if (options.goal == compare_goal::statistics) throw;
+  }
+  return std::nullopt;
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "core/byte_buffer.hpp"
+#include "core/strip.hpp"
+
+namespace pxcmp {
+
+/// Turns YUV rows into RGB by their frame's own tags, to the nearest value. A chroma sample serves
+/// each pixel that it covers, and alpha stays as it is.
+class yuv_to_rgb {
+ public:
+  /// Samples of over 8 bits keep their depth, or get 16 bits if `depth` is more than theirs.
+  /// @throws usage_error if the tags name a coding that is no plain matrix.
+  yuv_to_rgb(frame_header const& header, int depth);
+
+  /// That of the converted rows.
+  [[nodiscard]] pixel_layout const& layout() const { return rgb_; }
+
+  /// "BT.709, limited range" and the like.
+  [[nodiscard]] std::string const& description() const { return description_; }
+
+  /// `count` of `pixels`' rows, in host memory, from row `top` on. The result lies in `storage`
+  /// and, with alpha, in `pixels`.
+  [[nodiscard]] strip convert(strip const& pixels, std::int64_t top, std::int64_t count,
+                              byte_buffer& storage) const;
+
+ private:
+  template <class Sample>
+  void convert_rows(strip const& from, strip const& to) const;
+
+  pixel_layout yuv_;
+  pixel_layout rgb_;
+  std::int64_t width_;
+  std::string description_;
+  /// What Y, U and V hold for black, and then each one's share in R, G and B.
+  std::array<float, 3> black_{};
+  std::array<std::array<float, 3>, 3> weights_{};
+};
+
+/// The bits in the first channel's samples.
+[[nodiscard]] int depth_of(pixel_layout const& layout);
+
+}  // namespace pxcmp

@@ -1,0 +1,85 @@
+// The states of a file or a folder that another program is writing.
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "converge/child_process.hpp"
+#include "converge/frame_judge.hpp"
+#include "converge/state_file.hpp"
+#include "converge/stream_states.hpp"
+#include "io/file_watch.hpp"
+#include "pxcmp/streams.hpp"
+
+namespace pxcmp {
+namespace {
+
+/// With no producer and no timeout, a silence this long is the end.
+constexpr double longest_silence_seconds = 60;
+
+class followed_states final : public video_states {
+ public:
+  followed_states(std::string const& path, std::vector<std::string> command,
+                  converge_options const& options, engine const& tools)
+      : watch_{path, command.empty()},
+        command_{std::move(command)},
+        options_{options},
+        tools_{tools} {}
+
+  std::optional<frame> next(deadline const& until) override {
+    // Started only now, when the options have all been accepted.
+    if (!producer_ && !command_.empty()) producer_.emplace(command_);
+    deadline const silence{longest_silence_seconds};
+    while (!until.passed()) {
+      // Asked first, so that all that it wrote is seen before its exit is.
+      bool const has_exited = producer_ && producer_->has_exited();
+      if (auto file = watch_.next()) {
+        if (auto state = decode(std::move(file), until.elapsed())) return state;
+      } else if (has_exited) {
+        if (producer_->failure()) throw file_error{command_.front(), *producer_->failure()};
+        break;
+      } else if (producer_) {
+        static_cast<void>(until.wait_for({watch_.descriptor(), producer_->exit_descriptor()}));
+      } else if (options_.timeout) {
+        static_cast<void>(until.wait_for({watch_.descriptor()}));
+      } else if (silence.passed()) {
+        break;
+      } else {
+        auto const patience = longest_silence_seconds - silence.elapsed();
+        static_cast<void>(until.wait_for({watch_.descriptor()}, patience));
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  /// Nothing for a file that is not whole yet. Its writer will close it again.
+  std::optional<frame> decode(std::shared_ptr<io::input_file> file, double time) const {
+    try {
+      auto state = state_file{std::move(file), options_.reading, tools_.threads()}.image;
+      state.header.time = time;
+      return state;
+    } catch (file_error const& failure) {
+      tools_.log(fmt::format("not a state: {}", failure.what()));
+      return std::nullopt;
+    }
+  }
+
+  io::file_watch watch_;
+  std::vector<std::string> command_;
+  converge_options const& options_;
+  engine const& tools_;
+  std::optional<child_process> producer_;
+};
+
+}  // namespace
+
+convergence converge_follow(std::string const& path, std::vector<std::string> const& producer,
+                            converge_options const& options) {
+  engine tools{options.settings};
+  followed_states states{path, producer, options, tools};
+  frame_judge judge{states, sequence_kind::live_stream, tools, options.comparing};
+  return converge(judge, {sequence_kind::live_stream, detail::no_step_limit, {path}}, options);
+}
+
+}  // namespace pxcmp

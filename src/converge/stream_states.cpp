@@ -1,0 +1,69 @@
+#include "converge/stream_states.hpp"
+
+#include <fmt/core.h>
+
+#include "compare/yuv_to_rgb.hpp"
+#include "converge/frame_judge.hpp"
+#include "io/open_frames.hpp"
+#include "pxcmp/streams.hpp"
+
+namespace pxcmp {
+namespace {
+
+/// Image formats hold 8 or 16 bits.
+constexpr int saved_depth = 16;
+
+/// Leaves a reader that is waiting for a pipe.
+struct deadline_passed {};
+
+}  // namespace
+
+void video_states::check_output(std::string const& name, frame const& first) const {
+  auto header = first.header;
+  if (header.layout.model == colour_model::yuv)
+    header.layout = yuv_to_rgb{header, saved_depth}.layout();
+  write::check_holds(name, header);
+}
+
+void video_states::save(write::whole_file& file, frame const& last) const {
+  if (last.header.layout.model != colour_model::yuv) return write::save_image(file, last);
+  yuv_to_rgb const converter{last.header, saved_depth};
+  byte_buffer storage;
+  write::save_image(file, {{last.header.size, converter.layout()},
+                           converter.convert(last.pixels, 0, last.pixels.rows, storage)});
+}
+
+std::optional<frame> stream_states::next(deadline const& until) {
+  try {
+    return source(until) != nullptr ? io::read_frame(*source_) : std::nullopt;
+  } catch (deadline_passed const&) {
+    return std::nullopt;
+  }
+}
+
+io::source const* stream_states::source(deadline const& until) {
+  until_ = &until;
+  if (source_) return source_.get();
+  auto const wait = [this](int descriptor) {
+    if (!until_->wait_for({descriptor})) throw deadline_passed{};
+  };
+  try {
+    // One thread more than there are cores keeps them busy while a decoder waits for another.
+    int const threads = tools_.threads() > 1 ? tools_.threads() + 1 : 1;
+    source_ = io::open_frames({io::open_input(name_, wait), reading_, threads});
+  } catch (deadline_passed const&) {
+    return nullptr;
+  }
+  tools_.log(fmt::format("{}: {}", name_, source_->description()));
+  return source_.get();
+}
+
+convergence converge_stream(std::string const& source, converge_options const& options) {
+  engine tools{options.settings};
+  stream_states states{source, options.reading, tools};
+  auto const kind = io::is_camera(source) ? sequence_kind::live_stream : sequence_kind::recording;
+  frame_judge judge{states, kind, tools, options.comparing};
+  return converge(judge, {kind, detail::no_step_limit, {source}}, options);
+}
+
+}  // namespace pxcmp

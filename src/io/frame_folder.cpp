@@ -1,0 +1,111 @@
+#include "io/frame_folder.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "io/open_source.hpp"
+
+namespace pxcmp::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Removes the number that `text` starts with, and returns it without leading zeros.
+std::string_view take_number(std::string_view& text) {
+  auto number = text.substr(0, std::find_if_not(text.begin(), text.end(), is_digit) - text.begin());
+  text.remove_prefix(number.size());
+  number.remove_prefix(std::min(number.find_first_not_of('0'), number.size()));
+  return number;
+}
+
+/// One that only claims to be an image is a frame too, so that its damage is reported.
+bool is_frame(fs::path const& path) {
+  std::error_code unreadable;
+  auto const status = fs::status(path, unreadable);
+  if (!fs::is_regular_file(status)) return unreadable && has_image_extension(path.native());
+  if (has_image_extension(path.native())) return true;
+  input_file file{path};
+  return is_still_image(file);
+}
+
+class frame_folder final : public source {
+ public:
+  explicit frame_folder(open_request request) : request_{std::move(request)} {
+    auto const& folder = request_.file->name();
+    for (auto const& name : list_naturally(folder)) {
+      if (auto const path = fs::path{folder} / name; is_frame(path)) paths_.push_back(path);
+    }
+    if (paths_.empty()) request_.file->fail("the folder holds no images");
+  }
+
+  std::optional<frame_header> next_frame() override {
+    auto header = image_ ? image_->next_frame() : std::nullopt;
+    if (!header && opened_ < paths_.size()) {
+      image_.reset();
+      request_.file = std::make_shared<input_file>(paths_[opened_++]);
+      image_ = open_source(request_);
+      header = image_->next_frame();
+    }
+    if (header) header->time.reset();
+    return header;
+  }
+
+  strip read_strip(byte_buffer& storage) override { return image_->read_strip(storage); }
+
+  [[nodiscard]] std::string description() const override {
+    return fmt::format("folder of {} images", paths_.size());
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return std::ssize(paths_);
+  }
+
+ private:
+  open_request request_;
+  std::vector<std::string> paths_;
+  std::size_t opened_ = 0;
+  std::unique_ptr<source> image_;
+};
+
+}  // namespace
+
+bool naturally_before(std::string_view const a, std::string_view const b) {
+  auto rest_a = a;
+  auto rest_b = b;
+  while (!rest_a.empty() && !rest_b.empty()) {
+    if (is_digit(rest_a[0]) && is_digit(rest_b[0])) {
+      auto const one = take_number(rest_a);
+      auto const other = take_number(rest_b);
+      if (one != other) return std::pair{one.size(), one} < std::pair{other.size(), other};
+    } else if (rest_a[0] == rest_b[0]) {
+      rest_a.remove_prefix(1);
+      rest_b.remove_prefix(1);
+    } else {
+      break;
+    }
+  }
+  return rest_a != rest_b ? rest_a < rest_b : a < b;
+}
+
+std::vector<std::string> list_naturally(std::string const& folder) {
+  std::vector<std::string> names;
+  std::error_code failure;
+  for (fs::directory_iterator each{folder, failure}, end; each != end; each.increment(failure)) {
+    std::string name = each->path().filename();
+    if (!name.starts_with('.')) names.push_back(std::move(name));
+  }
+  if (failure) throw file_error{folder, failure.message()};
+  std::sort(names.begin(), names.end(), naturally_before);
+  return names;
+}
+
+std::unique_ptr<source> open_frame_folder(open_request const& request) {
+  return std::make_unique<frame_folder>(request);
+}
+
+}  // namespace pxcmp::io

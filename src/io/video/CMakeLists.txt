@@ -1,0 +1,21 @@
+add_library(pxcmp_video_packets STATIC packet_reader.cpp)
+target_link_libraries(pxcmp_video_packets PUBLIC pxcmp_ffmpeg PRIVATE fmt::fmt)
+target_include_directories(pxcmp_video_packets PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
+pxcmp_add_module(video_reader
+  SOURCES gop_decoding.cpp gop_splitter.cpp nal_units.cpp stream_decoder.cpp video_reader.cpp
+  LIBRARIES pxcmp_video_packets)
+
+# NVDEC needs only these headers to build. Its library is part of the driver.
+pkg_check_modules(ffnvcodec IMPORTED_TARGET ffnvcodec)
+if(PXCMP_HAS_CUDA AND ffnvcodec_FOUND)
+  target_sources(pxcmp_module_video_reader PRIVATE nvdec_decoder.cpp nvdec_device.cpp)
+  target_link_libraries(pxcmp_module_video_reader PRIVATE PkgConfig::ffnvcodec ${CMAKE_DL_LIBS})
+  set_property(SOURCE gop_splitter.cpp PROPERTY COMPILE_DEFINITIONS PXCMP_HAS_NVDEC)
+elseif(PXCMP_HAS_CUDA)
+  message(STATUS "pxcmp: the ffnvcodec headers were not found; video is decoded on the CPU only")
+endif()
+
+pxcmp_add_module(capture_reader
+  SOURCES capture_reader.cpp
+  LIBRARIES pxcmp_video_packets opencv::videoio)

@@ -1,0 +1,158 @@
+// The module that reads cameras, and under --reader opencv video too, with OpenCV's VideoCapture.
+
+#include <chrono>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <opencv2/core/utils/logger.hpp>
+#include <opencv2/videoio.hpp>
+#include <sys/mman.h>
+
+#include "core/module.hpp"
+#include "io/video/packet_reader.hpp"
+
+namespace pxcmp::io::video {
+namespace {
+
+class capture_source : public source {
+ public:
+  std::optional<frame_header> next_frame() final {
+    auto const image = std::make_shared<cv::Mat>();
+    if (!guarded([&] { return capture_.read(*image); }) || image->empty()) {
+      if (!started_) request_.file->fail("OpenCV gets no frame from it");
+      check_ending();
+      return std::nullopt;
+    }
+    started_ = true;
+    if (image->depth() != CV_8U) request_.file->fail("OpenCV gives samples that are not 8-bit");
+    request_.check_size({image->cols, image->rows});
+    auto [header, pixels] = frame_of({image->data,
+                                      {image->cols, image->rows},
+                                      {sample_type::u8, image->channels(), channel_order::bgr},
+                                      static_cast<std::ptrdiff_t>(image->step[0])});
+    header.time = time();
+    pixels_ = std::move(pixels);
+    pixels_.owner = image;
+    return header;
+  }
+
+  strip read_strip(byte_buffer& /*storage*/) final { return std::move(pixels_); }
+
+  [[nodiscard]] std::string description() const final {
+    return "VideoCapture (OpenCV " CV_VERSION ")";
+  }
+
+ protected:
+  explicit capture_source(open_request request) : request_{std::move(request)} {
+    cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  }
+
+  /// With the back end named, OpenCV cannot take `path` for a pattern or a pipeline.
+  void open(std::string const& path, cv::VideoCaptureAPIs back_end, char const* failure) {
+    if (!guarded([&] { return capture_.open(path, back_end); })) request_.file->fail(failure);
+  }
+
+  /// That of the frame just read, in seconds.
+  [[nodiscard]] virtual std::optional<double> time() = 0;
+  /// OpenCV has given no frame, which is all that it says of any failure.
+  virtual void check_ending() = 0;
+
+  open_request request_;
+  cv::VideoCapture capture_;
+
+ private:
+  template <class Call>
+  bool guarded(Call const& call) const {
+    try {
+      return call();
+    } catch (cv::Exception const& failure) {
+      request_.file->fail("OpenCV failed: " + failure.err);
+    }
+  }
+
+  bool started_ = false;
+  strip pixels_;
+};
+
+class camera final : public capture_source {
+ public:
+  explicit camera(open_request const& request) : capture_source{request} {
+    open(request.file->name(), cv::CAP_V4L2, "OpenCV cannot open it as a camera");
+  }
+
+ private:
+  using clock = std::chrono::steady_clock;
+
+  std::optional<double> time() override {
+    auto const now = clock::now();
+    start_ = start_.value_or(now);
+    return std::chrono::duration<double>{now - *start_}.count();
+  }
+
+  void check_ending() override { request_.file->fail("the camera stopped giving frames"); }
+
+  std::optional<clock::time_point> start_;
+};
+
+/// OpenCV opens files by name, so what came through a pipe is put in a file in memory.
+file_descriptor copy_to_memory(input_file& file) {
+  file_descriptor copy{memfd_create("pxcmp", MFD_CLOEXEC)};
+  byte_buffer piece{1 << 16};
+  std::uint64_t at = 0;
+  while (auto const count = file.read_some(at, piece.bytes())) {
+    if (write(copy.get(), piece.data(), count) != static_cast<ssize_t>(count)) {
+      file.fail("cannot be copied for OpenCV: " + system_cause());
+    }
+    file.forget_before(at += count);
+  }
+  return copy;
+}
+
+class captured_file final : public capture_source {
+ public:
+  explicit captured_file(open_request const& request) : capture_source{request} {
+    auto& file = *request.file;
+    bool const has_name = file.seekable() && file.name() != "-";
+    contents_ = has_name ? file_descriptor{::open(file.name().c_str(), O_RDONLY | O_CLOEXEC)}
+                         : copy_to_memory(file);
+    if (!contents_) file.fail(system_cause());
+    // A name that FFmpeg cannot take for a URL, and that has no extension to go by.
+    auto const path = fmt::format("/proc/self/fd/{}", contents_.get());
+    request_.file = std::make_shared<input_file>(
+        file.name(), file_descriptor{fcntl(contents_.get(), F_DUPFD_CLOEXEC, 0)});
+    // This refuses playlists before OpenCV could follow them.
+    packets_.emplace(request_);
+    if (request.options.stream.value_or(0) != 0) file.fail("OpenCV reads only video stream 0");
+    open(path, cv::CAP_FFMPEG, "OpenCV cannot open it as a video");
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return packets_->expected_frames();
+  }
+
+ private:
+  std::optional<double> time() override {
+    if (!packets_->has_timestamps()) return std::nullopt;
+    return capture_.get(cv::CAP_PROP_POS_MSEC) / 1000;
+  }
+
+  void check_ending() override {
+    while (packets_->next()) continue;
+  }
+
+  file_descriptor contents_;
+  std::optional<packet_reader> packets_;
+};
+
+std::unique_ptr<source> open_capture(open_request const& request) {
+  // An empty file never gets this far, and a camera is named by one.
+  bool const is_camera = request.file->seekable() && request.file->size() == 0;
+  if (is_camera) return std::make_unique<camera>(request);
+  return std::make_unique<captured_file>(request);
+}
+
+}  // namespace
+}  // namespace pxcmp::io::video
+
+PXCMP_MODULE_ENTRY(pxcmp::io::video::open_capture)

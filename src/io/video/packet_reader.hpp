@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "io/ffmpeg/demuxer.hpp"
+#include "io/source.hpp"
+
+namespace pxcmp::io::video {
+
+using ffmpeg::handle;
+
+/// The packets of a file's video stream. A container that is damaged or cut short, in that stream
+/// or another, is a `file_error`.
+class packet_reader {
+ public:
+  /// @throws unknown_format if the file holds no video.
+  explicit packet_reader(open_request request);
+
+  /// Null at the end.
+  [[nodiscard]] handle<AVPacket> next();
+
+  [[nodiscard]] open_request const& request() const { return request_; }
+  [[nodiscard]] AVStream const& stream() const { return *stream_; }
+  [[nodiscard]] char const* container_name() const { return container().iformat->name; }
+
+  /// A bare elementary stream has none, and FFmpeg makes some up.
+  [[nodiscard]] bool has_timestamps() const;
+  [[nodiscard]] std::optional<double> seconds(std::int64_t timestamp) const;
+
+  /// As `source::expected_frames`.
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const;
+
+ private:
+  [[nodiscard]] AVFormatContext& container() const { return demuxer_.context(); }
+  [[nodiscard]] bool is_in(char const* container_names) const;
+  void find_late_streams();
+  void choose_stream();
+  void check_ending();
+  [[nodiscard]] bool lacks_indexed_packets() const;
+  [[nodiscard]] bool ends_inside_riff_chunk();
+
+  open_request request_;
+  ffmpeg::log_capture log_;
+  ffmpeg::demuxer demuxer_;
+  AVStream* stream_ = nullptr;
+  /// For each stream.
+  std::vector<std::int64_t> packets_read_;
+  /// Where in the file the latest packet ended.
+  std::int64_t packets_end_ = 0;
+};
+
+}  // namespace pxcmp::io::video
