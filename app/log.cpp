@@ -1,3 +1,4 @@
+#define FMT_HEADER_ONLY  // As in fmt_code.cpp.
 #include "log.hpp"
 
 #include <chrono>

@@ -4,11 +4,13 @@ pxcmp_add_layer(compare
     device.cpp
     engine.cpp
     file_pair.cpp
+    frame_scan.cpp
     ignored_pixels.cpp
     mask_reading.cpp
     options.cpp
     pair_scan.cpp
     read_ahead.cpp
+    row_window.cpp
     segment_pool.cpp
     segments.cpp
     video_pair.cpp

@@ -16,7 +16,8 @@ comparator::~comparator() = default;
 
 comparison comparator::compare(image_view const& a, image_view const& b,
                                compare_options const& options, cuda_stream stream) {
-  return compare_frames(*engine_, frame_of(a), frame_of(b), options, stream);
+  auto& views = engine_->views();
+  return compare_frames(*engine_, views[0].of(a), views[1].of(b), options, stream);
 }
 
 comparison comparator::compare_files(std::string const& a, std::string const& b,

@@ -21,11 +21,11 @@ int thread_count(int asked) {
 
 engine::engine(comparator_settings settings, cpu::instruction_set set)
     : settings_{std::move(settings)}, threads_{thread_count(settings_.threads)} {
+  cpu_ = cpu::make_backend(threads_, set);
   if (settings_.device.type == device_kind::cuda) {
     host_backend_ = &gpu_backend(settings_.device.index);
     return;
   }
-  cpu_ = cpu::make_backend(threads_, set);
   host_backend_ = cpu_.get();
   log(fmt::format("device: cpu ({}, {} threads)", cpu::name_of(set), threads()));
 }

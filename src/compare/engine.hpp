@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -27,6 +28,8 @@ class engine {
   /// The back end for strips in host memory.
   [[nodiscard]] backend& host_backend() { return *host_backend_; }
 
+  [[nodiscard]] backend& cpu_backend() { return *cpu_; }
+
   /// Null if the layouts hold different channels. Valid until the next call.
   [[nodiscard]] channel_plan const* plan_for(pixel_layout const& a, pixel_layout const& b,
                                              bool ignore_alpha);
@@ -34,6 +37,8 @@ class engine {
   [[nodiscard]] ignored_pixels& ignored() { return ignored_; }
   [[nodiscard]] device_choice device() const { return settings_.device; }
   [[nodiscard]] int threads() const { return threads_.threads(); }
+  /// Room for describing the two views of a pair.
+  [[nodiscard]] std::array<view_frame, 2>& views() { return views_; }
   void log(std::string_view line) const;
   void report(frame_count const& count) const {
     if (settings_.progress) settings_.progress(count);
@@ -50,6 +55,7 @@ class engine {
   std::optional<channel_plan> plan_;
   bool plan_ignores_alpha_ = false;
   ignored_pixels ignored_;
+  std::array<view_frame, 2> views_;
 };
 
 }  // namespace pxcmp

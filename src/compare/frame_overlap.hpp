@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/strip.hpp"
 
 namespace pxcmp {
@@ -14,6 +16,17 @@ struct frame_overlap {
     size = {common.width, common.height};
     start_a = {common.x - a.origin.x, common.y - a.origin.y};
     start_b = {common.x - b.origin.x, common.y - b.origin.y};
+  }
+
+  struct row_range {
+    std::int64_t top;
+    std::int64_t bottom;
+  };
+
+  /// The rows of the common part that both strips hold; none unless top is above bottom.
+  [[nodiscard]] row_range rows_in_both(strip const& a, strip const& b) const {
+    return {std::max({std::int64_t{0}, a.top - start_a.y, b.top - start_b.y}),
+            std::min({size.height, a.bottom() - start_a.y, b.bottom() - start_b.y})};
   }
 
   extent size_a;

@@ -23,6 +23,7 @@ pixel_mask common_part(pixel_mask const& mask, frame_overlap const& frames) {
 }  // namespace
 
 void ignored_pixels::update(compare_options const& options, frame_overlap const& frames) {
+  if (!recipe_ && options.ignore.empty() && !options.mask) return;
   if (recipe_ && recipe_->frames == frames && recipe_->areas == options.ignore &&
       (options.mask ? recipe_->mask == *options.mask : !recipe_->mask)) {
     return;

@@ -27,6 +27,19 @@ void compare_options::validate() const {
   if (!allow.is_percent && allow.value != std::floor(allow.value)) {
     throw usage_error{"the allowance must be a whole number of pixels, or a percentage"};
   }
+  if (block < 1 || block > max_block) {
+    throw usage_error{fmt::format("a block's side must be 1 to {}", max_block)};
+  }
+  if (block > 1 && (perceptual || forgive_anti_aliasing)) {
+    throw usage_error{
+        "block averages cannot be combined with perceptual tolerance or anti-aliasing"};
+  }
+  if (perceptual && !(*perceptual >= 0 && *perceptual <= 1)) {
+    throw usage_error{"the perceptual tolerance must be from 0 to 1, which is black against white"};
+  }
+  if (perceptual && tolerance.value != 0) {
+    throw usage_error{"a perceptual tolerance replaces the tolerance; give only one"};
+  }
   auto const within = [](std::int64_t value, std::int64_t least) {
     return value >= least && value <= max_side;
   };

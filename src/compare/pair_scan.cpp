@@ -9,17 +9,6 @@
 namespace pxcmp {
 namespace {
 
-/// `count` rows of the common part from its row `top` on, in the common part's coordinates.
-strip common_rows(strip const& pixels, pixel_layout const& layout, point start, std::int64_t top,
-                  std::int64_t count) {
-  auto rows = rows_of(pixels, layout, top + start.y, count);
-  rows.top = top;
-  for (std::size_t i = 0; i < rows.planes.size(); ++i) {
-    rows.planes[i].data += layout.planes[i].row_bytes(start.x);
-  }
-  return rows;
-}
-
 std::string channel_names(pixel_layout const& layout) {
   std::string names;
   for (auto const& channel : layout.channels) names += (names.empty() ? "" : ",") + channel.name;
@@ -55,56 +44,54 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
     frame.overlap.size = {};
     return frame.overlap;
   }
-  frame.tolerance = options_.tolerance.of(frame.plan->full_range);
-  frame.compared_pixels = frame.overlap.size.pixels() - engine_.ignored().count();
-  auto const pixels = static_cast<double>(frame.compared_pixels);
-  frame.allowed = static_cast<std::int64_t>(std::min(options_.allow.of(pixels), pixels));
+  frame.rows.emplace(engine_, *frame.plan, frame.overlap, options_, stream_, watcher_);
   return frame.overlap;
 }
 
 void pair_scan::add_rows(strip const& a, strip const& b) {
-  auto& frame = *frame_;
-  auto const& overlap = frame.overlap;
-  auto const top =
-      std::max({std::int64_t{0}, a.top - overlap.start_a.y, b.top - overlap.start_b.y});
-  auto const bottom = std::min(
-      {overlap.size.height, a.bottom() - overlap.start_a.y, b.bottom() - overlap.start_b.y});
-  if (top >= bottom || decided()) return;
-
-  auto const common = [&](strip const& rows, pixel_layout const& layout, point start,
-                          std::optional<yuv_to_rgb> const& converter) {
-    if (!converter) return common_rows(rows, layout, start, top, bottom - top);
-    auto const rgb = converter->convert(rows, top + start.y, bottom - top, converted_rows_);
-    return common_rows(rgb, layout, start, top, bottom - top);
-  };
-  auto const rows_a = common(a, frame.plan->layout_a, overlap.start_a, frame.converter_a);
-  auto const rows_b = common(b, frame.plan->layout_b, overlap.start_b, frame.converter_b);
-  bool const first_only = options_.goal != compare_goal::statistics && frame.allowed == 0;
-  auto& device = engine_.backend_for(a, b);
-  if (&device != &engine_.host_backend()) result_.device = device.name();
-  frame.found.merge(device.scan({*frame.plan, rows_a, rows_b, overlap.size.width, frame.tolerance,
-                                 engine_.ignored().mask(), first_only, stream_}));
-  auto const& counts = frame.found.counts;
-  if (first_only ? counts.first != no_index : counts.changed > frame.allowed) {
-    fail_on(difference_kind::pixels);
+  auto& rows = frame_->rows;
+  if (!rows || decided()) return;
+  if (frame_->converter_a || frame_->converter_b) {
+    add_converted_rows(a, b);
+  } else {
+    rows->add_rows(a, b);
   }
-  if (!result_.first && counts.first != no_index) {
-    result_.first = describe(counts.first, frame.found.first);
+  if (rows->failed()) fail_on(difference_kind::pixels);
+  if (auto const& found = rows->found(); !result_.first && found.counts.first != no_index) {
+    result_.first = describe(found.counts.first, found.first);
   }
 }
 
-void pair_scan::end_frame() {
+void pair_scan::add_converted_rows(strip const& a, strip const& b) {
   auto& frame = *frame_;
-  auto& counts = frame.found.counts;
-  // An earlier frame wins a tie.
-  if (counts.peak > found_.counts.peak) result_.worst = describe(counts.worst, frame.found.worst);
-  found_.merge(frame.found);
-  changed_frames_ += counts.changed > 0 ? 1 : 0;
-  if (frame.plan != nullptr) {
-    compared_pixels_ += frame.compared_pixels;
+  auto const shared = frame.overlap.rows_in_both(a, b);
+  if (shared.top >= shared.bottom) return;
+  auto const as_rgb = [&](strip const& rows, point start, auto const& converter,
+                          byte_buffer& room) {
+    return converter
+               ? converter->convert(rows, shared.top + start.y, shared.bottom - shared.top, room)
+               : rows;
+  };
+  frame.rows->add_rows(as_rgb(a, frame.overlap.start_a, frame.converter_a, converted_a_),
+                       as_rgb(b, frame.overlap.start_b, frame.converter_b, converted_b_));
+}
+
+void pair_scan::end_frame() {
+  if (auto const& rows = frame_->rows) {
+    auto const& found = rows->found();
+    // An earlier frame wins a tie.
+    if (found.counts.peak > found_.counts.peak)
+      result_.worst = describe(found.counts.worst, found.worst);
+    found_.merge(found);
+    changed_frames_ += found.counts.changed > 0 ? 1 : 0;
+    compared_pixels_ += rows->compared_pixels();
     compared_samples_ +=
-        static_cast<double>(frame.compared_pixels * std::ssize(frame.plan->channels));
-    full_range_ = std::max(full_range_, frame.plan->full_range);
+        static_cast<double>(rows->compared_pixels() * std::ssize(frame_->plan->channels));
+    full_range_ = std::max(full_range_, frame_->plan->full_range);
+    if (auto const* device = rows->device();
+        device != nullptr && device != &engine_.host_backend()) {
+      result_.device = device->name();
+    }
   }
   ++frames_;
   frame_.reset();
@@ -173,7 +160,8 @@ pixel_layout const& pair_scan::compared_layout(frame_header const& own, frame_he
                                                std::optional<yuv_to_rgb>& converter) {
   bool const meets_rgb =
       other.layout.model == colour_model::rgb || other.layout.model == colour_model::grey;
-  if (own.layout.model != colour_model::yuv || !meets_rgb) return own.layout;
+  bool const needs_colours = options_.perceptual || options_.forgive_anti_aliasing;
+  if (own.layout.model != colour_model::yuv || !(meets_rgb || needs_colours)) return own.layout;
   converter.emplace(own, depth_of(other.layout));
   add_note(fmt::format("YUV converted to RGB ({})", converter->description()));
   return converter->layout();

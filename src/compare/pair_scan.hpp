@@ -2,9 +2,11 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "compare/engine.hpp"
 #include "compare/frame_overlap.hpp"
+#include "compare/frame_scan.hpp"
 #include "compare/yuv_to_rgb.hpp"
 #include "core/backend.hpp"
 #include "pxcmp/comparison.hpp"
@@ -24,11 +26,15 @@ class pair_scan {
   /// @throws usage_error if an option makes no sense.
   pair_scan(engine& tools, compare_options const& options, cuda_stream stream = {});
 
+  /// From the next frame on, shows `watcher` all compared rows in order, with the pixels that
+  /// changed. The strips must be in host memory.
+  void watch(row_watcher watcher) { watcher_ = std::move(watcher); }
+
   /// Returns the part of the frames to compare, which is empty if their channels differ.
   frame_overlap const& begin_frame(frame_header const& a, frame_header const& b);
 
   /// Compares the rows of the common part that both strips hold. Give rows from top to bottom,
-  /// each once; rows known to be equal may be left out.
+  /// each once. If `options.is_per_sample()`, rows known to be equal may be left out.
   void add_rows(strip const& a, strip const& b);
 
   void end_frame();
@@ -53,6 +59,7 @@ class pair_scan {
   [[nodiscard]] pixel_layout const& compared_layout(frame_header const& own,
                                                     frame_header const& other,
                                                     std::optional<yuv_to_rgb>& converter);
+  void add_converted_rows(strip const& a, strip const& b);
   void fail_on(difference_kind reason);
   [[nodiscard]] sample_change describe(std::int64_t index, sample_pair const& samples) const;
   void add_statistics();
@@ -60,6 +67,7 @@ class pair_scan {
   engine& engine_;
   compare_options const& options_;
   cuda_stream stream_;
+  row_watcher watcher_;
   comparison result_;
 
   /// What holds for the frame being compared.
@@ -67,15 +75,14 @@ class pair_scan {
     frame_overlap overlap;
     std::optional<double> time;
     channel_plan const* plan = nullptr;
-    double tolerance = 0;
-    std::int64_t compared_pixels = 0;
-    std::int64_t allowed = 0;
-    scan_result found;
     std::optional<yuv_to_rgb> converter_a;
     std::optional<yuv_to_rgb> converter_b;
+    /// Absent if the frames hold different channels.
+    std::optional<frame_scan> rows;
   };
   std::optional<frame_state> frame_;
-  byte_buffer converted_rows_;
+  byte_buffer converted_a_;
+  byte_buffer converted_b_;
 
   /// Over the finished frames.
   scan_result found_;

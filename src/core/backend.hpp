@@ -11,28 +11,35 @@
 
 namespace pxcmp {
 
-/// Two strips with the same top and row count, to be compared over their first `width` columns.
+/// Two strips with the same top and row count, and what counts as a change in them.
+///
+/// They start at a block's top and end at a block's bottom or the frame's. As far as the frame
+/// goes, `rule.reach()` more rows can be read above and below them.
 struct scan_job {
   channel_plan const& plan;
   strip const& a;
   strip const& b;
-  std::int64_t width = 0;
-  double tolerance = 0;
+  /// Of the frame. The strips may be wider.
+  extent size;
+  scan_rule rule;
   /// Of the whole frame, or null. It never changes, so a back end may keep a copy.
   std::shared_ptr<pixel_mask const> ignored;
-  /// Find only `first`, and if there is none, `differs`.
+  /// Only `first` is needed, and if there is none, `differs`.
   bool first_only = false;
   /// The stream on which the strips in device memory were written.
   cuda_stream stream;
+  /// Null, or a zeroed byte for each pixel, which the CPU back end sets to 1 if the pixel changed.
+  std::uint8_t* marks = nullptr;
 
   [[nodiscard]] scan_job with_strips(strip const& other_a, strip const& other_b) const {
-    return {plan, other_a, other_b, width, tolerance, ignored, first_only, stream};
+    return {plan, other_a, other_b, size, rule, ignored, first_only, stream};
   }
 
   /// `channels` is what `plan.bind` gave, and `mask` is `ignored`, each where its reader needs it.
   [[nodiscard]] paired_rows paired(channel_pair const* channels, std::uint64_t const* mask) const {
-    return {channels, static_cast<std::int32_t>(plan.channels.size()), width, a.top, a.rows, mask,
-            tolerance};
+    return {rule,       channels,    static_cast<std::int32_t>(plan.channels.size()),
+            size.width, size.height, a.top,
+            a.rows,     mask};
   }
 };
 

@@ -12,11 +12,15 @@ namespace {
 
 using kind = widening::kind;
 
-/// Two channels to compare. A null side is an alpha channel that the image does not have.
+/// Two channels to compare.
 struct match {
   std::string_view name;
   channel_layout const* a = nullptr;
   channel_layout const* b = nullptr;
+  /// The image has no alpha. Its first channel stands in, to decide the units as it does for
+  /// colour.
+  bool a_is_absent = false;
+  bool b_is_absent = false;
 };
 
 /// One image's channels by name, with grey spread over R, G and B if the other image is RGB.
@@ -38,9 +42,9 @@ std::vector<match> channels_of(pixel_layout const& layout, colour_model other, b
 void add_missing_alpha(std::vector<match>& without, std::vector<match> const& with) {
   auto const is_alpha = [](match const& channel) { return channel.name == alpha_name; };
   auto const place = std::find_if(with.begin(), with.end(), is_alpha) - with.begin();
-  if (place == std::ssize(with) || place > std::ssize(without)) return;
+  if (place == std::ssize(with) || without.empty() || place > std::ssize(without)) return;
   if (std::none_of(without.begin(), without.end(), is_alpha)) {
-    without.insert(without.begin() + place, {alpha_name});
+    without.insert(without.begin() + place, {alpha_name, without.front().a, nullptr, true});
   }
 }
 
@@ -61,13 +65,13 @@ std::vector<match> match_channels(pixel_layout const& a, pixel_layout const& b, 
     if (partner == partners.end()) return {};
     std::iter_swap(start, partner);
     matches[i].b = start->a;
+    matches[i].b_is_absent = start->a_is_absent;
   }
   return matches;
 }
 
 bool both_unsigned(match const& pair) {
-  return (pair.a == nullptr || is_unsigned(pair.a->type)) &&
-         (pair.b == nullptr || is_unsigned(pair.b->type));
+  return is_unsigned(pair.a->type) && is_unsigned(pair.b->type);
 }
 
 /// v * to / from for a value that stands `padding_bits` too high.
@@ -84,31 +88,34 @@ struct unsigned_units {
   bool by_shifting = false;
 };
 
-widening opaque_like(channel_layout const& other, unsigned_units units) {
-  if (is_float(other.type)) return {kind::constant, 1, 1};
-  if (is_unsigned(other.type)) return {kind::constant, 1, units.max};
-  return {kind::constant, 1, 0x7fff'ffffU >> (32 - 8 * size_of(other.type))};
-}
-
-widening widening_for(channel_layout const& own, channel_layout const* other,
+widening widening_for(channel_layout const& own, channel_layout const& other,
                       unsigned_units units) {
   if (!is_unsigned(own.type)) return {};
-  if (other != nullptr && is_float(other->type)) {
-    return {other->type == sample_type::f64 ? kind::to_double : kind::to_float,
+  if (is_float(other.type)) {
+    return {other.type == sample_type::f64 ? kind::to_double : kind::to_float,
             own.max << own.padding_bits};
   }
-  if (other != nullptr && !is_unsigned(other->type)) return scale(1, 1, own.padding_bits);
+  if (!is_unsigned(other.type)) return scale(1, 1, own.padding_bits);
   if (units.by_shifting && own.name != alpha_name) {
     return scale(1, 1U << (std::bit_width(units.max) - std::bit_width(own.max)), own.padding_bits);
   }
   return scale(own.max, units.max, own.padding_bits);
 }
 
-channel_plan::side plan_side(channel_layout const* own, channel_layout const* other,
+/// What full opacity in the channel `alpha` comes to, once it is widened against `stand_in`.
+std::uint32_t opaque_value(channel_layout const& alpha, channel_layout const& stand_in,
+                           unsigned_units units) {
+  if (is_float(alpha.type)) return 1;
+  if (!is_unsigned(alpha.type)) return 0x7fff'ffffU >> (32 - 8 * size_of(alpha.type));
+  if (is_float(stand_in.type)) return 1;
+  return is_unsigned(stand_in.type) ? units.max : alpha.max;
+}
+
+channel_plan::side plan_side(channel_layout const& own, bool is_absent, channel_layout const& other,
                              unsigned_units units) {
-  // An absent channel reads the first byte of each pixel, which exists, and discards it.
-  if (own == nullptr) return {.widen = opaque_like(*other, units)};
-  return {own->plane, own->offset, own->type, widening_for(*own, other, units)};
+  return {own.plane, own.offset, own.type,
+          is_absent ? widening{kind::constant, 1, opaque_value(other, own, units)}
+                    : widening_for(own, other, units)};
 }
 
 /// Sets the work type and the full range from the channels.
@@ -117,7 +124,6 @@ void choose_units(channel_plan& plan, std::vector<match> const& matches, unsigne
   plan.full_range = units.max;
   for (auto const& pair : matches) {
     for (auto const* channel : {pair.a, pair.b}) {
-      if (channel == nullptr) continue;
       auto const bytes = size_of(channel->type);
       any_float |= is_float(channel->type);
       if (!is_unsigned(channel->type) || bytes > 2) plan.work = work_type::real;
@@ -155,14 +161,15 @@ std::optional<channel_plan> plan_channels(pixel_layout const& a, pixel_layout co
   unsigned_units units{.by_shifting = a.model == colour_model::yuv && b.model == colour_model::yuv};
   for (auto const& pair : matches) {
     if (!both_unsigned(pair)) continue;
-    units.max = std::max({units.max, pair.a ? pair.a->max : 0, pair.b ? pair.b->max : 0});
+    units.max = std::max({units.max, pair.a->max, pair.b->max});
   }
 
   channel_plan plan{.layout_a = a, .layout_b = b, .stored_alike = a == b};
   plan.channels.reserve(matches.size());
   for (auto const& pair : matches) {
-    plan.channels.push_back({std::string{pair.name}, plan_side(pair.a, pair.b, units),
-                             plan_side(pair.b, pair.a, units)});
+    plan.channels.push_back({std::string{pair.name},
+                             plan_side(*pair.a, pair.a_is_absent, *pair.b, units),
+                             plan_side(*pair.b, pair.b_is_absent, *pair.a, units)});
   }
   choose_units(plan, matches, units);
   return plan;

@@ -14,6 +14,14 @@ namespace pxcmp {
 /// The narrowest type that holds every widened sample of a pair.
 enum class work_type : std::uint8_t { u8, u16, real };
 
+/// Calls `action` with a value of the C++ type for `work`.
+template <class Action>
+auto with_work_type(work_type work, Action action) {
+  if (work == work_type::u8) return action(std::uint8_t{});
+  if (work == work_type::u16) return action(std::uint16_t{});
+  return action(double{});
+}
+
 /// How two layouts are compared: which channels pair up, and how each is widened without loss.
 struct channel_plan {
   struct side {

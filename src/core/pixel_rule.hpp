@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/sample_rule.hpp"
+#include "core/scan_rule.hpp"
 #include "core/tally.hpp"
 
 namespace pxcmp {
@@ -46,9 +47,15 @@ struct channel_rows {
   }
 };
 
+enum class pair_side : std::uint8_t { a, b };
+
 struct channel_pair {
   channel_rows a;
   channel_rows b;
+
+  [[nodiscard]] PXCMP_HOST_DEVICE channel_rows const& of(pair_side side) const {
+    return side == pair_side::a ? a : b;
+  }
 };
 
 /// A channel's number and its two widened values at one pixel.
@@ -59,15 +66,16 @@ struct sample_pair {
 };
 
 /// The same rows of two images and what counts as a change in them. It owns nothing.
-struct paired_rows {
+struct paired_rows : scan_rule {
   channel_pair const* channels = nullptr;
   std::int32_t channel_count = 0;
+  /// Of the whole frame.
   std::int64_t width = 0;
+  std::int64_t height = 0;
   std::int64_t top = 0;
   std::int64_t rows = 0;
   /// The words of a `pixel_mask` for the whole frame, or null.
   std::uint64_t const* ignored = nullptr;
-  double tolerance = 0;
 
   [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t index_of(point place) const {
     return place.y * width + place.x;
@@ -99,14 +107,6 @@ struct paired_rows {
           distance(channels[c].a.sample<Work>(place, top), channels[c].b.sample<Work>(place, top)));
     }
     return pixel;
-  }
-
-  /// For each channel of a pixel, its two samples.
-  [[nodiscard]] auto samples_at(std::int64_t index) const {
-    return [this, place = place_of(index)](std::int32_t c) {
-      return sample_pair{c, channels[c].a.sample<double>(place, top),
-                         channels[c].b.sample<double>(place, top)};
-    };
   }
 };
 

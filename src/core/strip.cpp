@@ -66,7 +66,9 @@ void copy_rows(strip const& from, strip const& to, pixel_layout const& layout, s
   }
 }
 
-frame frame_of(image_view const& view) {
+frame frame_of(image_view const& view) { return view_frame{}.of(view); }
+
+frame const& view_frame::of(image_view const& view) {
   auto const [width, height] = view.size;
   if (width < 1 || height < 1 || width > max_side || height > max_side) {
     throw usage_error{
@@ -83,8 +85,13 @@ frame frame_of(image_view const& view) {
     throw usage_error{
         fmt::format("a view's stride of {} bytes is less than its row of {}", stride, row_bytes)};
   }
-  return {{view.size, layout_of(view.format)},
-          {0, height, {{static_cast<std::byte const*>(view.data), stride}}, view.memory}};
+  if (format_ != view.format) frame_.header.layout = layout_of(view.format);
+  format_ = view.format;
+  frame_.header.size = view.size;
+  frame_.pixels.rows = height;
+  frame_.pixels.planes = {{static_cast<std::byte const*>(view.data), stride}};
+  frame_.pixels.memory = view.memory;
+  return frame_;
 }
 
 }  // namespace pxcmp

@@ -80,4 +80,16 @@ void copy_rows(strip const& from, strip const& to, pixel_layout const& layout, s
 /// @throws usage_error if the view cannot describe an image.
 [[nodiscard]] frame frame_of(image_view const& view);
 
+/// `frame_of` for one view after another. It allocates only when the format changes, which matters
+/// where a comparison on the GPU takes 15 microseconds.
+class view_frame {
+ public:
+  /// Valid until the next call.
+  [[nodiscard]] frame const& of(image_view const& view);
+
+ private:
+  std::optional<pixel_format> format_;
+  frame frame_;
+};
+
 }  // namespace pxcmp

@@ -1,2 +1,3 @@
-pxcmp_add_layer(cpu SOURCES cpu_backend.cpp instruction_set.cpp measure_span.cpp USES core)
-pxcmp_vectorise(measure_span.cpp)
+set(vectorised forgive_span.cpp measure_blocks.cpp measure_span.cpp span.cpp)
+pxcmp_add_layer(cpu SOURCES cpu_backend.cpp instruction_set.cpp ${vectorised} USES core)
+pxcmp_vectorise(${vectorised})

@@ -5,16 +5,21 @@
 #include <cstring>
 #include <vector>
 
+#include "core/block_rule.hpp"
+#include "cpu/measure_blocks.hpp"
 #include "cpu/measure_span.hpp"
 
 namespace pxcmp::cpu {
 namespace {
 
-/// A thread's share at a time. It does not depend on the number of threads, so sums do not either.
-constexpr std::int64_t task_pixels = 1 << 18;
+/// The pixels in a thread's share, about 50 microseconds of work. It does not depend on the number
+/// of threads, so sums do not either.
+std::int64_t task_pixels_for(scan_rule const& rule) {
+  return rule.look.forgives() ? 1 << 13 : 1 << 18;
+}
 
 /// Equal bytes are skipped this many pixels at a time; shorter calls of memcmp are slower.
-constexpr std::int64_t skip_pixels = 1 << 15;
+constexpr std::int64_t skip_pixels = 1 << 16;
 
 /// Cuts a job's pixels into spans, and measures those whose bytes are not simply equal.
 ///
@@ -24,26 +29,34 @@ class strip_walk {
  public:
   strip_walk(scan_job const& job, channel_pair const* channels, instruction_set set)
       : job_{job},
-        rows_{job.paired(channels, job.ignored ? job.ignored->words().data() : nullptr)},
-        measurer_{find_span_measurer(job.plan.work, set)},
-        one_run_{is_one_run(job.a, job.plan.layout_a) && is_one_run(job.b, job.plan.layout_b)} {}
+        task_{job.paired(channels, job.ignored ? job.ignored->words().data() : nullptr),
+              job.plan.work, set, job.marks},
+        span_pixels_{
+            with_work_type(job.plan.work, []<class Work>(Work) { return span_pixels<Work>; })},
+        task_pixels_{task_pixels_for(job.rule)},
+        one_run_{job.rule.block == 1 && is_one_run(job.a, job.plan.layout_a) &&
+                 is_one_run(job.b, job.plan.layout_b)} {}
 
   [[nodiscard]] std::int64_t tasks() const {
-    return one_run_ ? (rows_.width * rows_.rows + task_pixels - 1) / task_pixels
+    return one_run_ ? (rows_.width * rows_.rows + task_pixels_ - 1) / task_pixels_
                     : (rows_.rows + task_rows() - 1) / task_rows();
   }
 
   [[nodiscard]] scan_result scan_task(std::int64_t task) const {
     scan_result result;
     if (one_run_) {
-      auto const begin = task * task_pixels;
+      auto const begin = task * task_pixels_;
       scan_run(rows_.top * rows_.width + begin,
-               std::min(task_pixels, rows_.width * rows_.rows - begin), result);
+               std::min(task_pixels_, rows_.width * rows_.rows - begin), result);
     } else {
       auto const begin = rows_.top + task * task_rows();
       auto const end = std::min(begin + task_rows(), rows_.top + rows_.rows);
-      for (auto y = begin; y < end && !has_answer(result); ++y) {
-        scan_run(y * rows_.width, rows_.width, result);
+      for (auto y = begin; y < end && !has_answer(result); y += rows_.block) {
+        if (rows_.block > 1) {
+          measure_blocks(task_, y, result);
+        } else {
+          scan_run(y * rows_.width, rows_.width, result);
+        }
       }
     }
     return result;
@@ -56,7 +69,11 @@ class strip_walk {
   void name_samples(scan_result& result) const {
     auto const& counts = result.counts;
     auto const name = [&](std::int64_t index, double limit) {
-      return channel_beyond(limit, rows_.channel_count, rows_.samples_at(index));
+      return channel_beyond(limit, rows_.channel_count, [&](std::int32_t c) {
+        auto const& [a, b] = rows_.channels[c];
+        auto const place = rows_.place_of(index);
+        return sample_pair{c, reported_sample(rows_, a, place), reported_sample(rows_, b, place)};
+      });
     };
     if (counts.first != no_index) result.first = name(counts.first, rows_.tolerance);
     if (counts.worst != no_index) result.worst = name(counts.worst, no_limit);
@@ -67,13 +84,13 @@ class strip_walk {
     for (std::size_t i = 0; i < layout.planes.size(); ++i) {
       auto const& plane = layout.planes[i];
       if (plane.shift_x != 0 || plane.shift_y != 0) return false;
-      if (pixels.planes[i].stride != plane.row_bytes(job_.width)) return false;
+      if (pixels.planes[i].stride != plane.row_bytes(rows_.width)) return false;
     }
     return true;
   }
 
   [[nodiscard]] std::int64_t task_rows() const {
-    return (task_pixels + rows_.width - 1) / rows_.width;
+    return (task_pixels_ / rows_.width / rows_.block + 1) * rows_.block;
   }
 
   [[nodiscard]] bool same_bytes(point start, std::int64_t count) const {
@@ -96,17 +113,19 @@ class strip_walk {
     for (auto const end = index + count; index < end && !has_answer(result); index += skip_pixels) {
       auto const stop = std::min(index + skip_pixels, end);
       if (same_bytes(rows_.place_of(index), stop - index)) continue;
-      for (auto next = index; next < stop && !has_answer(result); next += measurer_.max_pixels) {
-        span const pixels{rows_.place_of(next), static_cast<int>(std::min<std::int64_t>(
-                                                    measurer_.max_pixels, stop - next))};
-        if (!same_bytes(pixels.start, pixels.count)) measurer_.measure(rows_, pixels, result);
+      for (auto next = index; next < stop && !has_answer(result); next += span_pixels_) {
+        span const pixels{rows_.place_of(next),
+                          static_cast<int>(std::min<std::int64_t>(span_pixels_, stop - next))};
+        if (!same_bytes(pixels.start, pixels.count)) measure_span(task_, pixels, result);
       }
     }
   }
 
   scan_job const& job_;
-  paired_rows rows_;
-  span_measurer measurer_;
+  span_task task_;
+  paired_rows const& rows_ = task_.rows;
+  int span_pixels_;
+  std::int64_t task_pixels_;
   bool one_run_;
 };
 

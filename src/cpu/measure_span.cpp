@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "cpu/forgive_span.hpp"
+
 namespace pxcmp::cpu {
 namespace {
 
@@ -12,17 +14,6 @@ template <class Work>
 using span_sum = std::conditional_t<std::is_integral_v<Work>, std::uint32_t, double>;
 template <class Work>
 using span_squares = std::conditional_t<sizeof(Work) == 1, std::uint32_t, sum_type<Work>>;
-
-/// Marks the span's ignored pixels with 1. Returns false, with `flags` unset, if it has none.
-bool flag_ignored(paired_rows const& rows, span pixels, std::uint8_t* flags) {
-  if (rows.ignored == nullptr) return false;
-  auto const first = rows.index_of(pixels.start);
-  auto const* const begin = rows.ignored + first / 64;
-  auto const* const end = rows.ignored + (first + pixels.count - 1) / 64 + 1;
-  if (std::all_of(begin, end, [](std::uint64_t word) { return word == 0; })) return false;
-  for (int i = 0; i < pixels.count; ++i) flags[i] = rows.ignores(first + i) ? 1 : 0;
-  return true;
-}
 
 /// Adds one channel to the sums, and raises each pixel's peak to that channel's distance.
 template <class Work>
@@ -64,14 +55,20 @@ Work largest(Work const* peaks, int count) {
   return load<Work>(&most);
 }
 
-/// Adds the pixels whose peak is over the tolerance, of which there is at least one.
+/// Adds the pixels whose peak is over the tolerance and which are not forgiven.
 template <class Work>
-void add_changes(paired_rows const& rows, span pixels, Work const* peaks, scan_result& result) {
+void add_changes(span_task const& task, span pixels, Work const* peaks, scan_result& result) {
+  auto const& rows = task.rows;
   auto const limit = threshold<Work>(rows.tolerance);
   span_array<Work, std::uint8_t> flags;
-  std::uint16_t count = 0;
   for (int i = 0; i < pixels.count; ++i) flags[i] = peaks[i] > limit ? 1 : 0;
+  if (rows.look.forgives()) forgive_span(task, pixels, flags.data());
+  std::uint16_t count = 0;
   for (int i = 0; i < pixels.count; ++i) count += flags[i];
+  if (task.marks != nullptr) {
+    std::copy_n(flags.data(), pixels.count,
+                task.marks + rows.index_of({pixels.start.x, pixels.start.y - rows.top}));
+  }
 
   auto const* const end = flags.data() + pixels.count;
   auto const* row = flags.data();
@@ -88,31 +85,14 @@ void add_changes(paired_rows const& rows, span pixels, Work const* peaks, scan_r
 }
 
 template <class Work>
-void measure_span(paired_rows const& rows, span pixels, scan_result& result) {
-  span_array<Work, std::uint8_t> ignored;
-  bool const masked = flag_ignored(rows, pixels, ignored.data());
+void measure(span_task const& task, span pixels, scan_result& result) {
+  auto const& rows = task.rows;
+  span_pair<Work> samples{task, pixels};
   span_array<Work> peaks;
   std::fill_n(peaks.data(), pixels.count, Work{0});
-
   distances<Work> all;
   for (std::int32_t c = 0; c < rows.channel_count; ++c) {
-    std::array<span_array<Work>, 2> scratch;
-    std::array<Work const*, 2> samples{};
-    // A loop, so that the many gathers are inlined once.
-#pragma GCC unroll 1
-    for (int side = 0; side < 2; ++side) {
-      auto const& channel = side == 0 ? rows.channels[c].a : rows.channels[c].b;
-      samples[side] = read_span(channel, pixels, rows.top, scratch[side]);
-    }
-    auto [a, b] = samples;
-    if (masked) {
-      for (int i = 0; i < pixels.count; ++i) {
-        Work const one = a[i];
-        Work const other = b[i];
-        scratch[1][i] = ignored[i] != 0 ? one : other;
-      }
-      b = scratch[1].data();
-    }
+    auto const [a, b] = samples.read(c);
     add_channel(a, b, pixels.count, peaks.data(), all);
   }
   if (all.sum == 0) return;
@@ -126,20 +106,15 @@ void measure_span(paired_rows const& rows, span pixels, scan_result& result) {
     result.counts.offer_worst(
         peak, start + (std::find(peaks.begin(), peaks.end(), peak) - peaks.begin()));
   }
-  if (peak > threshold<Work>(rows.tolerance)) add_changes(rows, pixels, peaks.data(), result);
-}
-
-template <class Work>
-span_measurer measurer_for(instruction_set set) {
-  return {compiled_for<&measure_span<Work>>(set), span_pixels<Work>};
+  if (peak > threshold<Work>(rows.tolerance)) add_changes(task, pixels, peaks.data(), result);
 }
 
 }  // namespace
 
-span_measurer find_span_measurer(work_type work, instruction_set set) {
-  if (work == work_type::u8) return measurer_for<std::uint8_t>(set);
-  if (work == work_type::u16) return measurer_for<std::uint16_t>(set);
-  return measurer_for<double>(set);
+void measure_span(span_task const& task, span pixels, scan_result& result) {
+  with_work_type(task.work, [&]<class Work>(Work) {
+    compiled_for<&measure<Work>>(task.set)(task, pixels, result);
+  });
 }
 
 }  // namespace pxcmp::cpu

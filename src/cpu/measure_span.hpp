@@ -1,18 +1,11 @@
 #pragma once
 
 #include "core/backend.hpp"
-#include "cpu/instruction_set.hpp"
 #include "cpu/span.hpp"
 
 namespace pxcmp::cpu {
 
-/// Compares a span and adds it to the counts in a result.
-struct span_measurer {
-  void (*measure)(paired_rows const&, span, scan_result&);
-  /// The longest span that it takes.
-  int max_pixels;
-};
-
-[[nodiscard]] span_measurer find_span_measurer(work_type work, instruction_set set);
+/// Compares a span of at most `span_pixels`, and adds it to the counts in `result`.
+void measure_span(span_task const& task, span pixels, scan_result& result);
 
 }  // namespace pxcmp::cpu

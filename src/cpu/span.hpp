@@ -3,9 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
+#include "core/channel_plan.hpp"
 #include "core/pixel_rule.hpp"
+#include "cpu/instruction_set.hpp"
 
 namespace pxcmp::cpu {
 
@@ -25,55 +29,60 @@ struct span {
   int count = 0;
 };
 
-/// `Step` is the distance between samples, in samples, or 0 to take `step_bytes`.
-template <class Stored, int Step, class Work>
-void gather(std::byte const* __restrict from, std::int64_t step_bytes, int count,
-            Work* __restrict to) {
-  auto const step = Step != 0 ? Step * std::int64_t{sizeof(Stored)} : step_bytes;
-  for (std::int64_t i = 0; i < count; ++i) {
-    to[i] = static_cast<Work>(value_of(load<Stored>(from + i * step)));
-  }
-}
-
-/// Reads `count` stored samples from `from` on, and widens them.
-template <class Work>
-void read_samples(channel_rows const& channel, std::byte const* from, int count, Work* to) {
-  if (channel.widen.how != widening::kind::constant) {
-    with_stored_type(channel.type, [&]<class Stored>(Stored) {
-      if constexpr (holds<Work, Stored>) {
-        auto const step = channel.step;
-        if (step == sizeof(Stored)) return gather<Stored, 1>(from, step, count, to);
-        if (step == 2 * sizeof(Stored)) return gather<Stored, 2>(from, step, count, to);
-        if (step == 3 * sizeof(Stored)) return gather<Stored, 3>(from, step, count, to);
-        if (step == 4 * sizeof(Stored)) return gather<Stored, 4>(from, step, count, to);
-        gather<Stored, 0>(from, step, count, to);
-      }
-    });
-  }
-  with_widening<Work>(channel.widen, [&](auto widened) {
-    for (int i = 0; i < count; ++i) to[i] = widened(to[i]);
-  });
-}
+/// What all spans of a job share.
+struct span_task {
+  paired_rows rows;
+  work_type work = work_type::u8;
+  instruction_set set = instruction_set::baseline;
+  /// As in `scan_job`.
+  std::uint8_t* marks = nullptr;
+};
 
 /// One widened sample for each pixel of `pixels`: in `scratch`, or where they lie if that serves.
 template <class Work>
-Work const* read_span(channel_rows const& channel, span pixels, std::int64_t top,
-                      span_array<Work>& scratch) {
-  auto const* const from = channel.address(pixels.start, top);
-  auto const shift = channel.shift_x;
-  if (sizeof(Work) == 1 && shift == 0 && channel.step == 1 &&
-      channel.widen.how == widening::kind::none) {
-    return reinterpret_cast<Work const*>(from);
+Work const* read_span(span_task const& task, channel_rows const& channel, span pixels,
+                      span_array<Work>& scratch);
+
+/// Reads both images' samples over a span, one channel at a time.
+template <class Work>
+class span_pair {
+ public:
+  span_pair(span_task const& task, span pixels) : task_{task}, pixels_{pixels} {
+    auto const& rows = task.rows;
+    if (rows.ignored == nullptr) return;
+    auto const first = rows.index_of(pixels.start);
+    auto const* const begin = rows.ignored + first / 64;
+    auto const* const end = rows.ignored + (first + pixels.count - 1) / 64 + 1;
+    masked_ = std::any_of(begin, end, [](std::uint64_t word) { return word != 0; });
+    for (int i = 0; masked_ && i < pixels.count; i += 8) {
+      auto const bits = rows.ignored_bits(first + i, std::min(8, pixels.count - i));
+      // Copies the bits to all eight bytes, and keeps bit k in byte k.
+      std::uint64_t const spread = bits * 0x0101'0101'0101'0101 & 0x8040'2010'0804'0201;
+      std::memcpy(&ignored_[i], &spread, sizeof spread);
+    }
   }
-  span_array<Work> subsampled;
-  int const stored = (pixels.count + (1 << shift) - 1) >> shift;
-  read_samples(channel, from, stored, shift == 0 ? scratch.data() : subsampled.data());
-  if (shift == 1) {
-    for (int i = 0; i < stored; ++i) scratch[2 * i] = scratch[2 * i + 1] = subsampled[i];
-  } else if (shift > 1) {
-    for (int i = 0; i < pixels.count; ++i) scratch[i] = subsampled[i >> shift];
+
+  /// The samples of a and of b, valid until the next call. Ignored pixels come out equal.
+  std::array<Work const*, 2> read(int channel) {
+    auto const* const a = read_span(task_, task_.rows.channels[channel].a, pixels_, scratch_[0]);
+    auto const* const b = read_span(task_, task_.rows.channels[channel].b, pixels_, scratch_[1]);
+    if (!masked_) return {a, b};
+    for (int i = 0, count = pixels_.count; i < count; ++i) {
+      Work const one = a[i];
+      Work const other = b[i];
+      scratch_[2][i] = ignored_[i] != 0 ? one : other;
+    }
+    return {a, scratch_[2].data()};
   }
-  return scratch.data();
-}
+
+ private:
+  static_assert(std::endian::native == std::endian::little);
+
+  span_array<Work, std::uint8_t> ignored_;
+  std::array<span_array<Work>, 3> scratch_;
+  span_task const& task_;
+  span pixels_;
+  bool masked_ = false;
+};
 
 }  // namespace pxcmp::cpu

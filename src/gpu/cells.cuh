@@ -3,7 +3,7 @@
 //
 //     work                  the type that distances are measured in
 //     count(arguments)      how many cells there are
-//     start(cell)           the index of a cell's first pixel
+//     start(cell)           the index of a cell's first pixel, for the search
 //     add(cell, counts)     compares a cell
 //
 // `add` may give the cell's first pixel as `worst`, since finding the true one each time would be
@@ -11,8 +11,9 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
+#include "core/appearance_rule.hpp"
+#include "core/block_rule.hpp"
 #include "gpu/scan_launch.hpp"
 
 namespace pxcmp::gpu {
@@ -23,8 +24,8 @@ __device__ inline paired_rows rows_in(scan_arguments const& arguments) {
   return rows;
 }
 
-/// One pixel each, in any layout.
-template <class Work>
+/// One pixel each, in any layout. `Forgiving` is apart because it takes many registers.
+template <class Work, bool Forgiving = false>
 struct pixel_cells {
   using work = Work;
 
@@ -45,173 +46,41 @@ struct pixel_cells {
     auto const place = rows.place_of(index);
     auto const pixel = rows.measure<Work>(place);
     counts.add_distances(pixel, index);
-    if (pixel.peak > threshold<Work>(rows.tolerance)) {
+    if (pixel.peak > threshold<Work>(rows.tolerance) &&
+        !(Forgiving && is_forgiven<Work>(rows, place))) {
       counts.add_changes(1, index, bounds::between(place, place));
     }
   }
 };
 
-/// The distances within a group, and a bit for each sample whose distance is a change.
-template <class Work>
-struct group_distances {
-  distances<Work> all;
-  std::uint64_t changed = 0;
-};
-
-struct group {
-  std::uint32_t words[group_words];
-
-  /// Each byte is read once, so it is the first to leave the caches.
-  __device__ static group load_from(std::byte const* address) {
-    group loaded;
-#pragma unroll
-    for (int i = 0; i < group_words / 4; ++i) {
-      auto const part = __ldcs(reinterpret_cast<uint4 const*>(address) + i);
-      loaded.words[4 * i] = part.x;
-      loaded.words[4 * i + 1] = part.y;
-      loaded.words[4 * i + 2] = part.z;
-      loaded.words[4 * i + 3] = part.w;
-    }
-    return loaded;
-  }
-
-  template <class Stored>
-  __device__ Stored sample(int position) const {
-    if constexpr (sizeof(Stored) < 4) {
-      constexpr int per_word = 4 / sizeof(Stored);
-      return static_cast<Stored>(words[position / per_word] >>
-                                 position % per_word * 8 * sizeof(Stored));
-    } else {
-      return load<Stored>(words + position * sizeof(Stored) / 4);
-    }
-  }
-};
-
-template <class Stored, class Work>
-__device__ group_distances<Work> measure_group(group const& a, group const& b, double tolerance) {
-  group_distances<Work> found;
-  auto const limit = threshold<Work>(tolerance);
-#pragma unroll
-  for (int i = 0; i < group_bytes / sizeof(Stored); ++i) {
-    auto const gap = distance<Work>(value_of(a.sample<Stored>(i)), value_of(b.sample<Stored>(i)));
-    found.all.add(gap);
-    if (gap > limit) found.changed |= std::uint64_t{1} << i;
-  }
-  return found;
-}
-
-/// Bytes go four to an instruction. One at a time, arithmetic would be the limit, not memory.
-template <>
-__device__ inline group_distances<std::uint32_t> measure_group<std::uint8_t, std::uint32_t>(
-    group const& a, group const& b, double tolerance) {
-  constexpr std::uint32_t each_byte = 0x0101'0101;
-  std::uint32_t const limits = threshold<std::uint8_t>(tolerance) * each_byte;
-  std::uint32_t sum = 0;
-  std::uint32_t squares = 0;
-  std::uint32_t peaks = 0;  // In the high byte of each half.
-  std::uint64_t changed = 0;
-#pragma unroll
-  for (int i = 0; i < group_words; ++i) {
-    auto const gaps = __vabsdiffu4(a.words[i], b.words[i]);
-    sum = __dp4a(gaps, each_byte, sum);
-    squares = __dp4a(gaps, gaps, squares);
-    peaks = __vmaxu2(peaks, __vmaxu2(gaps, gaps << 8));
-    // Each byte is 1 or 0, so weighting them 1, 2, 4 and 8 packs them as bits.
-    changed |= std::uint64_t{__dp4a(__vsetgtu4(gaps, limits), 0x0804'0201U, 0U)} << 4 * i;
-  }
-  return {{max(peaks >> 24, peaks >> 8 & 0xff), sum, squares}, changed};
-}
-
-/// Kept out of line: it is rare, and would crowd the fast path's registers.
-template <class Work>
-__device__ __noinline__ tally<Work> tally_pixels(scan_arguments const& arguments,
-                                                 std::int64_t index, int count) {
-  tally<Work> counts;
-#pragma unroll 1
-  for (int i = 0; i < count; ++i) pixel_cells<Work>{arguments}.add_pixel(index + i, counts);
-  return counts;
-}
-
-/// One group of `packed_runs` each.
-template <class Stored>
-struct group_cells {
-  using work = std::conditional_t<holds<std::uint32_t, Stored>, std::uint32_t, double>;
+/// One block of the rule each.
+struct block_cells {
+  using work = double;
 
   scan_arguments const& arguments;
 
+  __host__ __device__ static std::int64_t across(paired_rows const& rows) {
+    return (rows.width + rows.block - 1) / rows.block;
+  }
   __host__ __device__ static std::int64_t count(scan_arguments const& arguments) {
-    return arguments.packed.runs * arguments.packed.run_groups;
-  }
-  __device__ std::int64_t start(std::int64_t cell) const { return index_of(locate(cell)); }
-
-  __device__ void add(std::int64_t cell, tally<work>& counts) const {
-    auto const& packed = arguments.packed;
-    auto const place = locate(cell);
-    auto const left = packed.run_pixels - place.x * packed.group_pixels;
-    int const pixels = left < packed.group_pixels ? left : packed.group_pixels;
-    if (pixels == packed.group_pixels && add_whole(place, counts)) return;
-    counts.merge(tally_pixels<work>(arguments, index_of(place), pixels));
+    auto const& rows = arguments.rows;
+    return across(rows) * ((rows.rows + rows.block - 1) / rows.block);
   }
 
- private:
-  /// The group's number in its run, and the run's.
-  __device__ point locate(std::int64_t cell) const {
-    if (arguments.packed.runs == 1) return {cell, 0};
-    return divide(cell, arguments.packed.run_groups);
-  }
-
-  __device__ std::int64_t index_of(point place) const {
-    return arguments.rows.top * arguments.rows.width + place.y * arguments.packed.run_pixels +
-           place.x * arguments.packed.group_pixels;
-  }
-
-  /// Returns false, having added nothing, if a mask covers part of a group that differs.
-  __device__ bool add_whole(point place, tally<work>& counts) const {
-    auto const& packed = arguments.packed;
-    auto const a = group::load_from(packed.a + place.y * packed.stride_a + place.x * group_bytes);
-    auto b = group::load_from(packed.b + place.y * packed.stride_b + place.x * group_bytes);
-    std::uint32_t differing = 0;
-#pragma unroll
-    for (int i = 0; i < group_words; ++i) {
-      b.words[i] = (b.words[i] & packed.compared[i]) | (a.words[i] & ~packed.compared[i]);
-      differing |= a.words[i] ^ b.words[i];
+  __device__ void add(std::int64_t cell, tally<double>& counts) const {
+    auto const rows = rows_in(arguments);
+    auto const [column, row] = divide(cell, across(rows));
+    block const area{rows, {column * rows.block, rows.top + row * rows.block}};
+    distances<double> sums;
+    for (std::int32_t c = 0; c < rows.channel_count; ++c) {
+      auto const pair = rows.channels[c];
+      auto const sum = area.sum(rows, [&](point place) {
+        return signed_difference(pair.a.sample<double>(place, rows.top),
+                                 pair.b.sample<double>(place, rows.top));
+      });
+      sums.add(distance(sum, 0.0));
     }
-    if (differing == 0) return true;
-
-    auto const index = index_of(place);
-    if (auto const ignored = arguments.rows.ignored_bits(index, packed.group_pixels);
-        ignored != 0) {
-      return __popcll(ignored) == packed.group_pixels;
-    }
-    auto const found = measure_group<Stored, work>(a, b, arguments.rows.tolerance);
-    counts.add_distances(found.all, index);
-    if (found.changed != 0) add_changes(found.changed, index, counts);
-    return true;
-  }
-
-  __device__ void add_changes(std::uint64_t samples, std::int64_t index,
-                              tally<work>& counts) const {
-    auto const& packed = arguments.packed;
-    // Adding a pixel's low bits to a field of ones carries into its top bit if any of them is set.
-    auto const tops = packed.pixel_starts << (packed.pixel_samples - 1);
-    auto const lows = tops - packed.pixel_starts;
-    auto pixels = (((samples & lows) + lows) | samples) & tops;
-    auto const pixel_at = [&](int bit) { return __popcll(tops & ((std::uint64_t{1} << bit) - 1)); };
-
-    while (pixels != 0) {
-      int const first = pixel_at(__ffsll(static_cast<long long>(pixels)) - 1);
-      auto const place = arguments.rows.place_of(index + first);
-      // A group may run on into later rows.
-      auto in_row = pixels;
-      if (auto const row_end = first + arguments.rows.width - place.x;
-          row_end < packed.group_pixels) {
-        in_row &= (std::uint64_t{1} << row_end * packed.pixel_samples) - 1;
-      }
-      int const last = pixel_at(63 - __clzll(static_cast<long long>(in_row)));
-      counts.add_changes(__popcll(in_row), index + first,
-                         bounds::between(place, {place.x + last - first, place.y}));
-      pixels ^= in_row;
-    }
+    area.add_to(counts, rows, sums.peak);
   }
 };
 

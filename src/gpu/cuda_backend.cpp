@@ -17,15 +17,16 @@ std::int64_t band_rows(scan_job const& job) {
 
   auto rows = job.a.rows;
   if (job.plan.work == work_type::u16) {
-    rows = std::min(rows, max_u16_samples / (job.width * std::ssize(job.plan.channels)));
+    rows = std::min(rows, max_u16_samples / (job.size.width * std::ssize(job.plan.channels)));
   }
   if (job.a.memory == memory_space::host || job.b.memory == memory_space::host) {
-    auto const all_bytes = std::max(packed_bytes(job.plan.layout_a, job.width, 0, job.a.rows),
-                                    packed_bytes(job.plan.layout_b, job.width, 0, job.a.rows));
+    auto const all_bytes = std::max(packed_bytes(job.plan.layout_a, job.size.width, 0, job.a.rows),
+                                    packed_bytes(job.plan.layout_b, job.size.width, 0, job.a.rows));
     auto const bands = static_cast<std::int64_t>((all_bytes + upload_bytes - 1) / upload_bytes);
     rows = std::min(rows, (job.a.rows + bands - 1) / bands);
   }
-  return std::max<std::int64_t>(rows, 1);
+  if (rows == job.a.rows) return rows;
+  return std::max<std::int64_t>(rows / job.rule.block, 1) * job.rule.block;
 }
 
 class cuda_backend final : public backend {
@@ -40,7 +41,7 @@ class cuda_backend final : public backend {
     for (auto& lane : lanes_) static_cast<void>(lane.collect());
     auto const* const mask = resident_mask(job.ignored);
     auto const rows = band_rows(job);
-    if (rows == job.a.rows) {
+    if (rows >= job.a.rows) {
       lanes_[0].start_async(job, mask);
       return lanes_[0].collect();
     }

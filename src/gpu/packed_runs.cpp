@@ -22,19 +22,20 @@ bool is_plainly_interleaved(channel_plan const& plan) {
 }  // namespace
 
 packed_runs find_packed_runs(scan_job const& job) {
-  if (!is_plainly_interleaved(job.plan)) return {};
+  if (!is_plainly_interleaved(job.plan) || job.rule.block > 1 || job.rule.look.forgives())
+    return {};
   auto const [a, stride_a] = job.a.planes.front();
   auto const [b, stride_b] = job.b.planes.front();
   auto const pixel_bytes = job.plan.layout_a.planes.front().pixel_bytes;
   bool const gapless =
-      job.a.rows == 1 || (stride_a == job.width * pixel_bytes && stride_b == stride_a);
+      job.a.rows == 1 || (stride_a == job.size.width * pixel_bytes && stride_b == stride_a);
   auto const starts = reinterpret_cast<std::intptr_t>(a) | reinterpret_cast<std::intptr_t>(b) |
                       (gapless ? 0 : stride_a | stride_b);
   if (starts % 16 != 0) return {};
 
   packed_runs packed{a, b, stride_a, stride_b};
   packed.runs = gapless ? 1 : job.a.rows;
-  packed.run_pixels = gapless ? job.width * job.a.rows : job.width;
+  packed.run_pixels = gapless ? job.size.width * job.a.rows : job.size.width;
   packed.type = job.plan.channels.front().a.type;
   auto const sample_bytes = size_of(packed.type);
   packed.pixel_samples = pixel_bytes / sample_bytes;

@@ -20,10 +20,15 @@ void scan_lane::start_async(scan_job const& job, std::uint64_t const* mask) {
   bool const upload_b = job.b.memory == memory_space::host;
   auto* const on =
       upload_a && upload_b ? stream_.get() : static_cast<cudaStream_t>(job.stream.handle);
-  strip a;
-  strip b;
-  if (upload_a) a = upload_async(job.a, job.plan.layout_a, job.width, staging_a_, on);
-  if (upload_b) b = upload_async(job.b, job.plan.layout_b, job.width, staging_b_, on);
+  auto const upload = [&](strip const& pixels, pixel_layout const& layout, staging& room) {
+    auto const top = std::max<std::int64_t>(0, pixels.top - job.rule.reach());
+    auto const bottom = std::min(job.size.height, pixels.bottom() + job.rule.reach());
+    auto const resident =
+        upload_async(rows_of(pixels, layout, top, bottom - top), layout, job.size.width, room, on);
+    return rows_of(resident, layout, pixels.top, pixels.rows);
+  };
+  auto const a = upload_a ? upload(job.a, job.plan.layout_a, staging_a_) : strip{};
+  auto const b = upload_b ? upload(job.b, job.plan.layout_b, staging_b_) : strip{};
   launch_async(job.with_strips(upload_a ? a : job.a, upload_b ? b : job.b), mask, on);
 }
 
@@ -60,8 +65,9 @@ void scan_lane::launch_async(scan_job const& job, std::uint64_t const* mask, cud
   job.plan.bind(job.a, job.b, channels_);
   arguments_ = {.rows = job.paired(nullptr, mask),
                 .packed = find_packed_runs(job),
-                .in_doubles = job.plan.work == work_type::real,
-                .first_only = job.first_only,
+                .in_doubles = job.plan.work == work_type::real || job.rule.block > 1,
+                // With a mask, blocks are not in the order of their first pixels.
+                .first_only = job.first_only && job.rule.block == 1,
                 .state = reinterpret_cast<scan_state*>(state_.data())};
   if (channels_.size() <= scan_arguments::max_inline_channels) {
     std::copy(channels_.begin(), channels_.end(), arguments_.inline_channels);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cub/warp/warp_reduce.cuh>
+#include <cuda/atomic>
 
 #include "gpu/cells.cuh"
 #include "gpu/scan_answer.hpp"
@@ -80,6 +81,11 @@ __device__ inline void pool(scan_state& state, tally<double> const& counts) {
   state.of_block[blockIdx.x] = counts;
 }
 
+/// Lighter than `__threadfence`, which is sequentially consistent.
+__device__ inline void fence(cuda::memory_order order) {
+  cuda::atomic_thread_fence(order, cuda::thread_scope_device);
+}
+
 __device__ inline void send(scan_arguments const& arguments, std::int64_t position,
                             std::uint64_t word) {
   static_cast<std::uint64_t volatile*>(arguments.answer)[position] = word;
@@ -91,13 +97,13 @@ __device__ inline bool is_last_with_news(scan_arguments const& arguments, bool r
                                          bool differs) {
   bool news = false;
   if (reports) {
-    if (differs) __threadfence();
+    if (differs) fence(cuda::memory_order_release);
     // Block 0 takes back what the others add, so the count is 0 only once all have finished.
     unsigned const step = (blockIdx.x == 0 ? 1 - gridDim.x : 1) << 16 | (differs ? 1 : 0);
     unsigned const progress = atomicAdd(&arguments.state->progress, step) + step;
     if (progress == 0) send(arguments, 0, all_equal_word);
     news = progress != 0 && progress >> 16 == 0;
-    if (news) __threadfence();
+    if (news) fence(cuda::memory_order_acquire);
   }
   return __syncthreads_or(news) != 0;
 }
@@ -124,7 +130,7 @@ __device__ tally<Work> take_pooled(scan_state& state) {
 }
 
 /// Sends thread 0's `counts` to the host, with their witnesses.
-template <int Threads, class Work>
+template <class Cells, int Threads, class Work>
 __device__ void publish(scan_arguments const& arguments, tally<Work> const& counts) {
   __shared__ cub::Uninitialized<answer_tally<sum_type<Work>>> storage;
   auto& answer = storage.Alias();
@@ -136,7 +142,7 @@ __device__ void publish(scan_arguments const& arguments, tally<Work> const& coun
 
   if (threadIdx.x < 32) {
     // The host may start the next scan, on any stream, as soon as it has the answer.
-    __threadfence();
+    fence(cuda::memory_order_release);
     if (threadIdx.x < tally_words) {
       send(arguments, threadIdx.x, reinterpret_cast<std::uint64_t const*>(&answer)[threadIdx.x]);
     }
@@ -150,7 +156,9 @@ __device__ void publish(scan_arguments const& arguments, tally<Work> const& coun
        i < witnesses.end() * per_witness; i += Threads - 32) {
     auto const& pair = rows.channels[i % per_witness / 2];
     auto const place = rows.place_of(witnesses.index_of(i / per_witness));
-    auto const value = (i % 2 == 0 ? pair.a : pair.b).sample<double>(place, rows.top);
+    auto const& channel = i % 2 == 0 ? pair.a : pair.b;
+    auto const value = std::is_same_v<Cells, block_cells> ? reported_sample(rows, channel, place)
+                                                          : channel.sample<double>(place, rows.top);
     auto const tidy = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value;
     send(arguments, tally_words + i, load<std::uint64_t>(&tidy));
   }

@@ -85,7 +85,7 @@ TEST_CASE("a change on either side of a tile's edge is found") {
   // Groups, warps and blocks on the GPU; spans, skips and tasks on the CPU.
   extent const size{1031, 257};
   test_image const a{size, grey8};
-  for (int const edge : {48, 32 * 48, 2048, 256 * 48, 512 * 48, 1 << 15, 1 << 18}) {
+  for (int const edge : {48, 32 * 48, 2048, 256 * 48, 512 * 48, 1 << 16, 1 << 18}) {
     CAPTURE(edge);
     auto b = a;
     for (int const index : {edge, edge - 1}) {

@@ -57,19 +57,14 @@ class image_pair {
     auto const format = own.format();
     auto const other_type = other.format().sample;
     if (name == "A" && !has_alpha(format)) {
-      if (is_float(other_type)) return 1;
-      return is_unsigned(other_type) ? unsigned_opaque(format.sample, other_type)
-                                     : std::floor(span_of(other_type) / 2);
+      double const top =
+          is_unsigned(other_type) ? span_of(other_type) : std::floor(span_of(other_type) / 2);
+      return widened(is_float(other_type) ? 1 : top, other_type, format.sample);
     }
     int stored = format.channels < 3 ? 0 : channel;
     if (name == "A") stored = format.channels == 2 ? 1 : 3;
     if (name[0] == 'C') stored = std::stoi(name.substr(1));
-    bool const alone = name == "A" && !has_alpha(other.format()) && !is_unsigned(other_type);
-    return widened(own.get(place, stored), format.sample, alone ? format.sample : other_type);
-  }
-
-  static double unsigned_opaque(sample_type own, sample_type other) {
-    return std::max(span_of(other), is_unsigned(own) ? span_of(own) : 0);
+    return widened(own.get(place, stored), format.sample, other_type);
   }
 
   test_image const& a_;

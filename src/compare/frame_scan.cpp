@@ -1,0 +1,138 @@
+#include "compare/frame_scan.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace pxcmp {
+namespace {
+
+appearance appearance_of(channel_plan const& plan, compare_options const& options) {
+  if (!options.perceptual && !options.forgive_anti_aliasing) return {};
+  for (auto const model : {plan.layout_a.model, plan.layout_b.model}) {
+    if (model != colour_model::grey && model != colour_model::rgb) {
+      throw usage_error{"perceptual tolerance and anti-aliasing need grey or RGB images"};
+    }
+  }
+  std::uint8_t const colours = plan.channels.front().name == "R" ? 3 : 1;
+  return {options.perceptual ? static_cast<float>(*options.perceptual) : appearance::off,
+          static_cast<float>(plan.full_range), colours,
+          plan.channels.size() > colours && plan.channels[colours].name == alpha_name,
+          options.forgive_anti_aliasing};
+}
+
+std::int64_t allowed_changes(amount allow, std::int64_t pixels) {
+  auto const all = static_cast<double>(pixels);
+  return static_cast<std::int64_t>(std::min(allow.of(all), all));
+}
+
+/// Rows `top` to `bottom` of the common part, in its coordinates. It begins at `start` in `pixels`.
+strip common_rows(strip const& pixels, pixel_layout const& layout, point start, std::int64_t top,
+                  std::int64_t bottom) {
+  auto rows = rows_of(pixels, layout, top + start.y, bottom - top);
+  rows.top = top;
+  for (std::size_t i = 0; i < rows.planes.size(); ++i) {
+    rows.planes[i].data += layout.planes[i].row_bytes(start.x);
+  }
+  return rows;
+}
+
+/// Blocks decide what changed, but the sums are those of the samples, from a scan of their own.
+scan_result scan(backend& device, scan_job const& job) {
+  if (job.rule.block == 1) return device.scan(job);
+  auto by_sample = job;
+  by_sample.rule = {};
+  by_sample.marks = nullptr;
+  auto const samples = device.scan(by_sample);
+  if (!samples.differs) return samples;
+  auto blocks = device.scan(job);
+  blocks.differs = true;
+  blocks.counts.sum = samples.counts.sum;
+  blocks.counts.squares = samples.counts.squares;
+  return blocks;
+}
+
+}  // namespace
+
+frame_scan::frame_scan(engine& tools, channel_plan const& plan, frame_overlap const& overlap,
+                       compare_options const& options, cuda_stream stream,
+                       row_watcher const& watcher)
+    : engine_{tools},
+      plan_{plan},
+      overlap_{overlap},
+      size_{overlap.size},
+      a_{plan.layout_a, overlap.start_a},
+      b_{plan.layout_b, overlap.start_b},
+      rule_{options.tolerance.of(plan.full_range), options.block, appearance_of(plan, options)},
+      stream_{stream},
+      watcher_{watcher},
+      compared_pixels_{size_.pixels() - tools.ignored().count()},
+      allowed_{allowed_changes(options.allow, compared_pixels_)},
+      first_only_{options.goal != compare_goal::statistics && allowed_ == 0 && !watcher} {}
+
+void frame_scan::add_rows(strip const& a, strip const& b) {
+  if (a.rows == size_.height && b.rows == size_.height && a_.start == point{} &&
+      b_.start == point{} && a.top == 0 && b.top == 0) {
+    return compare(a, b);
+  }
+  auto const [top, bottom] = overlap_.rows_in_both(a, b);
+  if (top >= bottom) return;
+  if (rule_.block > 1 || rule_.reach() > 0) return add_joined(a, b, top, bottom);
+  compare(common_rows(a, a_.layout, a_.start, top, bottom),
+          common_rows(b, b_.layout, b_.start, top, bottom));
+}
+
+bool frame_scan::failed() const {
+  return first_only_ ? found_.counts.first != no_index : found_.counts.changed > allowed_;
+}
+
+void frame_scan::add_joined(strip const& a, strip const& b, std::int64_t top, std::int64_t bottom) {
+  auto const ready = bottom == size_.height
+                         ? bottom
+                         : std::max(waiting_, bottom - bottom % rule_.block - rule_.reach());
+  auto const join = [&](side& image, strip const& pixels) {
+    bool const is_whole =
+        pixels.top <= image.start.y && pixels.bottom() >= image.start.y + size_.height;
+    if (is_whole) return common_rows(pixels, image.layout, image.start, waiting_, ready);
+    image.window.append(common_rows(pixels, image.layout, image.start, top, bottom), image.layout,
+                        size_.width, std::max<std::int64_t>(0, waiting_ - rule_.reach()));
+    return rows_of(image.window.rows(), image.layout, waiting_, ready - waiting_);
+  };
+  auto const rows_a = join(a_, a);
+  auto const rows_b = join(b_, b);
+  if (ready > std::exchange(waiting_, ready)) compare(rows_a, rows_b);
+}
+
+void frame_scan::compare(strip const& a, strip const& b) {
+  device_ = &engine_.backend_for(a, b);
+  scan_job const job{plan_, a, b, size_, rule_, engine_.ignored().mask(), first_only_, stream_};
+  if (watcher_) return compare_watched(job);
+  found_.merge(scan(*device_, job));
+}
+
+void frame_scan::compare_watched(scan_job const& whole) {
+  if (whole.a.memory != memory_space::host || whole.b.memory != memory_space::host) {
+    throw usage_error{"regions and pictures need pixels in host memory"};
+  }
+  // Bands bound the memory for marks.
+  constexpr std::int64_t band_pixels = 1 << 21;
+  auto const band_rows = (band_pixels / size_.width / rule_.block + 1) * rule_.block;
+  for (auto top = whole.a.top; top < whole.a.bottom(); top += band_rows) {
+    auto const rows = std::min(band_rows, whole.a.bottom() - top);
+    auto const a = rows_of(whole.a, a_.layout, top, rows);
+    auto const b = rows_of(whole.b, b_.layout, top, rows);
+    auto job = whole.with_strips(a, b);
+    marks_.resize(rows * size_.width);
+    job.marks = marks_.data();
+    auto const band = scan(*device_, job);
+    found_.merge(band);
+
+    bool const changed = band.counts.changed > 0;
+    // Only the CPU marks pixels. It agrees with the GPU on which changed.
+    if (changed && device_ != &engine_.cpu_backend())
+      static_cast<void>(engine_.cpu_backend().scan(job));
+    watcher_({job, changed ? marks_.data() : nullptr});
+    if (changed) marks_.clear();
+  }
+}
+
+}  // namespace pxcmp

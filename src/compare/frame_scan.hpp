@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "compare/engine.hpp"
+#include "compare/frame_overlap.hpp"
+#include "compare/row_window.hpp"
+#include "core/backend.hpp"
+
+namespace pxcmp {
+
+/// Rows that were just compared, in the coordinates of the frames' common part.
+struct compared_rows {
+  /// The rows of both images, with their plan, width, rule and ignored pixels.
+  scan_job const& job;
+  /// A byte for each pixel, row after row: 1 if it changed, else 0. Null if none changed.
+  std::uint8_t const* marks;
+};
+
+using row_watcher = std::function<void(compared_rows const&)>;
+
+/// Takes the strips of one pair of frames to a back end, joined where the rule needs more rows.
+class frame_scan {
+ public:
+  /// All references must outlive the scan, and `tools.ignored()` must be up to date.
+  /// @throws usage_error if the options do not suit these channels.
+  frame_scan(engine& tools, channel_plan const& plan, frame_overlap const& overlap,
+             compare_options const& options, cuda_stream stream, row_watcher const& watcher);
+
+  /// Compares the rows of the common part that both strips hold, as far as the rule yet allows.
+  void add_rows(strip const& a, strip const& b);
+
+  [[nodiscard]] scan_result const& found() const { return found_; }
+  /// More pixels changed than are allowed.
+  [[nodiscard]] bool failed() const;
+  [[nodiscard]] std::int64_t compared_pixels() const { return compared_pixels_; }
+  /// The back end that took the latest rows, if any did.
+  [[nodiscard]] backend const* device() const { return device_; }
+
+ private:
+  /// One of the two images.
+  struct side {
+    pixel_layout const& layout;
+    point start;
+    row_window window;
+  };
+
+  void add_joined(strip const& a, strip const& b, std::int64_t top, std::int64_t bottom);
+  void compare(strip const& a, strip const& b);
+  void compare_watched(scan_job const& whole);
+
+  engine& engine_;
+  channel_plan const& plan_;
+  frame_overlap const& overlap_;
+  extent size_;
+  side a_;
+  side b_;
+  scan_rule rule_;
+  cuda_stream stream_;
+  row_watcher const& watcher_;
+  std::int64_t compared_pixels_;
+  std::int64_t allowed_;
+  bool first_only_;
+
+  /// The first row that waits for more rows below it.
+  std::int64_t waiting_ = 0;
+  std::vector<std::uint8_t> marks_;
+  backend* device_ = nullptr;
+  scan_result found_;
+};
+
+}  // namespace pxcmp

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/backend.hpp"
+#include "cpu/span.hpp"
+
+namespace pxcmp::cpu {
+
+/// Clears the flags of those pixels in a span for which `is_forgiven` holds.
+void forgive_span(span_task const& task, span pixels, std::uint8_t* flags);
+
+}  // namespace pxcmp::cpu
