@@ -1,5 +1,8 @@
 # The two kinds of target under src/, and the library that they add up to.
 
+include(GNUInstallDirs)
+include(${CMAKE_CURRENT_LIST_DIR}/module_folder.cmake)
+
 # Where modules lie, from the build folder and from an install prefix.
 set(PXCMP_MODULE_SUBDIR lib/pxcmp)
 
@@ -20,6 +23,7 @@ function(pxcmp_add_module name)
     PREFIX "" OUTPUT_NAME ${name}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PXCMP_MODULE_SUBDIR})
   add_dependencies(pxcmp_modules ${target})
+  install(TARGETS ${target} DESTINATION ${PXCMP_MODULE_SUBDIR})
 endfunction()
 
 # pxcmp_add_layer(NAME SOURCES file... [USES layer...] [LIBRARIES library...])
@@ -30,16 +34,26 @@ function(pxcmp_add_layer name)
   list(TRANSFORM arg_USES PREPEND pxcmp_)
   add_library(pxcmp_${name} STATIC ${arg_SOURCES})
   target_link_libraries(pxcmp_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_LIBRARIES})
-  target_include_directories(pxcmp_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                           PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(pxcmp_${name}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+    PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_features(pxcmp_${name} PUBLIC cxx_std_20)
-  target_link_libraries(pxcmp INTERFACE pxcmp_${name})
+  target_link_libraries(pxcmp_layers INTERFACE pxcmp_${name})
+  if(PROJECT_IS_TOP_LEVEL)
+    install(TARGETS pxcmp_${name} EXPORT pxcmp-targets DESTINATION ${PXCMP_MODULE_SUBDIR})
+  endif()
 endfunction()
 
-# The library that users link. It shows them include/ and nothing of src/.
+# Every layer, showing include/ and nothing of src/. Our own programs link this, and find the modules
+# from where they lie themselves.
+add_library(pxcmp_layers INTERFACE)
+add_dependencies(pxcmp_layers pxcmp_modules)
+
+# What other projects link.
 add_library(pxcmp INTERFACE)
 add_library(pxcmp::pxcmp ALIAS pxcmp)
-add_dependencies(pxcmp pxcmp_modules)
+target_link_libraries(pxcmp INTERFACE pxcmp_layers)
+pxcmp_tell_module_folder(pxcmp ${PROJECT_BINARY_DIR}/${PXCMP_MODULE_SUBDIR})
 
 # pxcmp_vectorise(file...)
 #

@@ -11,6 +11,9 @@
 
 #include "pxcmp/error.hpp"
 
+/// Defined by the CMake package, in the projects that link it.
+extern "C" [[gnu::weak]] char const* pxcmp_module_folder();
+
 namespace pxcmp {
 namespace {
 
@@ -30,9 +33,10 @@ fs::path own_folder() {
 
 fs::path find_module(std::string_view name) {
   static fs::path const here = own_folder();
+  fs::path const configured = pxcmp_module_folder != nullptr ? pxcmp_module_folder() : "";
   auto const file = fmt::format("{}.so", name);
-  for (auto const& folder : {here / PXCMP_MODULE_SUBDIR, here.parent_path() / PXCMP_MODULE_SUBDIR,
-                             here, fs::path{PXCMP_CONFIGURED_MODULE_DIR}}) {
+  for (auto const& folder :
+       {here / PXCMP_MODULE_SUBDIR, here.parent_path() / PXCMP_MODULE_SUBDIR, here, configured}) {
     std::error_code unreadable;
     if (folder.is_absolute() && fs::exists(folder / file, unreadable)) return folder / file;
   }

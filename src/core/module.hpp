@@ -2,12 +2,13 @@
 
 #include <string_view>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it expands to a definition, not an expression.
 /// Exports `function` as the one entry point of the module being compiled.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it expands to a definition, not an expression.
 #define PXCMP_MODULE_ENTRY(function)                                     \
   extern "C" [[gnu::visibility("default")]] void* pxcmp_module_entry() { \
     return reinterpret_cast<void*>(&(function));                         \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace pxcmp {
 

@@ -71,7 +71,7 @@ std::pair<comparison, std::vector<std::uint8_t>> compare_in_strips(test_image co
 }
 
 /// Every subject, and any cutting into strips, must find exactly the `expected` pixels changed.
-void check_changes(test_image const& a, test_image const& b, compare_options options,
+void check_changes(test_image const& a, test_image const& b, compare_options const& options,
                    std::vector<std::uint8_t> const& expected) {
   auto const [in_strips, marks] = compare_in_strips(a, b, options);
   REQUIRE(marks == expected);

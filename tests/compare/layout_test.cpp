@@ -93,27 +93,30 @@ TEST_CASE("YUV depths widen by shifting, whichever end of the word holds the bit
   }
 }
 
+/// A frame with a few samples set. `full` gets the same pixels with no subsampling.
+frame sparse_yuv420(test_image& full, std::mt19937& random) {
+  auto const size = full.size();
+  auto const half_width = (size.width + 1) / 2;
+  std::vector<std::vector<std::uint8_t>> planes(3);
+  for (int c = 0; c < 3; ++c) {
+    planes[c].resize(c == 0 ? size.pixels() : half_width * ((size.height + 1) / 2));
+    for (auto& sample : planes[c]) sample = random() % 20 == 0 ? random() % 9 : 0;
+    for (std::int64_t i = 0; i < size.pixels(); ++i) {
+      auto const [x, y] = divide(i, size.width);
+      full.set({x, y}, c, planes[c][c == 0 ? i : y / 2 * half_width + x / 2]);
+    }
+  }
+  return frame_over(yuv420(sample_type::u8, 255), size, planes);
+}
+
 TEST_CASE("a subsampled sample counts as each pixel it covers, however the rows arrive") {
   for (unsigned seed = 0; seed < 40; ++seed) {
     CAPTURE(seed);
     std::mt19937 random{seed};
     auto const below = [&](std::int64_t limit) { return static_cast<int>(random() % limit); };
     extent const size{1 + below(seed % 8 == 0 ? 4500 : 70), 1 + below(11)};
-    auto const half_width = (size.width + 1) / 2;
-    std::vector<frame> frames;
     std::vector<test_image> full(2, test_image{size, rgb8});
-    for (auto& image : full) {
-      std::vector<std::vector<std::uint8_t>> planes(3);
-      for (int c = 0; c < 3; ++c) {
-        planes[c].resize(c == 0 ? size.pixels() : half_width * ((size.height + 1) / 2));
-        for (auto& sample : planes[c]) sample = below(20) == 0 ? below(9) : 0;
-        for (std::int64_t i = 0; i < size.pixels(); ++i) {
-          auto const [x, y] = divide(i, size.width);
-          image.set({x, y}, c, planes[c][c == 0 ? i : y / 2 * half_width + x / 2]);
-        }
-      }
-      frames.push_back(frame_over(yuv420(sample_type::u8, 255), size, planes));
-    }
+    std::vector const frames{sparse_yuv420(full[0], random), sparse_yuv420(full[1], random)};
 
     compare_options const options{.tolerance = {1.0 * below(3)}};
     pair_scan scan{tools(), options};

@@ -1,5 +1,3 @@
-find_package(JPEG REQUIRED)
-
 pxcmp_add_layer(io_jpeg
   SOURCES block_arrays.cpp decompressor.cpp huffman_decoder.cpp huffman_table.cpp jpeg_reader.cpp
           scan_bits.cpp

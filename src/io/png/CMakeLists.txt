@@ -1,12 +1,8 @@
-pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
-# Only its Adler-32 is used, which is not worth the time to load a shared library.
-find_library(PXCMP_DEFLATE_LIBRARY NAMES libdeflate.a deflate REQUIRED)
-
 pxcmp_add_layer(io_png
   SOURCES adam7.cpp canvas.cpp chunk_stream.cpp image_decoder.cpp metadata.cpp pass_decoder.cpp
           pixel_expander.cpp png_reader.cpp unfilter.cpp zlib_stream.cpp
   USES io_base
-  LIBRARIES PkgConfig::isal ${PXCMP_DEFLATE_LIBRARY})
+  LIBRARIES PkgConfig::isal pxcmp::deflate)
 set_source_files_properties(pixel_expander.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # add_wavefront(VECTOR_BYTES flag...)

@@ -1,0 +1,35 @@
+# The relocatable install tree and the Debian package. Modules and layers install themselves where
+# they are defined.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS pxcmp_program)
+install(DIRECTORY include/pxcmp TYPE INCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(FILES ${PROJECT_BINARY_DIR}/app/pxcmp.1 DESTINATION share/man/man1)
+install(FILES app/shell/pxcmp.bash DESTINATION share/bash-completion/completions RENAME pxcmp)
+install(FILES app/shell/_pxcmp DESTINATION share/zsh/vendor-completions)
+
+set(package_dir lib/cmake/pxcmp)
+install(TARGETS pxcmp_layers EXPORT pxcmp-targets)
+install(EXPORT pxcmp-targets NAMESPACE pxcmp:: DESTINATION ${package_dir})
+configure_package_config_file(cmake/pxcmp-config.cmake.in pxcmp-config.cmake
+  INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(pxcmp-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/dependencies.cmake cmake/module_folder.cmake
+              ${PROJECT_BINARY_DIR}/pxcmp-config.cmake
+              ${PROJECT_BINARY_DIR}/pxcmp-config-version.cmake
+        DESTINATION ${package_dir})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The pxcmp authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Says whether and where two images or videos first differ, and when a loop has converged.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libdeflate-dev, libfmt-dev, libisal-dev, libjpeg-dev, nlohmann-json3-dev, pkg-config")
+include(CPack)

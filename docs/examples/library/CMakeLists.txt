@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(pxcmp_examples CXX)
+
+if(PXCMP_REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(pxcmp GIT_REPOSITORY ${PXCMP_REPOSITORY} GIT_TAG ${PXCMP_TAG})
+  FetchContent_MakeAvailable(pxcmp)
+else()
+  find_package(pxcmp REQUIRED)
+endif()
+
+foreach(example compare_files compare_views)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE pxcmp::pxcmp)
+endforeach()

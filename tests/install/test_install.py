@@ -1,0 +1,89 @@
+"""The install tree and the Debian package, moved elsewhere and used as a user would."""
+
+import re
+import shutil
+
+import pytest
+from conftest import BUILD, CASES, ROOT, output
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    first = tmp_path_factory.mktemp("install") / "first"
+    output("cmake", "--install", BUILD, "--prefix", first)
+    return first.rename(first.with_name("moved here"))
+
+
+def check_reads_each_kind(program, folder):
+    for name, place in [("png_rgb8_?.png", "18,12"), ("exr_float_?.exr", "1,6"),
+                        ("video_luma_?.mkv", "21,2")]:  # fmt: skip
+        pair = [shutil.copy(file, folder) for file in sorted(CASES.glob(name))]
+        assert f" at {place} " in output(program, *pair, status=1, cwd=folder)
+
+
+def test_the_installed_program_reads_a_png_an_exr_and_a_video(prefix, tmp_path):
+    (tmp_path / "link").symlink_to(prefix / "bin/pxcmp")
+    check_reads_each_kind(tmp_path / "link", tmp_path)
+
+
+def test_without_its_modules_the_program_says_so_and_does_not_use_the_builds(prefix, tmp_path):
+    alone = shutil.copy(prefix / "bin/pxcmp", tmp_path)
+    result = output(alone, "--json", *CASES.glob("exr_float_?.exr"), status=2)
+    assert "the module exr_reader.so is missing" in result
+
+
+def test_the_debian_package_holds_a_working_program_and_names_its_needs(tmp_path):
+    output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    (package,) = tmp_path.glob("pxcmp_*.deb")
+    assert "libavcodec" in output("dpkg-deb", "--field", package, "Depends")
+    output("dpkg-deb", "--extract", package, tmp_path / "root")
+    check_reads_each_kind(tmp_path / "root/usr/bin/pxcmp", tmp_path)
+
+
+def test_a_project_finds_the_package_and_reads_an_exr(prefix, check_examples):
+    check_examples(f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_the_man_page_has_the_options_of_every_command(prefix):
+    page = output("groff", "-man", "-Tascii", "-P-cbou", prefix / "share/man/man1/pxcmp.1")
+    for option in ("-t,--tolerance V|V%", "--shard K/N", "--junit FILE", "--max-steps N"):
+        assert re.search(f"^ +{re.escape(option)}", page, re.MULTILINE)
+
+
+COMPLETIONS = [("conv", "converge"), ("--tol", "--tolerance"), ("converge --max-s", "--max-steps"),
+               ("--reader o", "opencv")]  # fmt: skip
+
+
+@pytest.mark.parametrize("typed, completed", COMPLETIONS)
+def test_bash_completes_commands_options_and_values(prefix, tmp_path, typed, completed):
+    script = """. "$1/share/bash-completion/completions/pxcmp"
+        COMP_WORDS=("$1/bin/pxcmp" $2); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        _pxcmp "${COMP_WORDS[0]}" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"
+    """
+    assert output("bash", "-c", script, "-", prefix, typed, cwd=tmp_path) == completed + "\n"
+
+
+@pytest.mark.parametrize("typed, completed", COMPLETIONS)
+def test_zsh_completes_commands_options_and_values(prefix, tmp_path, typed, completed):
+    # Types the words and a tab into a shell on a terminal, whose Enter key saves the line.
+    (tmp_path / ".zshrc").write_text("""
+        path=("$ROOT/bin" $path); fpath=("$ROOT/share/zsh/vendor-completions" $fpath)
+        autoload -U compinit; compinit -u -D
+        save() { print -r -- $BUFFER > line; exit }; zle -N accept-line save; PS1=ready
+    """)
+    script = """zmodload zsh/zpty; export ROOT=$1 ZDOTDIR=$PWD; zpty shell zsh -d -i
+        zpty -r shell seen '*ready*'; zpty -w shell "pxcmp $2"$'\\t'; zpty -r shell >/dev/null; true
+    """
+    output("zsh", "-f", "-c", script, "-", prefix, typed, cwd=tmp_path, timeout=60)
+    assert (tmp_path / "line").read_text().split()[-1] == completed
+
+
+def test_each_cpp_example_in_the_manual_is_part_of_a_compiled_file():
+    def squeezed(text):
+        return " ".join(text.split())
+
+    compiled = [*ROOT.glob("docs/examples/**/*.c[pu]*"), *ROOT.glob("tests/**/*.c[pu]*")]
+    sources = [squeezed(file.read_text()) for file in compiled]
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for example in re.findall(r"```(?:cpp|cuda)\n(.*?)```", page.read_text(), re.DOTALL):
+            assert any(squeezed(example) in source for source in sources), (page.name, example)
