@@ -12,6 +12,7 @@ pxcmp_add_layer(compare
     read_ahead.cpp
     row_window.cpp
     segment_pool.cpp
+    segment_worker.cpp
     segments.cpp
     video_pair.cpp
     yuv_to_rgb.cpp

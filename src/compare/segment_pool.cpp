@@ -2,80 +2,78 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <deque>
 #include <exception>
-#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "compare/segment_worker.hpp"
+
 namespace pxcmp {
 namespace {
 
 using device_kind = device_choice::kind;
 
-/// Roughly what one core decodes in a second, and the time that a GPU needs to repay its start.
+/// Roughly what a core and an NVDEC engine decode in a second.
 constexpr double pixels_per_core_second = 200e6;
-constexpr double seconds_worth_a_gpu = 1.5;
+constexpr double pixels_per_engine_second = 1200e6;
 
-/// A thread's engine and decoders.
-class worker {
- public:
-  worker(split_job const& job, comparator_settings settings, int decoder_threads)
-      : job_{job}, tools_{std::move(settings)}, decoder_threads_{decoder_threads} {}
+/// Starting and ending the driver and its sessions takes about half of this.
+constexpr double seconds_worth_a_gpu = 2;
 
-  void use_gpu() {
-    for (auto const* video : job_.videos) {
-      decoders_.push_back(video->make_gpu_decoder(tools_.device().index));
-    }
-    is_on_gpu_ = true;
+/// No new segment is begun while the frames that a job keeps take more device memory than this.
+constexpr std::int64_t kept_bytes_limit = std::int64_t{4} << 30;
+
+/// The time that all of the CPU would take for so many frames of each video.
+double cpu_seconds(engine const& tools, split_job const& job, std::int64_t frames) {
+  double pixels = 0;
+  for (auto const* video : job.videos) pixels += static_cast<double>(video->header().size.pixels());
+  return static_cast<double>(frames) * pixels / (pixels_per_core_second * tools.threads());
+}
+
+bool is_long(engine const& tools, split_job const& job) {
+  return cpu_seconds(tools, job, job.expected_frames.value_or(0)) > seconds_worth_a_gpu;
+}
+
+bool may_use_gpu(engine const& tools, split_job const& job) {
+  return tools.device().type != device_kind::cpu &&
+         std::all_of(job.videos.begin(), job.videos.end(),
+                     [](auto const* video) { return video->suits_gpu(); });
+}
+
+/// For a job that keeps frames, and so cannot share its work with the CPU.
+bool gpu_alone_wins(engine const& tools, split_job const& job) {
+  // One decoder gains little from more cores than this.
+  constexpr int useful_cores = 8;
+  if (!may_use_gpu(tools, job)) return false;
+  if (tools.device().type == device_kind::cuda) return true;
+  if (job.may_stop_early || !is_long(tools, job)) return false;
+  try {
+    return job.videos.front()->gpu_engines(tools.device().index) * pixels_per_engine_second >
+           std::min(tools.threads(), useful_cores) * pixels_per_core_second;
+  } catch (device_error const& failure) {
+    throw io::cannot_split{failure.what()};
   }
+}
 
-  segment_result examine(segment const& part, std::atomic<bool> const& abandoned,
-                         engine const& log) {
-    if (part.is_equal) return job_.examine({part, {}, tools_, {}});
-    if (is_on_gpu_) {
-      try {
-        return decode(part, abandoned);
-      } catch (device_error const& failure) {
-        log.log(fmt::format("{}; decoding on the CPU", failure.what()));
-      }
-      is_on_gpu_ = false;
-      decoders_.clear();
-    }
-    for (auto side = decoders_.size(); side < job_.videos.size(); ++side) {
-      decoders_.push_back(job_.videos[side]->make_decoder(decoder_threads_));
-    }
-    return decode(part, abandoned);
-  }
-
- private:
-  segment_result decode(segment const& part, std::atomic<bool> const& abandoned) {
-    std::vector<segment_frames> frames;
-    frames.reserve(decoders_.size());
-    for (int side = 0; side < std::ssize(decoders_); ++side) {
-      frames.emplace_back(part, side, *decoders_[side], abandoned);
-    }
-    return job_.examine({part, frames, tools_, decoders_.front()->stream()});
-  }
-
-  split_job const& job_;
-  engine tools_;
-  int decoder_threads_;
-  std::vector<std::unique_ptr<io::gop_decoder>> decoders_;
-  bool is_on_gpu_ = false;
-};
+/// Throws the exception being handled when its turn comes.
+segment_result deferred_failure() {
+  return [thrown = std::current_exception()]() -> bool { std::rethrow_exception(thrown); };
+}
 
 class segment_pool {
  public:
   segment_pool(engine const& tools, split_job const& job)
-      : tools_{tools}, job_{job}, planner_{job.videos}, first_{planner_.next()} {
-    auto const length = first_->is_equal ? usual_gop_frames : first_->end;
-    expected_segments_ = (job.expected_frames.value_or(1 << 30) + length - 1) / length;
-    gpu_may_join_ = tools.device().type != device_kind::cpu &&
-                    std::all_of(job.videos.begin(), job.videos.end(),
-                                [](auto const* video) { return video->suits_gpu(); });
+      : tools_{tools},
+        job_{job},
+        planner_{job.videos},
+        first_{planner_.next().value()},
+        gpu_may_join_{may_use_gpu(tools, job)} {
+    auto const length = first_.is_equal ? usual_gop_frames : first_.end;
+    expected_segments_ = (job.expected_frames.value_or(1 << 30) - 1) / length + 1;
   }
 
   segment_pool(segment_pool const&) = delete;
@@ -89,24 +87,23 @@ class segment_pool {
 
   void run() {
     std::unique_lock lock{mutex_};
-    bool const gpu_leads = gpu_may_join_ && tools_.device().type == device_kind::cuda;
+    bool const gpu_leads =
+        gpu_may_join_ && (job_.keeps_frames || tools_.device().type == device_kind::cuda);
     if (gpu_leads) start_gpu_workers();
-    if (!gpu_leads || cpu_seconds(job_.expected_frames.value_or(0)) > seconds_worth_a_gpu) {
-      start_cpu_workers();
-    }
-    while (committed_ != total_) {
+    if (!gpu_leads || (!job_.keeps_frames && is_long(tools_, job_))) start_cpu_workers();
+    while (!is_planned_ || !line_.empty()) {
       if (failed_start_) std::rethrow_exception(failed_start_);
       if (gpu_pays()) start_gpu_workers();
-      auto result = results_.extract(committed_);
-      if (result.empty()) {
+      if (line_.empty() || !line_.front().result) {
         changed_.wait(lock);
         continue;
       }
+      auto& oldest = line_.front();
       lock.unlock();
-      if (!result.mapped()()) return;
-      result = {};
+      if (!std::exchange(oldest.result, {})()) return;
       lock.lock();
-      ++committed_;
+      done_frames_ = oldest.end;
+      line_.pop_front();
       changed_.notify_all();
     }
   }
@@ -114,43 +111,48 @@ class segment_pool {
  private:
   static constexpr std::int64_t usual_gop_frames = 250;
 
-  [[nodiscard]] double cpu_seconds(std::int64_t frames) const {
-    double pixels = 0;
-    for (auto const* video : job_.videos)
-      pixels += static_cast<double>(video->header().size.pixels());
-    return static_cast<double>(frames) * pixels / (pixels_per_core_second * tools_.threads());
-  }
+  /// A segment that was handed out. Its result is empty until it is done.
+  struct place_in_line {
+    std::int64_t end = 0;
+    segment_result result;
+  };
 
   /// The rest is taken to hold as many equal GOPs as the part so far.
   [[nodiscard]] bool gpu_pays() const {
-    if (!gpu_may_join_ || issued_ < 2 || (job_.may_stop_early && committed_ == 0)) return false;
+    if (!gpu_may_join_ || issued_frames_ <= first_.end) return false;
+    if (job_.may_stop_early && done_frames_ == 0) return false;
     auto const left = job_.expected_frames.value_or(2 * issued_frames_) - issued_frames_;
     double const share = static_cast<double>(decoded_frames_) / static_cast<double>(issued_frames_);
-    return share * cpu_seconds(left) > seconds_worth_a_gpu;
+    return share * cpu_seconds(tools_, job_, left) > seconds_worth_a_gpu;
   }
 
   /// A decoder with several threads wastes some of their time, but it gets through a segment
   /// sooner, so that fewer cores stand idle at the end.
   void start_cpu_workers() {
+    constexpr int usual_threads = 4;
+    constexpr int segments_for_each = 3;
     int const cores = tools_.threads();
-    bool const has_short_gops = !first_->is_equal && std::ssize(first_->gops[0]) > 2;
-    int const most = has_short_gops || cores <= 4 ? cores : cores / 4;
-    int const count = static_cast<int>(std::clamp<std::int64_t>(expected_segments_ / 3, 1, most));
-    int const threads = (cores + count - 1) / std::max(count, 1);
-    tools_.log(fmt::format("split: {} CPU workers with {} threads to a decoder", count, threads));
+    bool const has_short_gops = first_.gops[0].size() > 2;
+    int const most =
+        has_short_gops || cores <= usual_threads ? cores : (cores - 1) / usual_threads + 1;
+    auto const count =
+        static_cast<int>(std::clamp<std::int64_t>(expected_segments_ / segments_for_each, 1, most));
+    int const threads = (cores + count - 1) / count;
+    tools_.log(fmt::format("split: CPU workers: {}, threads for each decoder: {}", count, threads));
     comparator_settings const settings{tools_.device(), count == 1 ? cores : 1};
     for (int i = 0; i < count; ++i) {
-      start([=, this] {
-        worker own{job_, settings, threads};
+      start([settings, threads, this] {
+        segment_worker own{job_, settings, threads};
         serve(own);
       });
     }
   }
 
+  /// Each finds out for itself whether the GPU has an engine for it, as asking takes long.
   void start_gpu_workers() {
-    constexpr std::int64_t most = 8;  // No GPU has more decoding engines.
+    constexpr std::int64_t most_engines = 8;
     gpu_may_join_ = false;
-    for (int number = 0; number < std::min(most, expected_segments_); ++number) {
+    for (int number = 0; number < std::min(most_engines, expected_segments_); ++number) {
       start([number, this] { serve_on_gpu(number); });
     }
   }
@@ -158,27 +160,28 @@ class segment_pool {
   void serve_on_gpu(int number) {
     auto const device = tools_.device();
     comparator_settings const settings{{device_kind::cuda, device.index}, 1};
-    std::optional<worker> own;
+    std::optional<segment_worker> own;
     try {
-      int const engines = job_.videos.front()->gpu_engines(device.index);
-      if (number >= engines || abandoned_) return;
-      own.emplace(job_, settings, std::max(tools_.threads() / engines, 1));
+      auto const sessions = static_cast<int>(job_.videos.size());
+      int const count = (job_.videos.front()->gpu_engines(device.index) - 1) / sessions + 1;
+      if (number >= count || abandoned_) return;
+      own.emplace(job_, settings, std::max(tools_.threads() / count, 1));
       own->use_gpu();
-      if (number == 0) tools_.log(fmt::format("split: up to {} NVDEC workers", engines));
+      if (number == 0) tools_.log(fmt::format("split: NVDEC workers: up to {}", count));
     } catch (device_error const& failure) {
       if (number != 0) return;
+      if (job_.keeps_frames) throw io::cannot_split{failure.what()};
       tools_.log(failure.what());
-      // There may be no other worker.
       if (device.type != device_kind::cuda) return;
+      // There may be no other worker.
       own.emplace(job_, settings, tools_.threads());
     }
     serve(*own);
   }
 
   /// `mutex_` must be held.
-  template <class Work>
-  void start(Work work) {
-    threads_.emplace_back([this, work] {
+  void start(std::function<void()> work) {
+    threads_.emplace_back([this, work = std::move(work)] {
       try {
         work();
       } catch (...) {
@@ -189,71 +192,77 @@ class segment_pool {
     });
   }
 
-  [[nodiscard]] static segment_result failure() {
-    return [thrown = std::current_exception()]() -> bool { std::rethrow_exception(thrown); };
-  }
-
-  void serve(worker& own) {
-    std::int64_t ticket = 0;
-    while (auto const part = take(ticket)) {
+  void serve(segment_worker& own) {
+    for (segment part; auto* const place = take(part);) {
       segment_result result;
       try {
-        result = own.examine(*part, abandoned_, tools_);
+        result = own.examine(part, abandoned_, tools_);
       } catch (...) {
-        result = failure();
+        result = deferred_failure();
       }
       std::scoped_lock const lock{mutex_};
-      results_.emplace(ticket, std::move(result));
+      place->result = std::move(result);
       changed_.notify_all();
     }
   }
 
-  /// The next segment, and its place in line. Nothing if there is no more to do.
-  std::optional<segment> take(std::int64_t& ticket) {
+  /// Sets `part` to the next segment. Null if there is no more to do.
+  place_in_line* take(segment& part) {
     std::scoped_lock const planning{planner_mutex_};
     std::unique_lock lock{mutex_};
-    changed_.wait(
-        lock, [this] { return abandoned_ || issued_ - committed_ < 2 * std::ssize(threads_) + 2; });
-    if (abandoned_ || total_) return std::nullopt;
+    changed_.wait(lock, [this] { return abandoned_ || is_planned_ || has_room(); });
+    if (abandoned_ || is_planned_) return nullptr;
     lock.unlock();
-    std::optional<segment> part;
-    segment_result failed;
+    std::optional<segment> next;
+    segment_result failure;
     try {
-      part = issued_ == 0 ? first_ : planner_.next();
+      next = issued_frames_ == 0 ? first_ : planner_.next();
+      if (next && is_too_much_to_keep(next->end - next->begin)) {
+        throw io::cannot_split{"a GOP is too long to keep in device memory"};
+      }
     } catch (...) {
-      failed = failure();
+      failure = deferred_failure();
     }
     lock.lock();
-    if (failed) results_.emplace(issued_++, std::move(failed));
-    if (part) {
-      ticket = issued_++;
-      issued_frames_ = part->end;
-      decoded_frames_ += part->is_equal ? 0 : part->end - part->begin;
-    } else {
-      total_ = issued_;
-    }
     changed_.notify_all();
-    return part;
+    is_planned_ = failure || !next;
+    if (failure) line_.push_back({0, std::move(failure)});
+    if (is_planned_) return nullptr;
+    part = std::move(*next);
+    issued_frames_ = part.end;
+    decoded_frames_ += part.is_equal ? 0 : part.end - part.begin;
+    return &line_.emplace_back(place_in_line{part.end});
+  }
+
+  [[nodiscard]] bool has_room() const {
+    return line_.size() < 2 * threads_.size() + 2 &&
+           !is_too_much_to_keep(issued_frames_ - done_frames_);
+  }
+
+  [[nodiscard]] bool is_too_much_to_keep(std::int64_t frames) const {
+    auto const& header = job_.videos.front()->header();
+    auto const bytes = packed_bytes(header.layout, header.size.width, 0, header.size.height);
+    return job_.keeps_frames && frames * static_cast<std::int64_t>(bytes) > kept_bytes_limit;
   }
 
   engine const& tools_;
   split_job const& job_;
   std::mutex planner_mutex_;
   segment_planner planner_;
-  std::optional<segment> const first_;
+  segment const first_;
   std::int64_t expected_segments_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool gpu_may_join_ = false;
+  bool gpu_may_join_;
   std::atomic<bool> abandoned_ = false;
-  /// These count segments. The total is known once the planner has stopped.
-  std::int64_t issued_ = 0;
-  std::int64_t committed_ = 0;
-  std::optional<std::int64_t> total_;
+  std::deque<place_in_line> line_;
+  /// No more segments will join the line.
+  bool is_planned_ = false;
+  /// The frames handed out, those of them that need decoding, and those whose results are in.
   std::int64_t issued_frames_ = 0;
   std::int64_t decoded_frames_ = 0;
-  std::map<std::int64_t, segment_result> results_;
+  std::int64_t done_frames_ = 0;
   std::exception_ptr failed_start_;
   /// Last, so that they are joined first.
   std::vector<std::jthread> threads_;
@@ -261,6 +270,11 @@ class segment_pool {
 
 }  // namespace
 
-void run_split(engine const& tools, split_job const& job) { segment_pool{tools, job}.run(); }
+void run_split(engine const& tools, split_job const& job) {
+  if (job.keeps_frames && !gpu_alone_wins(tools, job)) {
+    throw io::cannot_split{"its frames are needed in turn, and no GPU would gain on that"};
+  }
+  segment_pool{tools, job}.run();
+}
 
 }  // namespace pxcmp

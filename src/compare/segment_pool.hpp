@@ -29,6 +29,8 @@ struct split_job {
   std::optional<std::int64_t> expected_frames;
   /// The first segment may well settle it.
   bool may_stop_early = false;
+  /// Results hold their segments' frames. Only a GPU has room for those, so the CPU takes no part.
+  bool keeps_frames = false;
   /// Runs on many threads at once, and again for a segment on which the GPU failed.
   std::function<segment_result(segment_work const&)> examine;
 };

@@ -1,5 +1,6 @@
 pxcmp_add_layer(converge
   SOURCES
+    change_finder.cpp
     change_log.cpp
     change_ranges.cpp
     changes.cpp

@@ -4,7 +4,6 @@
 #include <utility>
 
 namespace pxcmp {
-namespace {
 
 rect enclosing(rect const& a, rect const& b) {
   auto const x = std::min(a.x, b.x);
@@ -12,8 +11,6 @@ rect enclosing(rect const& a, rect const& b) {
   return {x, y, std::max(a.x + a.width, b.x + b.width) - x,
           std::max(a.y + a.height, b.y + b.height) - y};
 }
-
-}  // namespace
 
 void change_ranges::add(frame_change const& change) {
   if (gap_.seconds > 0 && !change.time) {

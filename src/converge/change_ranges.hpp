@@ -7,6 +7,9 @@
 
 namespace pxcmp {
 
+/// The smallest rectangle round both.
+[[nodiscard]] rect enclosing(rect const& a, rect const& b);
+
 /// What one frame did.
 struct frame_change {
   std::optional<double> time;

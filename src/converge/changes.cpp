@@ -1,27 +1,14 @@
-#include <algorithm>
-#include <memory>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "compare/pair_scan.hpp"
 #include "compare/segment_pool.hpp"
-#include "converge/change_ranges.hpp"
+#include "converge/change_finder.hpp"
 #include "converge/stream_states.hpp"
 #include "pxcmp/streams.hpp"
 
 namespace pxcmp {
 namespace {
-
-/// A frame of another size or with other channels has changed all over.
-frame_change change_from(frame const& anchor, frame const& next, engine& tools,
-                         compare_options const& options, cuda_stream stream = {}) {
-  auto const result = compare_frames(tools, anchor, next, options, stream);
-  if (result.passed()) return {next.header.time};
-  if (result.reason == difference_kind::pixels) return {next.header.time, result.box};
-  return {next.header.time, rect{0, 0, std::max(result.size_a.width, result.size_b.width),
-                                 std::max(result.size_a.height, result.size_b.height)}};
-}
 
 class change_search {
  public:
@@ -32,9 +19,8 @@ class change_search {
         tools_{options.settings},
         until_{{}, options.interrupt},
         states_{source, options.reading, tools_},
-        ranges_{options.gap, report} {
-    comparing_.goal = compare_goal::statistics;
-  }
+        finder_{tools_, comparing_},
+        ranges_{options.gap, report} {}
 
   bool run() {
     if (auto const* const source = states_.source(until_)) {
@@ -49,76 +35,87 @@ class change_search {
   /// Goes on from where a split search gave up.
   void search_in_turn() {
     for (std::int64_t number = 0; wants_more(); ++number) {
-      auto next = states_.next(until_);
+      auto const next = states_.next(until_);
       if (!next) return;
-      if (number < ranges_.frames()) continue;
-      if (add_against_anchor(*next).box) anchor_ = std::move(next);
-      tools_.report({ranges_.frames(), expected_frames_});
+      if (number >= ranges_.frames()) add(finder_.add(*next));
     }
   }
 
-  /// With nothing forgiven, the frame before is as good as the anchor, so a segment needs no more
-  /// of the one before than its last frame. Returns whether the search is done.
+  /// Returns whether the search is done.
   bool search_split(io::source const& source) {
-    if (!source.has_gops() || !comparing_.is_exact()) return false;
+    bool const is_exact = comparing_.is_exact();
+    if (!source.has_gops() || (!is_exact && tools_.device().type == device_choice::kind::cpu)) {
+      return false;
+    }
     try {
       auto const video = source.open_gops();
-      run_split(tools_, {{video.get()},
-                         expected_frames_,
-                         stops_at_first_,
-                         [this](segment_work const& work) { return examine(work); }});
+      run_split(tools_, {.videos = {video.get()},
+                         .expected_frames = expected_frames_,
+                         .may_stop_early = stops_at_first_,
+                         .keeps_frames = !is_exact,
+                         .examine = [this, is_exact](segment_work const& work) {
+                           return is_exact ? find_exact_changes(work) : keep_frames(work);
+                         }});
       return true;
     } catch (io::cannot_split const& cause) {
       tools_.log(fmt::format("not split: {}", cause.what()));
     } catch (file_error const&) {
-      // The ranges before the damage are still to be found. If it was the report that failed, that
-      // is final.
+      // After damage, the ranges just before it are still to be found.
       if (is_reporting_) throw;
     }
     return false;
   }
 
-  segment_result examine(segment_work const& work) {
+  /// With nothing forgiven, the frame before is as good as the anchor, so only a segment's first
+  /// frame has to wait for its turn.
+  segment_result find_exact_changes(segment_work const& work) {
     auto& frames = work.frames.front();
     auto const first = frames.next();
-    auto last = first;
+    if (!first) return [] { return false; };
+    change_finder own{work.tools, comparing_, work.stream};
+    own.set_anchor(*first);
     std::vector<frame_change> changes;
-    while (auto next = frames.next()) {
-      changes.push_back(change_from(*last, *next, work.tools, comparing_, work.stream));
-      last = std::move(next);
-      if (stops_at_first_ && changes.back().box) break;
+    while (auto const next = frames.next()) {
+      if (changes.emplace_back(own.add(*next)).box && stops_at_first_) break;
     }
-    return [this, first, last, changes = std::move(changes)] {
-      is_reporting_ = true;
-      add_against_anchor(*first);
-      for (auto const& change : changes) ranges_.add(change);
-      is_reporting_ = false;
-      anchor_ = last;
-      tools_.report({ranges_.frames(), expected_frames_});
+    return [this, first, last = own.anchor(), changes = std::move(changes)] {
+      add(finder_.add(*first));
+      for (auto const& change : changes) add(change);
+      finder_.set_anchor(last);
       return wants_more();
     };
   }
 
-  frame_change add_against_anchor(frame const& next) {
-    // Frame 0 meets itself, which refuses an ignored area or a mask that does not fit.
-    if (!anchor_) anchor_ = next;
-    auto const change = change_from(*anchor_, next, tools_, comparing_);
+  /// Under a tolerance each anchor depends on all before it, so only the decoding runs ahead.
+  segment_result keep_frames(segment_work const& work) {
+    std::vector<frame> frames;
+    while (auto next = work.frames.front().next()) frames.push_back(std::move(*next));
+    return [this, frames = std::move(frames)] {
+      for (auto const& next : frames) add(finder_.add(next));
+      return wants_more();
+    };
+  }
+
+  void add(frame_change const& change) {
+    is_reporting_ = true;
     ranges_.add(change);
-    return change;
+    is_reporting_ = false;
+    tools_.report({ranges_.frames(), expected_frames_});
   }
 
   [[nodiscard]] bool wants_more() const {
     return !until_.passed() && !(stops_at_first_ && ranges_.any_changed());
   }
 
-  compare_options comparing_;
+  compare_options const& comparing_;
   bool stops_at_first_;
   engine tools_;
   deadline until_;
   stream_states states_;
+  change_finder finder_;
   change_ranges ranges_;
   std::optional<std::int64_t> expected_frames_;
-  std::optional<frame> anchor_;
+  /// A `file_error` that comes meanwhile is the caller's own, such as a full disk.
   bool is_reporting_ = false;
 };
 

@@ -33,8 +33,8 @@ class followed_states final : public video_states {
     while (!until.passed()) {
       // Asked first, so that all that it wrote is seen before its exit is.
       bool const has_exited = producer_ && producer_->has_exited();
-      if (auto file = watch_.next()) {
-        if (auto state = decode(std::move(file), until.elapsed())) return state;
+      if (auto const file = watch_.next()) {
+        if (auto state = decode(file, until.elapsed())) return state;
       } else if (has_exited) {
         if (producer_->failure()) throw file_error{command_.front(), *producer_->failure()};
         break;
@@ -54,9 +54,10 @@ class followed_states final : public video_states {
 
  private:
   /// Nothing for a file that is not whole yet. Its writer will close it again.
-  std::optional<frame> decode(std::shared_ptr<io::input_file> file, double time) const {
+  std::optional<frame> decode(std::shared_ptr<io::input_file> const& file, double time) {
     try {
-      auto state = state_file{std::move(file), options_.reading, tools_.threads()}.image;
+      auto state = state_file{file, options_.reading, tools_.threads()}.image;
+      tools_.log(fmt::format("state {}: {}", states_++, file->name()));
       state.header.time = time;
       return state;
     } catch (file_error const& failure) {
@@ -70,6 +71,7 @@ class followed_states final : public video_states {
   converge_options const& options_;
   engine const& tools_;
   std::optional<child_process> producer_;
+  std::int64_t states_ = 0;
 };
 
 }  // namespace

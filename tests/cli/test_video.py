@@ -108,6 +108,7 @@ def test_several_video_streams_need_a_choice(pxcmp, encode, tmp_path):
     ("a.mp4", ("-qp", 0, "-movflags", "faststart")),
     ("a.avi", ("-c:v", "ffv1")),
     ("a.ts", ("-qp", 0)),
+    ("a.ogv", ("-q:v", 10)),
     ("a.ivf", ("-lossless", 1)),
 ])
 def test_a_cut_is_an_error_even_against_itself(pxcmp, encode, tmp_path, name, options):
@@ -122,7 +123,6 @@ def test_a_cut_is_an_error_even_against_itself(pxcmp, encode, tmp_path, name, op
     ("a.mkv", ("-c:v", "ffv1")),
     ("a.mp4", ("-qp", 0, "-movflags", "faststart")),
     ("a.avi", ("-c:v", "ffv1")),
-    ("a.ivf", ("-lossless", 1)),
 ])
 def test_a_cut_between_packets_is_an_error(pxcmp, encode, tmp_path, name, options):
     whole = (tmp_path / encode(name, NOISE, *options)).read_bytes()

@@ -118,6 +118,14 @@ def test_split_changes_are_those_of_the_frames(pxcmp, clips, name):
     assert [each["end"] for each in ranges] == pytest.approx([last / 10 for _, last, _ in found])
 
 
+@pytest.mark.parametrize("options", [("-t", 60), ("-t", 5, "--block", 8), ("--allow", 300)])
+@pytest.mark.parametrize("name", ["h264.mkv", "hevc_open.mkv"])
+def test_forgiving_changes_are_those_of_a_piped_video(pxcmp, clips, options, name):
+    piped = pxcmp("changes", *options, "-", input=clips[name].read_bytes())
+    assert piped.returncode == 1
+    assert pxcmp("changes", *options, clips[name]).stdout == piped.stdout
+
+
 def test_a_search_that_must_give_up_splitting_reports_each_range_once(pxcmp, clips, tmp_path):
     joined = tmp_path / "joined.h264"
     joined.write_bytes(clips["h264.h264"].read_bytes() + ffmpeg(

@@ -16,6 +16,7 @@ log_capture::~log_capture() { router_.remove(*this); }
 
 void log_capture::record(int level, std::string_view message) {
   std::scoped_lock const lock{mutex_};
+  if (!tolerated_.empty() && message.starts_with(tolerated_)) return;
   if (level <= AV_LOG_ERROR && first_error_.empty()) {
     first_error_ = message.substr(0, message.find_first_of("\r\n"));
   }
@@ -29,6 +30,11 @@ void log_capture::keep_exception() {
 void log_capture::forget_errors() {
   std::scoped_lock const lock{mutex_};
   first_error_.clear();
+}
+
+void log_capture::tolerate(std::string_view message) {
+  std::scoped_lock const lock{mutex_};
+  tolerated_ = message;
 }
 
 bool log_capture::has_errors() const {

@@ -38,6 +38,9 @@ class log_capture final : public log_sink {
   /// Drops the errors so far, such as those from probing a stream that starts between keyframes.
   void forget_errors();
 
+  /// Lets errors that start so pass from now on; none if it is empty.
+  void tolerate(std::string_view message);
+
   [[nodiscard]] bool has_errors() const;
 
   /// @throws file_error if an error was logged, or if `status`, from FFmpeg, is negative.
@@ -49,6 +52,7 @@ class log_capture final : public log_sink {
   input_file const& file_;
   log_router& router_;
   mutable std::mutex mutex_;
+  std::string tolerated_;
   std::string first_error_;
   std::exception_ptr exception_;
 };

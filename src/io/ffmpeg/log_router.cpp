@@ -39,7 +39,9 @@ class router final : public log_router {
 
  private:
   void route(void* context, int level_and_colour, char const* format, va_list arguments) {
-    int const level = level_and_colour & 0xff;
+    // A frame with parts missing is only mentioned, and its flag gets lost between threads.
+    bool const is_damage = std::string_view{format}.starts_with("concealing ");
+    int const level = is_damage ? AV_LOG_ERROR : level_and_colour & 0xff;
     if (level > AV_LOG_WARNING) return;
     std::array<char, 256> text{};
     std::vsnprintf(text.data(), text.size(), format, arguments);

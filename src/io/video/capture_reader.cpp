@@ -106,6 +106,7 @@ file_descriptor copy_to_memory(input_file& file) {
     }
     file.forget_before(at += count);
   }
+  lseek(copy.get(), 0, SEEK_SET);
   return copy;
 }
 

@@ -34,7 +34,7 @@ class nvdec_decoder final : public checked_decoder {
   nvdec_decoder(stream_coding const& coding, int device)
       : coding_{coding},
         header_{device_header(coding.header)},
-        device_{std::make_shared<nvdec_device>(
+        device_{nvdec_device::shared(
             device, packed_bytes(header_.layout, header_.size.width, 0, header_.size.height))} {
     nvdec_device::scope const current{*device_};
     device_->check(device_->cuda.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING),

@@ -31,6 +31,9 @@ class nvdec_device : public std::enable_shared_from_this<nvdec_device> {
     CudaFunctions const& cuda_;
   };
 
+  /// The one that is in use for such frames on that GPU, or else a new one.
+  [[nodiscard]] static std::shared_ptr<nvdec_device> shared(int number, std::size_t frame_bytes);
+
   nvdec_device(int number, std::size_t frame_bytes);
   nvdec_device(nvdec_device const&) = delete;
   nvdec_device& operator=(nvdec_device const&) = delete;
@@ -48,6 +51,7 @@ class nvdec_device : public std::enable_shared_from_this<nvdec_device> {
   CUcontext context_ = nullptr;
   std::size_t frame_bytes_;
   std::mutex mutex_;
+  std::vector<CUdeviceptr> allocations_;
   std::vector<CUdeviceptr> spare_buffers_;
 };
 

@@ -24,6 +24,25 @@ bool is_video(AVStream const& stream) {
          (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
 }
 
+/// The layout of a page is that of RFC 3533.
+bool ends_with_last_ogg_page(input_file& file) {
+  constexpr std::size_t header_bytes = 27;
+  constexpr std::size_t longest_page = header_bytes + 255 + 255 * 255;
+  constexpr int end_of_stream_flag = 4;
+  std::string tail(std::min<std::uint64_t>(file.size(), longest_page), '\0');
+  file.read_exactly(file.size() - tail.size(), std::as_writable_bytes(std::span{tail}));
+  for (auto at = tail.find("OggS"); at != std::string::npos; at = tail.find("OggS", at + 1)) {
+    auto const page = std::string_view{tail}.substr(at);
+    if (page.size() < header_bytes || (page[5] & end_of_stream_flag) == 0) continue;
+    auto const lengths =
+        page.substr(header_bytes, static_cast<unsigned char>(page[header_bytes - 1]));
+    auto size = header_bytes + lengths.size();
+    for (unsigned char const length : lengths) size += length;
+    if (size == page.size()) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 packet_reader::packet_reader(open_request request)
@@ -51,8 +70,11 @@ handle<AVPacket> packet_reader::next() {
 }
 
 bool packet_reader::has_timestamps() const {
-  return (container().iformat->flags & AVFMT_NOTIMESTAMPS) == 0 &&
-         std::string_view{container_name()}.find("_pipe") == std::string_view::npos;
+  auto const& format = *container().iformat;
+  // Demuxers of bare streams and of piped images take the rate as an option.
+  auto const* options = format.priv_class;
+  return (format.flags & AVFMT_NOTIMESTAMPS) == 0 &&
+         av_opt_find(&options, "framerate", nullptr, 0, AV_OPT_SEARCH_FAKE_OBJ) == nullptr;
 }
 
 std::optional<double> packet_reader::seconds(std::int64_t timestamp) const {
@@ -107,6 +129,8 @@ void packet_reader::check_ending() {
     cut = packets_end_ != 0 && end != packets_end_;
   } else if (is_in("avi")) {
     cut = ends_inside_riff_chunk();
+  } else if (is_in("ogg")) {
+    cut = !ends_with_last_ogg_page(*request_.file);
   } else if (std::int64_t bytes = 0; is_in("mpegts")) {
     av_opt_get_int(container().priv_data, "ts_packetsize", 0, &bytes);
     cut = bytes > 0 && request_.file->size() % bytes != 0;

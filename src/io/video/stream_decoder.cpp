@@ -70,7 +70,20 @@ stream_decoder::stream_decoder(stream_facts const& stream, int threads)
     // In these codecs, film grain is a hint to the player and no part of the picture.
     codec.export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
   }
+  if (codec.codec_id == AV_CODEC_ID_H264) {
+    // Video that was cut at an open GOP begins by releasing pictures that it never had. This
+    // decoder logs all damage, so it need not stop at any.
+    log_.tolerate("mmco: unref short failure");
+    codec.err_recognition &= ~AV_EF_EXPLODE;
+  }
   decoder_.open();
+}
+
+void stream_decoder::send(AVPacket const* packet) {
+  // Past the most pictures that a decoder refers to, and that its threads lag behind.
+  constexpr int opening_packets = 64;
+  if (++packets_sent_ == opening_packets) log_.tolerate({});
+  decoder_.send(packet);
 }
 
 frame stream_decoder::frame_of(handle<AVFrame> picture) const {

@@ -22,7 +22,7 @@ class stream_decoder {
   stream_decoder(stream_facts const& stream, int threads);
 
   /// As those of `ffmpeg::decoder`.
-  void send(AVPacket const* packet) { decoder_.send(packet); }
+  void send(AVPacket const* packet);
   [[nodiscard]] handle<AVFrame> receive() { return decoder_.receive(); }
   [[nodiscard]] AVCodecContext& context() const { return decoder_.context(); }
 
@@ -33,6 +33,7 @@ class stream_decoder {
   open_request const& request_;
   ffmpeg::log_capture log_;
   ffmpeg::decoder decoder_;
+  std::int64_t packets_sent_ = 0;
 };
 
 }  // namespace pxcmp::io::video
