@@ -108,6 +108,9 @@ def test_several_video_streams_need_a_choice(pxcmp, encode, tmp_path):
     ("a.mp4", ("-qp", 0, "-movflags", "faststart")),
     ("a.avi", ("-c:v", "ffv1")),
     ("a.ts", ("-qp", 0)),
+    ("a.flv", ("-c:v", "libx264", "-qp", 0)),
+    ("a.wmv", ("-q:v", 1)),
+    ("a.mxf", ("-q:v", 1, "-vf", "setpts=N/25/TB", "-r", 25)),
     ("a.ogv", ("-q:v", 10)),
     ("a.ivf", ("-lossless", 1)),
 ])

@@ -1,5 +1,5 @@
-add_library(pxcmp_video_packets STATIC packet_reader.cpp)
-target_link_libraries(pxcmp_video_packets PUBLIC pxcmp_ffmpeg PRIVATE fmt::fmt)
+add_library(pxcmp_video_packets STATIC cut_detector.cpp packet_reader.cpp)
+target_link_libraries(pxcmp_video_packets PUBLIC pxcmp_ffmpeg PRIVATE pxcmp_io_rows fmt::fmt)
 target_include_directories(pxcmp_video_packets PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 pxcmp_add_module(video_reader

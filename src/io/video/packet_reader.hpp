@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "io/ffmpeg/demuxer.hpp"
 #include "io/source.hpp"
+#include "io/video/cut_detector.hpp"
 
 namespace pxcmp::io::video {
 
@@ -34,21 +34,14 @@ class packet_reader {
 
  private:
   [[nodiscard]] AVFormatContext& container() const { return demuxer_.context(); }
-  [[nodiscard]] bool is_in(char const* container_names) const;
   void find_late_streams();
   void choose_stream();
-  void check_ending();
-  [[nodiscard]] bool lacks_indexed_packets() const;
-  [[nodiscard]] bool ends_inside_riff_chunk();
 
   open_request request_;
   ffmpeg::log_capture log_;
   ffmpeg::demuxer demuxer_;
+  cut_detector cuts_;
   AVStream* stream_ = nullptr;
-  /// For each stream.
-  std::vector<std::int64_t> packets_read_;
-  /// Where in the file the latest packet ended.
-  std::int64_t packets_end_ = 0;
 };
 
 }  // namespace pxcmp::io::video

@@ -1,0 +1,116 @@
+#include "io/video/cut_detector.hpp"
+
+#include <algorithm>
+#include <string>
+
+extern "C" {
+#include <libavutil/avstring.h>
+#include <libavutil/opt.h>
+}
+
+#include "io/rows/byte_reader.hpp"
+
+namespace pxcmp::io::video {
+namespace {
+
+/// A long AVI file is several RIFF chunks. In a pipe, only the first can be looked at.
+std::uint64_t riff_length(input_file& file) {
+  constexpr std::uint32_t unknown = 0xffff'ffff;  // Left by a writer that could not seek.
+  std::uint64_t end = 0;
+  while ((end == 0 || file.seekable()) && file.holds(end + end % 2, "RIFF")) {
+    end += end % 2;
+    auto const length = byte_reader{file, end + 4}.little(4);
+    if (length == unknown) break;
+    end += std::uint64_t{8} + length;
+  }
+  return end;
+}
+
+/// The header object and the data object, each a 16-byte name and then its 64-bit length.
+std::uint64_t asf_length(input_file& file) {
+  std::uint64_t end = 0;
+  for (int i = 0; i < 2; ++i) {
+    byte_reader in{file, end + 16};
+    end += in.little(4);
+    end += std::uint64_t{in.little(4)} << 32;
+  }
+  return end;
+}
+
+/// Each FLV tag is followed by its own length, and holds that of its data.
+bool ends_with_flv_tag(input_file& file) {
+  constexpr std::uint32_t header_bytes = 11;
+  auto const end = file.size() - 4;
+  auto const length = byte_reader{file, end}.big(4);
+  constexpr std::uint32_t longest = header_bytes + 0xff'ffff;
+  if (length < header_bytes || length > std::min<std::uint64_t>(end, longest)) return false;
+  return byte_reader{file, end - length + 1}.big(3) == length - header_bytes;
+}
+
+/// The layout of a page is that of RFC 3533.
+bool ends_with_last_ogg_page(input_file& file) {
+  constexpr std::size_t header_bytes = 27;
+  constexpr std::size_t longest_page = header_bytes + 255 + 255 * 255;
+  constexpr int end_of_stream_flag = 4;
+  std::string tail(std::min<std::uint64_t>(file.size(), longest_page), '\0');
+  file.read_exactly(file.size() - tail.size(), std::as_writable_bytes(std::span{tail}));
+  for (auto at = tail.find("OggS"); at != std::string::npos; at = tail.find("OggS", at + 1)) {
+    auto const page = std::string_view{tail}.substr(at);
+    if (page.size() < header_bytes || (page[5] & end_of_stream_flag) == 0) continue;
+    auto const lengths =
+        page.substr(header_bytes, static_cast<unsigned char>(page[header_bytes - 1]));
+    auto size = header_bytes + lengths.size();
+    for (unsigned char const length : lengths) size += length;
+    if (size == page.size()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+cut_detector::cut_detector(AVFormatContext& container, input_file& file)
+    : container_{container}, file_{file} {
+  if (is_in("avi")) promised_bytes_ = riff_length(file);
+  if (is_in("asf")) promised_bytes_ = asf_length(file);
+}
+
+void cut_detector::count(AVPacket const& packet) {
+  packets_.resize(container_.nb_streams);
+  ++packets_[packet.stream_index];
+  packets_end_ = avio_tell(container_.pb);
+}
+
+bool cut_detector::is_cut(AVStream const& video) const {
+  if (is_in("mov")) return lacks_indexed_packets();
+  if (is_in("mxf")) return packets_of(video) < video.duration;  // It counts in frames.
+  if (is_in("yuv4mpegpipe,ivf"))
+    return packets_end_ != 0 && packets_end_ != avio_tell(container_.pb);
+  if (is_in("flv")) return !ends_with_flv_tag(file_);
+  if (is_in("ogg")) return !ends_with_last_ogg_page(file_);
+  if (std::int64_t bytes = 0; is_in("mpegts")) {
+    av_opt_get_int(container_.priv_data, "ts_packetsize", 0, &bytes);
+    return bytes > 0 && file_.size() % bytes != 0;
+  }
+  return promised_bytes_ != 0 && file_.size() < promised_bytes_;
+}
+
+bool cut_detector::is_in(char const* container_names) const {
+  return av_match_list(container_.iformat->name, container_names, ',') != 0;
+}
+
+std::int64_t cut_detector::packets_of(AVStream const& stream) const {
+  return stream.index < std::ssize(packets_) ? packets_[stream.index] : 0;
+}
+
+bool cut_detector::lacks_indexed_packets() const {
+  return std::any_of(
+      container_.streams, container_.streams + container_.nb_streams, [this](auto const* stream) {
+        auto const type = stream->codecpar->codec_type;
+        bool const is_read = (type == AVMEDIA_TYPE_VIDEO || type == AVMEDIA_TYPE_AUDIO) &&
+                             stream->discard != AVDISCARD_ALL &&
+                             (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+        return is_read && packets_of(*stream) < avformat_index_get_entries_count(stream);
+      });
+}
+
+}  // namespace pxcmp::io::video
