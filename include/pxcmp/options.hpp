@@ -60,9 +60,10 @@ struct compare_options {
   static constexpr int max_block = 128;
 
   /// Whether each sample is judged by itself, against the tolerance.
-  [[nodiscard]] bool is_per_sample() const {
-    return block == 1 && !perceptual && !forgive_anti_aliasing;
-  }
+  [[nodiscard]] bool is_per_sample() const { return block == 1 && !judges_colours(); }
+
+  /// Whether pixels are judged by how they look, so that YUV must become RGB.
+  [[nodiscard]] bool judges_colours() const { return perceptual || forgive_anti_aliasing; }
 
   /// Whether every difference outside the ignored pixels is a change.
   [[nodiscard]] bool is_exact() const {

@@ -160,7 +160,7 @@ pixel_layout const& pair_scan::compared_layout(frame_header const& own, frame_he
                                                std::optional<yuv_to_rgb>& converter) {
   bool const meets_rgb =
       other.layout.model == colour_model::rgb || other.layout.model == colour_model::grey;
-  bool const needs_colours = options_.perceptual || options_.forgive_anti_aliasing;
+  bool const needs_colours = options_.judges_colours();
   if (own.layout.model != colour_model::yuv || !(meets_rgb || needs_colours)) return own.layout;
   converter.emplace(own, depth_of(other.layout));
   add_note(fmt::format("YUV converted to RGB ({})", converter->description()));

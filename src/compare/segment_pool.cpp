@@ -39,7 +39,7 @@ bool is_long(engine const& tools, split_job const& job) {
 }
 
 bool may_use_gpu(engine const& tools, split_job const& job) {
-  return tools.device().type != device_kind::cpu &&
+  return tools.device().type != device_kind::cpu && !job.needs_host_frames &&
          std::all_of(job.videos.begin(), job.videos.end(),
                      [](auto const* video) { return video->suits_gpu(); });
 }

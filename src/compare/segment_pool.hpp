@@ -31,6 +31,8 @@ struct split_job {
   bool may_stop_early = false;
   /// Results hold their segments' frames. Only a GPU has room for those, so the CPU takes no part.
   bool keeps_frames = false;
+  /// The comparison must convert YUV, which only the host does.
+  bool needs_host_frames = false;
   /// Runs on many threads at once, and again for a segment on which the GPU failed.
   std::function<segment_result(segment_work const&)> examine;
 };

@@ -17,7 +17,10 @@ class split_comparison {
                    compare_options const& options, std::optional<std::int64_t> expected_frames)
       : tools_{tools},
         options_{options},
-        job_{{&a, &b}, expected_frames, options.goal != compare_goal::statistics},
+        job_{.videos = {&a, &b},
+             .expected_frames = expected_frames,
+             .may_stop_early = options.goal != compare_goal::statistics,
+             .needs_host_frames = options.judges_colours()},
         whole_{tools, options} {}
 
   comparison run() {

@@ -53,6 +53,7 @@ class change_search {
                          .expected_frames = expected_frames_,
                          .may_stop_early = stops_at_first_,
                          .keeps_frames = !is_exact,
+                         .needs_host_frames = comparing_.judges_colours(),
                          .examine = [this, is_exact](segment_work const& work) {
                            return is_exact ? find_exact_changes(work) : keep_frames(work);
                          }});

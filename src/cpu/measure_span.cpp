@@ -46,6 +46,26 @@ void add_channel(Work const* __restrict a, Work const* __restrict b, int count,
   all.squares += squares;
 }
 
+/// The same for all channels that are subsampled, at half the cost. `count` is in samples.
+template <class Work>
+void add_halved_channels(span_pair<Work>& samples, int channels, int count, Work* __restrict peaks,
+                         distances<Work>& all) {
+  span_array<Work> own_peaks;
+  distances<Work> own;
+  for (std::int32_t c = 0; c < channels; ++c) {
+    if (!samples.is_halved(c)) continue;
+    if (own.sum == 0) std::fill_n(own_peaks.data(), count, Work{0});
+    auto const [a, b] = samples.read_halved(c);
+    add_channel(a, b, count, own_peaks.data(), own);
+  }
+  if (own.sum == 0) return;
+  all.sum += 2 * own.sum;
+  all.squares += 2 * own.squares;
+  span_array<Work> doubled;
+  for (int i = 0; i < count; ++i) doubled[2 * i] = doubled[2 * i + 1] = own_peaks[i];
+  for (int i = 0; i < 2 * count; ++i) peaks[i] = std::max(peaks[i], doubled[i]);
+}
+
 /// Distances are never negative or NaN, so their bits order them, and integer maxima vectorise.
 template <class Work>
 Work largest(Work const* peaks, int count) {
@@ -92,9 +112,11 @@ void measure(span_task const& task, span pixels, scan_result& result) {
   std::fill_n(peaks.data(), pixels.count, Work{0});
   distances<Work> all;
   for (std::int32_t c = 0; c < rows.channel_count; ++c) {
+    if (samples.is_halved(c)) continue;
     auto const [a, b] = samples.read(c);
     add_channel(a, b, pixels.count, peaks.data(), all);
   }
+  add_halved_channels(samples, rows.channel_count, pixels.count / 2, peaks.data(), all);
   if (all.sum == 0) return;
 
   result.differs = true;

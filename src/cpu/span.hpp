@@ -75,6 +75,22 @@ class span_pair {
     return {a, scratch_[2].data()};
   }
 
+  /// Whether each of the channel's samples, in both images, counts as exactly two of the pixels.
+  [[nodiscard]] bool is_halved(int channel) const {
+    auto const& [a, b] = task_.rows.channels[channel];
+    // Sums of floats depend on their order, so those are always taken pixel by pixel.
+    return std::is_integral_v<Work> && !masked_ && a.shift_x == 1 && b.shift_x == 1 &&
+           pixels_.count % 2 == 0;
+  }
+
+  /// As `read`, for such a channel, with one sample for every two pixels.
+  std::array<Work const*, 2> read_halved(int channel) {
+    auto [a, b] = task_.rows.channels[channel];
+    a.shift_x = b.shift_x = 0;
+    span const samples{{pixels_.start.x / 2, pixels_.start.y}, pixels_.count / 2};
+    return {read_span(task_, a, samples, scratch_[0]), read_span(task_, b, samples, scratch_[1])};
+  }
+
  private:
   static_assert(std::endian::native == std::endian::little);
 
