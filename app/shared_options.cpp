@@ -44,11 +44,11 @@ shared_options::shared_options(command_line& line) {
   line.option("--mask", "FILE", "Leave out the pixels that are not black in this image",
               [this](auto const& text) { mask_file_ = text; });
   line.flag("--ignore-alpha", comparing_.ignore_alpha, "Compare colour only");
-  line.option("--block", "N", "Apply the tolerance to averages over NxN blocks, for codec noise",
-              [this](auto const& text) {
-                comparing_.block =
-                    static_cast<int>(parse_whole(text, 1, compare_options::max_block));
-              });
+  line.option(
+      "--block", "N", "Apply the tolerance to NxN averages; for lossy video try --block 8 -t 16",
+      [this](auto const& text) {
+        comparing_.block = static_cast<int>(parse_whole(text, 1, compare_options::max_block));
+      });
   line.option("--perceptual", "T", "Let colours look this different, 0 to 1; 0.1 is usual",
               [this](auto const& text) { comparing_.perceptual = parse_number(text); });
   line.flag("--aa", comparing_.forgive_anti_aliasing, "Forgive anti-aliased edges");

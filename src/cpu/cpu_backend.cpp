@@ -53,7 +53,7 @@ class strip_walk {
       auto const end = std::min(begin + task_rows(), rows_.top + rows_.rows);
       for (auto y = begin; y < end && !has_answer(result); y += rows_.block) {
         if (rows_.block > 1) {
-          measure_blocks(task_, y, result);
+          if (!same_rows(y, std::min(y + rows_.block, end))) measure_blocks(task_, y, result);
         } else {
           scan_run(y * rows_.width, rows_.width, result);
         }
@@ -107,6 +107,11 @@ class strip_walk {
       }
     }
     return true;
+  }
+
+  [[nodiscard]] bool same_rows(std::int64_t top, std::int64_t bottom) const {
+    while (top < bottom && same_bytes({0, top}, rows_.width)) ++top;
+    return top == bottom;
   }
 
   void scan_run(std::int64_t index, std::int64_t count, scan_result& result) const {

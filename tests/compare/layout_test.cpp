@@ -110,7 +110,7 @@ frame sparse_yuv420(test_image& full, std::mt19937& random) {
 }
 
 TEST_CASE("a subsampled sample counts as each pixel it covers, however the rows arrive") {
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  for (unsigned seed = 0; seed < 120; ++seed) {
     CAPTURE(seed);
     std::mt19937 random{seed};
     auto const below = [&](std::int64_t limit) { return static_cast<int>(random() % limit); };
@@ -118,7 +118,12 @@ TEST_CASE("a subsampled sample counts as each pixel it covers, however the rows 
     std::vector<test_image> full(2, test_image{size, rgb8});
     std::vector const frames{sparse_yuv420(full[0], random), sparse_yuv420(full[1], random)};
 
-    compare_options const options{.tolerance = {1.0 * below(3)}};
+    compare_options options{.tolerance = {1.0 * below(3)}};
+    if (below(2) == 0) options.ignore = {{below(size.width), below(size.height), 5, 2}};
+    if (below(2) == 0) {
+      options.block = std::array{2, 3, 4, 8, 16}[below(5)];
+      options.tolerance.value /= 8;
+    }
     pair_scan scan{tools(), options};
     scan.begin_frame(frames[0].header, frames[1].header);
     for (std::int64_t top = 0, rows = 0; top < size.height; top += rows) {

@@ -16,10 +16,11 @@ constexpr int io_buffer_bytes = 1 << 16;
 /// How far a demuxer can go back in a pipe.
 constexpr std::int64_t pipe_memory_bytes = 32 << 20;
 
-/// Playlists and scripts, text shown as video, and stills that FFmpeg decodes wrongly.
+/// Playlists and scripts, text shown as video, formats that claim any gzip or JSON file,
+/// and stills that FFmpeg decodes wrongly.
 constexpr char const* refused_formats =
     "concat,dash,hls,imf,sdp,vobsub,avisynth,vapoursynth,image2,"
-    "tty,bin,xbin,adf,idf,svg_pipe,tiff_pipe,exr_pipe,pfm_pipe";
+    "tty,bin,xbin,adf,idf,libgme,tedcaptions,svg_pipe,tiff_pipe,exr_pipe,pfm_pipe";
 
 int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, char const* /*url*/,
                    int /*flags*/, AVDictionary** /*options*/) {

@@ -49,6 +49,11 @@ handle<AVPacket> packet_reader::next() {
   return nullptr;
 }
 
+int packet_reader::streams_to_read() const {
+  bool const is_icon = std::string_view{container_name()} == "ico";
+  return is_icon && !request_.options.stream ? static_cast<int>(container().nb_streams) : 1;
+}
+
 bool packet_reader::has_timestamps() const {
   auto const& format = *container().iformat;
   // Demuxers of bare streams and of piped images take the rate as an option.
@@ -87,7 +92,7 @@ void packet_reader::choose_stream() {
   auto const& file = *request_.file;
   auto const count = std::ssize(videos);
   if (count == 0) throw unknown_format{file.name(), "holds no video"};
-  auto const wanted = request_.options.stream;
+  auto const wanted = streams_to_read() > 1 ? 0 : request_.options.stream;
   if (count == 1 && wanted.value_or(0) != 0) file.fail("holds one video stream, which is number 0");
   if (count > 1 && (!wanted || *wanted < 0 || *wanted >= count)) {
     file.fail(fmt::format("holds {} video streams; use --stream 0 to {}", count, count - 1));

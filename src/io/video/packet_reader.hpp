@@ -25,6 +25,9 @@ class packet_reader {
   [[nodiscard]] AVStream const& stream() const { return *stream_; }
   [[nodiscard]] char const* container_name() const { return container().iformat->name; }
 
+  /// How many streams, from this one on, are to be read in turn. An icon has one for each size.
+  [[nodiscard]] int streams_to_read() const;
+
   /// A bare elementary stream has none, and FFmpeg makes some up.
   [[nodiscard]] bool has_timestamps() const;
   [[nodiscard]] std::optional<double> seconds(std::int64_t timestamp) const;

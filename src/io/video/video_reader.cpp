@@ -50,6 +50,8 @@ class video_source final : public source {
     return split_into_gops(stream_.request);
   }
 
+  [[nodiscard]] int streams_to_read() const { return packets_.streams_to_read(); }
+
  private:
   handle<AVFrame> next_picture() {
     // Made late, since a video that is read as GOPs needs none.
@@ -110,11 +112,42 @@ class video_source final : public source {
   strip pixels_;
 };
 
+/// The frames of several streams, one stream after another.
+class stream_chain final : public source {
+ public:
+  stream_chain(open_request request, std::unique_ptr<video_source> first)
+      : request_{std::move(request)},
+        count_{first->streams_to_read()},
+        current_{std::move(first)} {}
+
+  std::optional<frame_header> next_frame() override {
+    auto header = current_->next_frame();
+    if (!header && ++number_ < count_) {
+      request_.options.stream = number_;
+      current_ = std::make_unique<video_source>(request_);
+      header = current_->next_frame();
+    }
+    if (header) header->time.reset();
+    return header;
+  }
+
+  strip read_strip(byte_buffer& storage) override { return current_->read_strip(storage); }
+  [[nodiscard]] std::string description() const override { return current_->description(); }
+
+ private:
+  open_request request_;
+  int count_;
+  int number_ = 0;
+  std::unique_ptr<video_source> current_;
+};
+
 std::unique_ptr<source> open_video(open_request const& request) {
   if (request.options.reader == reader_choice::opencv) {
     return load_module<reader_factory>("capture_reader")(request);
   }
-  return std::make_unique<video_source>(request);
+  auto video = std::make_unique<video_source>(request);
+  if (video->streams_to_read() == 1) return video;
+  return std::make_unique<stream_chain>(request, std::move(video));
 }
 
 }  // namespace
