@@ -72,8 +72,9 @@ class pair_command {
       auto settings = shared_.settings();
       progress_line progress{!shared_.quiet()};
       show_frames(progress, settings);
-      auto compared =
-          comparator{settings}.compare_files(a, b, shared_.comparing_pairs(), shared_.reading());
+      comparator tool{settings};
+      auto compared = compare_and_show(tool, a, b, shared_.showing(), shared_.comparing_pairs(),
+                                       shared_.reading());
       if (settings.log) settings.log("compared");
       return compared;
     });

@@ -19,6 +19,17 @@ json change_json(std::optional<sample_change> const& change) {
   return fields;
 }
 
+json regions_json(std::vector<region> const& regions) {
+  auto list = json::array();
+  for (auto const& each : regions) {
+    auto& fields = list.emplace_back();
+    fields["box"] = json_of(each.box);
+    fields["changed"] = each.changed;
+    fields["frame"] = each.frame;
+  }
+  return list;
+}
+
 }  // namespace
 
 std::string json_line_of(pair_result const& result, std::optional<std::int64_t> position) {
@@ -43,8 +54,8 @@ std::string json_line_of(pair_result const& result, std::optional<std::int64_t> 
   fields["mae"] = json_of(figures.mae);
   fields["rmse"] = json_of(figures.rmse);
   fields["psnr"] = json_of(figures.psnr);
-  fields["regions"] = nullptr;
-  fields["picture"] = nullptr;
+  fields["regions"] = figures.regions ? regions_json(*figures.regions) : json();
+  fields["picture"] = json_of(figures.picture);
   fields["device"] = result.compared ? json(figures.device) : json();
   fields["notes"] = figures.notes;
   fields["error"] = result.status == pair_status::error ? json(result.error) : json();

@@ -82,6 +82,22 @@ std::string verdict_text(comparison const& result) {
   return text;
 }
 
+/// Indented lines, each after a line break.
+std::string shown_text(comparison const& result) {
+  constexpr std::int64_t most_listed = 10;
+  std::string text;
+  auto const count = result.regions ? std::ssize(*result.regions) : 0;
+  for (std::int64_t i = 0; i < std::min(count, most_listed); ++i) {
+    auto const& each = (*result.regions)[i];
+    text += fmt::format("\n  region {}: {} in {}", i + 1, counted(each.changed, "pixel"),
+                        text_of(each.box));
+    if (has_several_frames(result)) text += fmt::format(" of frame {}", each.frame);
+  }
+  if (count > most_listed) text += "\n  and " + counted(count - most_listed, "more region");
+  if (result.picture) text += "\n  picture: " + printable(*result.picture);
+  return text;
+}
+
 }  // namespace
 
 std::string text_of(pair_result const& result) {
@@ -96,7 +112,7 @@ std::string text_of(pair_result const& result) {
     line =
         in_a ? result.a + ": only in the first folder" : result.b + ": only in the second folder";
   }
-  return printable(line);
+  return printable(line) + (result.compared ? shown_text(*result.compared) : "");
 }
 
 std::string text_of(rect const& area) {

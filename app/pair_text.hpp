@@ -8,7 +8,7 @@
 
 namespace pxcmp::app {
 
-/// The result as one line for people.
+/// The result for people: one line, and under it indented ones for any regions and picture.
 [[nodiscard]] std::string text_of(pair_result const& result);
 
 /// "WxH+X+Y", as --ignore takes it.

@@ -18,6 +18,14 @@ reader_choice parse_reader(std::string const& text) {
   throw usage_error{"'" + text + "' is not a reader; use auto or opencv"};
 }
 
+picture_style parse_style(std::string const& text) {
+  if (text == "marked") return picture_style::marked;
+  if (text == "mask") return picture_style::mask;
+  if (text == "heat") return picture_style::heat;
+  if (text == "side") return picture_style::side;
+  throw usage_error{"'" + text + "' is not a style; use marked, mask, heat or side"};
+}
+
 device_choice device_from_environment() {
   char const* const text = std::getenv("PXCMP_DEVICE");
   if (text == nullptr || *text == '\0') return {};
@@ -77,6 +85,14 @@ shared_options::shared_options(command_line& line) {
 void shared_options::add_pair_options(command_line& line) {
   line.group("Output");
   line.flag("--first", first_, "Stop at the first change");
+  line.flag("--regions", showing_.regions, "List boxes round the changes");
+  line.option("-o,--output", "PATH", "Draw the difference in this file, or for many pairs, folder",
+              [this](auto const& text) {
+                if (text.empty()) throw usage_error{"the path is empty"};
+                showing_.path = text;
+              });
+  line.option("--style", "STYLE", "Draw it as marked (default), mask, heat or side",
+              [this](auto const& text) { showing_.style = parse_style(text); });
 }
 
 compare_options shared_options::comparing() const {
@@ -92,6 +108,16 @@ compare_options shared_options::comparing_pairs() const {
   auto options = comparing();
   if (first_) options.goal = compare_goal::first_change;
   if (quiet_) options.goal = compare_goal::verdict;
+  return options;
+}
+
+picture_options shared_options::showing() const {
+  auto options = showing_;
+  if (options.path.empty() && options.style != picture_style::marked) {
+    throw usage_error{"--style needs -o"};
+  }
+  if (quiet_) options.regions = false;
+  if (mask_file_) options.spared.push_back(*mask_file_);
   return options;
 }
 

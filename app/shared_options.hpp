@@ -5,6 +5,7 @@
 
 #include "command_line.hpp"
 #include "pxcmp/compare.hpp"
+#include "pxcmp/picture.hpp"
 
 namespace pxcmp::app {
 
@@ -23,6 +24,9 @@ class shared_options {
   [[nodiscard]] comparator_settings settings() const;
   /// As `comparing`, and stopping as early as --first and --quiet allow.
   [[nodiscard]] compare_options comparing_pairs() const;
+  /// What --regions, -o and --style ask for.
+  /// @throws usage_error
+  [[nodiscard]] picture_options showing() const;
 
   [[nodiscard]] read_options const& reading() const { return reading_; }
   [[nodiscard]] bool tolerance_given() const { return tolerance_given_ || comparing_.perceptual; }
@@ -32,6 +36,7 @@ class shared_options {
  private:
   compare_options comparing_;
   read_options reading_;
+  picture_options showing_;
   std::optional<std::string> mask_file_;
   std::optional<device_choice> device_;
   int threads_ = 0;

@@ -16,6 +16,7 @@
 namespace pxcmp {
 
 class engine;
+struct picture_options;
 
 /// How far work on a sequence of frames has come.
 struct frame_count {
@@ -59,6 +60,10 @@ class comparator {
                                          read_options const& reading = {});
 
  private:
+  friend comparison compare_and_show(comparator& tool, std::string const& a, std::string const& b,
+                                     picture_options const& showing, compare_options const& options,
+                                     read_options const& reading);
+
   std::unique_ptr<engine> engine_;
 };
 

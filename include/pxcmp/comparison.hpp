@@ -35,6 +35,16 @@ struct sample_change {
   bool operator==(sample_change const&) const = default;
 };
 
+/// Changed pixels that lie near each other.
+struct region {
+  /// The smallest rectangle round them.
+  rect box;
+  std::int64_t changed = 0;
+  std::int64_t frame = 0;
+
+  bool operator==(region const&) const = default;
+};
+
 /// The result for one pair. What was not measured is empty. Ignored pixels count in no figure, and
 /// where sizes or frame counts differ the figures describe the common part.
 struct comparison {
@@ -66,6 +76,12 @@ struct comparison {
   std::optional<double> rmse;
   /// In decibels.
   std::optional<double> psnr;
+
+  /// From `compare_and_show`: the changes of the first frame that differs, or if none does, of the
+  /// first with allowed changes. The most changed come first, and there are at most 1000.
+  std::optional<std::vector<region>> regions;
+  /// The path of the picture, if one was written.
+  std::optional<std::string> picture;
 
   /// "cpu" or "cuda:N".
   std::string device;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "compare/file_cursor.hpp"
 #include "compare/pair_scan.hpp"
 #include "compare/read_ahead.hpp"
 #include "compare/video_pair.hpp"
@@ -16,37 +17,6 @@ namespace {
 /// A file of this size takes longer to decode than a thread takes to start.
 constexpr std::uint64_t bytes_worth_a_thread = 32 << 10;
 
-/// One of the two files, and how far it has been read.
-class file_cursor {
- public:
-  file_cursor(read_ahead& files, int side) : files_{&files}, side_{side} {}
-
-  /// Reads what is left of the current frame first, since damage there counts.
-  bool next_frame() {
-    if (header_) advance_to(header_->size.height - 1);
-    rows_ = nullptr;
-    header_ = files_->next_frame(side_);
-    frames_ += header_ ? 1 : 0;
-    return header_.has_value();
-  }
-
-  /// The strip that holds `row`.
-  strip const& advance_to(std::int64_t row) {
-    while (rows_ == nullptr || rows_->bottom() <= row) rows_ = &files_->read_strip(side_);
-    return *rows_;
-  }
-
-  [[nodiscard]] frame_header const& header() const { return *header_; }
-  [[nodiscard]] std::int64_t frames() const { return frames_; }
-
- private:
-  read_ahead* files_;
-  int side_;
-  std::optional<frame_header> header_;
-  strip const* rows_ = nullptr;
-  std::int64_t frames_ = 0;
-};
-
 void compare_frame(pair_scan& scan, file_cursor& a, file_cursor& b) {
   auto const overlap = scan.begin_frame(a.header(), b.header());
   for (std::int64_t row = 0; row < overlap.size.height && !scan.decided();) {
@@ -58,19 +28,38 @@ void compare_frame(pair_scan& scan, file_cursor& a, file_cursor& b) {
   scan.end_frame();
 }
 
+void show_to(pair_observer* observer, pair_scan& scan, file_cursor& a, file_cursor& b) {
+  a.show_to(observer);
+  b.show_to(observer);
+  scan.watch(observer == nullptr ? row_watcher{} : [observer](compared_rows const& rows) {
+    observer->add_compared(rows);
+  });
+}
+
 comparison compare_all_frames(engine const& tools, pair_scan& scan, read_ahead& files,
-                              compare_goal goal, std::optional<std::int64_t> expected_frames) {
+                              compare_goal goal, std::optional<std::int64_t> expected_frames,
+                              pair_observer* observer) {
   file_cursor a{files, 0};
   file_cursor b{files, 1};
+  auto const end_observed_frame = [&](bool differs) {
+    if (observer == nullptr) return;
+    a.finish_frame();
+    b.finish_frame();
+    observer->end_frame(differs);
+    if (differs) show_to(observer = nullptr, scan, a, b);
+  };
+  show_to(observer, scan, a, b);
   bool more_a = a.next_frame();
   bool more_b = b.next_frame();
   while (more_a && more_b) {
     compare_frame(scan, a, b);
+    end_observed_frame(scan.differs());
     if (scan.decided()) return scan.finish(std::nullopt, std::nullopt);
     tools.report({a.frames(), expected_frames});
     more_a = a.next_frame();
     more_b = b.next_frame();
   }
+  if (more_a != more_b) end_observed_frame(true);
   if (goal == compare_goal::statistics) {
     for (auto& longer = more_a ? a : b; more_a || more_b;) {
       tools.report({longer.frames(), expected_frames});
@@ -118,24 +107,27 @@ bool is_large(io::input_file& file) {
 }  // namespace
 
 comparison compare_file_pair(engine& tools, std::string const& name_a, std::string const& name_b,
-                             compare_options const& options, read_options const& reading) {
+                             compare_options const& options, read_options const& reading,
+                             pair_observer* observer) {
   if (name_a == "-" && name_b == "-") throw usage_error{"only one file can be standard input"};
   pair_scan scan{tools, options};
   auto const a = request_for(tools, name_a, options, reading);
   auto const b = request_for(tools, name_b, options, reading);
   if (auto same = skip_identical_png(tools, scan, a, b)) return std::move(*same);
 
+  if (observer != nullptr) observer->open(a, b);
   auto input_a = open_input(tools, a);
   auto input_b = open_input(tools, b);
-  if (auto split = compare_split(tools, *input_a.source, *input_b.source, options)) {
-    return std::move(*split);
+  if (observer == nullptr) {
+    auto split = compare_split(tools, *input_a.source, *input_b.source, options);
+    if (split) return std::move(*split);
   }
   auto const expected_frames =
       std::max(input_a.source->expected_frames(), input_b.source->expected_frames());
   read_ahead files{std::move(input_a), std::move(input_b), tools.threads()};
   // Some readers decode a whole frame before they tell its size.
   if (!a.may_stop_early && (is_large(*a.file) || is_large(*b.file))) files.start_helpers();
-  return compare_all_frames(tools, scan, files, options.goal, expected_frames);
+  return compare_all_frames(tools, scan, files, options.goal, expected_frames, observer);
 }
 
 }  // namespace pxcmp

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "compare/engine.hpp"
+#include "compare/pair_observer.hpp"
 #include "pxcmp/comparison.hpp"
 #include "pxcmp/options.hpp"
 
@@ -12,6 +13,7 @@ namespace pxcmp {
 [[nodiscard]] comparison compare_file_pair(engine& tools, std::string const& name_a,
                                            std::string const& name_b,
                                            compare_options const& options,
-                                           read_options const& reading);
+                                           read_options const& reading,
+                                           pair_observer* observer = nullptr);
 
 }  // namespace pxcmp

@@ -126,7 +126,7 @@ void pair_scan::append(pair_scan const& later) {
 }
 
 bool pair_scan::decided() const {
-  if (options_.goal == compare_goal::statistics || !result_.reason) return false;
+  if (options_.goal == compare_goal::statistics || !differs() || watcher_) return false;
   // A frame of another size is still searched for its first change, where that was asked for.
   return options_.goal == compare_goal::verdict || result_.first || !frame_ ||
          frame_->plan == nullptr;

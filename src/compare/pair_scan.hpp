@@ -45,7 +45,10 @@ class pair_scan {
   /// Adds the finished frames of another scan, which follow these and have their sizes.
   void append(pair_scan const& later);
 
-  /// The goal is met and the pair is different, whatever follows.
+  /// The pair is different, whatever follows.
+  [[nodiscard]] bool differs() const { return result_.reason.has_value(); }
+
+  /// It `differs`, the goal is met, and no watcher waits for more rows.
   [[nodiscard]] bool decided() const;
 
   void add_note(std::string note);

@@ -89,21 +89,25 @@ void check_holds(std::string const& name, frame_header const& header) {
   format_to_store(name, header);
 }
 
+std::vector<unsigned char> encode_with_opencv(std::string const& name, frame const& image,
+                                              pixel_format format) {
+  format.order = channel_order::bgr;
+  try {
+    return load_module<opencv_encoder>("opencv_writer")(extension_of(name),
+                                                        interleaved(image, format), format);
+  } catch (error const& failure) {
+    throw file_error{name, failure.what()};
+  }
+}
+
 void save_image(whole_file& file, frame const& image) {
-  auto format = format_to_store(file.name(), image.header);
-  if (auto const extension = extension_of(file.name()); extension == "png") {
+  auto const format = format_to_store(file.name(), image.header);
+  if (extension_of(file.name()) == "png") {
     png_writer png{file, image.header.size, format};
     png.add_rows(interleaved(image, format).pixels);
     png.finish();
   } else {
-    format.order = channel_order::bgr;
-    std::vector<unsigned char> bytes;
-    try {
-      bytes = load_module<opencv_encoder>("opencv_writer")(extension, interleaved(image, format),
-                                                           format);
-    } catch (error const& failure) {
-      throw file_error{file.name(), failure.what()};
-    }
+    auto const bytes = encode_with_opencv(file.name(), image, format);
     file.write(std::as_bytes(std::span{bytes}));
   }
   file.commit();

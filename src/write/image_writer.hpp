@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/strip.hpp"
 #include "write/whole_file.hpp"
@@ -14,6 +15,13 @@ namespace pxcmp::write {
 /// @throws file_error, which names the formats that would do, unless the format of `name` holds
 /// such a frame exactly.
 void check_holds(std::string const& name, frame_header const& header);
+
+/// The bytes of a file called `name`, with `image` widened to `format`. Nothing checks that the
+/// file's format is exact.
+/// @throws file_error
+[[nodiscard]] std::vector<unsigned char> encode_with_opencv(std::string const& name,
+                                                            frame const& image,
+                                                            pixel_format format);
 
 /// Writes `image`, which is in host memory, and commits the file.
 /// @throws file_error, as `check_holds` does or if writing fails.

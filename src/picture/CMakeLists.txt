@@ -1,0 +1,18 @@
+pxcmp_add_layer(picture
+  SOURCES
+    crops.cpp
+    display.cpp
+    first_difference.cpp
+    heat_style.cpp
+    kept_frame.cpp
+    marked_style.cpp
+    overlay.cpp
+    picture.cpp
+    picture_file.cpp
+    picture_path.cpp
+    pixel_bits.cpp
+    plain_styles.cpp
+    regions.cpp
+    scene.cpp
+  USES compare write)
+pxcmp_vectorise(display.cpp heat_style.cpp marked_style.cpp pixel_bits.cpp)

@@ -1,0 +1,95 @@
+#include "picture/first_difference.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "picture/picture_path.hpp"
+#include "picture/regions.hpp"
+#include "picture/styles.hpp"
+
+namespace pxcmp::picture {
+namespace {
+
+/// A wide image against a tall one would ask for a picture out of all proportion to both.
+std::int64_t max_picture_pixels(header_pair const& headers) {
+  constexpr std::int64_t always_allowed = std::int64_t{1} << 28;
+  std::int64_t pixels = 0;
+  for (auto const& header : headers) pixels += header ? header->size.pixels() : 0;
+  return std::max(always_allowed, 8 * pixels);
+}
+
+}  // namespace
+
+void first_difference::open(io::open_request const& a, io::open_request const& b) {
+  if (!showing_.path.empty() && showing_.style != picture_style::mask) {
+    kept_ = {kept_frame{a}, kept_frame{b}};
+  }
+}
+
+void first_difference::begin_frame(int side, std::int64_t index,
+                                   std::optional<frame_header> const& header) {
+  headers_[side] = header;
+  index_ = index;
+  was_compared_ = false;
+  changed_.reset({});
+  peak_ = 0;
+  if (kept_) (*kept_)[side].begin(index, header);
+}
+
+void first_difference::add_strip(int side, strip const& rows) {
+  if (kept_) (*kept_)[side].add(rows);
+}
+
+void first_difference::add_compared(compared_rows const& rows) {
+  if (!std::exchange(was_compared_, true)) changed_.reset(rows.job.size);
+  if (rows.marks == nullptr) return;
+  changed_.add(rows.job.a.top, rows.job.a.rows, rows.marks);
+  if (kept_ && showing_.style == picture_style::heat) peak_ = std::max(peak_, finite_peak(rows));
+}
+
+void first_difference::end_frame(bool differs) {
+  // Changes that are allowed give the regions only until a frame fails.
+  if (differs || regions_.empty()) regions_ = find_regions(changed_.bits(), index_);
+  if (differs && !showing_.path.empty()) draw();
+  if (differs) kept_.reset();
+}
+
+void first_difference::draw() {
+  scene shown{.headers = headers_,
+              .places = was_compared_ ? placement::stacked(*headers_[0], *headers_[1])
+                                      : placement::apart(headers_),
+              .changed = changed_.bits(),
+              .regions = regions_,
+              .options = options_,
+              .peak = peak_};
+  if (auto const& mask = engine_.ignored().mask(); mask && was_compared_) {
+    shown.ignored = {mask->words(), mask->size()};
+  }
+
+  if (showing_.make_folders) make_folders_for(showing_.path);
+  auto& file = file_.emplace(showing_.path, max_picture_pixels(headers_));
+  if (showing_.style == picture_style::mask) {
+    draw_mask(shown, file);
+  } else {
+    scene_rows rows{shown, *kept_, engine_.threads()};
+    auto const draw_style = showing_.style == picture_style::marked ? draw_marked
+                            : showing_.style == picture_style::heat ? draw_heat
+                                                                    : draw_side_by_side;
+    draw_style(shown, rows, file);
+  }
+  file.finish();
+}
+
+void first_difference::complete(comparison& result) {
+  if (result.reason != difference_kind::channels || !regions_.empty()) {
+    result.regions = std::move(regions_);
+  }
+  if (file_) {
+    file_->commit();
+    result.picture = showing_.path;
+  } else if (!showing_.path.empty()) {
+    remove_stale_picture(showing_.path);
+  }
+}
+
+}  // namespace pxcmp::picture

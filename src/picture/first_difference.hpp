@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "compare/engine.hpp"
+#include "compare/pair_observer.hpp"
+#include "picture/picture_file.hpp"
+#include "picture/scene.hpp"
+#include "pxcmp/picture.hpp"
+
+namespace pxcmp::picture {
+
+/// Follows a comparison up to the first frame that differs, finds its regions and draws it.
+class first_difference final : public pair_observer {
+ public:
+  /// All three must outlive it.
+  first_difference(engine& tools, picture_options const& showing, compare_options const& options)
+      : engine_{tools}, showing_{showing}, options_{options} {}
+
+  void open(io::open_request const& a, io::open_request const& b) override;
+  void begin_frame(int side, std::int64_t index,
+                   std::optional<frame_header> const& header) override;
+  void add_strip(int side, strip const& rows) override;
+  void add_compared(compared_rows const& rows) override;
+  void end_frame(bool differs) override;
+
+  /// Adds the regions to the comparison's result, and puts the picture in its place.
+  void complete(comparison& result);
+
+ private:
+  void draw();
+
+  engine& engine_;
+  picture_options const& showing_;
+  compare_options const& options_;
+  /// Absent if no pixels are to be drawn.
+  std::optional<std::array<kept_frame, 2>> kept_;
+
+  /// Of the current frame.
+  header_pair headers_;
+  std::int64_t index_ = 0;
+  bool was_compared_ = false;
+  change_map changed_;
+  double peak_ = 0;
+
+  std::vector<region> regions_;
+  std::optional<picture_file> file_;
+};
+
+}  // namespace pxcmp::picture

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "io/source.hpp"
+
+namespace pxcmp::picture {
+
+/// Makes the frame that is being read from one input readable once more.
+///
+/// A large still image is decoded again, so that it is never whole in memory. Other frames are
+/// kept, since the way back to them is long, or in a pipe impossible.
+class kept_frame {
+ public:
+  /// Call it before other threads read the file.
+  explicit kept_frame(io::open_request request);
+
+  /// `header` is empty if the input has ended.
+  void begin(std::int64_t index, std::optional<frame_header> const& header);
+  void add(strip const& rows);
+
+  /// A source that starts with the frame. Call it after all rows, before the input is read on.
+  [[nodiscard]] std::unique_ptr<io::source> again() const;
+
+  [[nodiscard]] io::input_file const& file() const { return *request_.file; }
+
+ private:
+  io::open_request request_;
+  bool is_still_;
+  std::optional<frame_header> header_;
+  bool must_keep_ = false;
+  std::vector<strip> strips_;
+};
+
+}  // namespace pxcmp::picture

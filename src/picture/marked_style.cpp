@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <string>
+
+#include "picture/crops.hpp"
+#include "picture/styles.hpp"
+
+namespace pxcmp::picture {
+namespace {
+
+using std::int64_t;
+
+constexpr colour changed_colour{255, 0, 0};
+constexpr colour ignored_tint{150, 200, 255};
+/// For what only the first image has, and only the second.
+constexpr std::array<colour, 2> lone_tints{{{255, 200, 120}, {150, 235, 160}}};
+
+void spread(std::uint8_t const* __restrict grey, int64_t count, std::uint8_t* __restrict rgb) {
+  for (int64_t i = 0; i < count; ++i) rgb[3 * i] = rgb[3 * i + 1] = rgb[3 * i + 2] = grey[i];
+}
+
+void tint(colour_row greys, colour with) {
+  for (auto& pixel : greys) {
+    auto const scaled = [grey = pixel.r](int part) {
+      return static_cast<std::uint8_t>(grey * part / 255);
+    };
+    pixel = {scaled(with.r), scaled(with.g), scaled(with.b)};
+  }
+}
+
+class marked_picture {
+ public:
+  marked_picture(scene const& shown, scene_rows& rows)
+      : shown_{shown},
+        rows_{rows},
+        panel_{shown},
+        lookahead_{std::min(panel_.lookahead(), canvas_.height)},
+        faded_((lookahead_ + 1) * canvas_.width) {
+    for (int side = 0; side < 2; ++side) {
+      if (shown.headers[side]) displays_[side].emplace(*shown.headers[side]);
+    }
+    add_boxes();
+  }
+
+  void draw(picture_file& file) {
+    extent const size{canvas_.width + panel_.size().width,
+                      std::max(canvas_.height, panel_.size().height)};
+    file.start(size, 3);
+    std::vector<colour> pixels(size.width);
+    colour_row const row{pixels};
+    int64_t taken = 0;
+    for (int64_t y = 0; y < size.height; ++y) {
+      while (taken <= y + lookahead_ && taken < canvas_.height) take(taken++);
+      paint(y, row.first(canvas_.width));
+      panel_.paint(y, row.subspan(canvas_.width));
+      file.add_row(bytes_of(row.data()));
+    }
+  }
+
+ private:
+  void add_boxes() {
+    auto const scale = line_scale(canvas_);
+    for (std::size_t i = 0; i < shown_.regions.size(); ++i) {
+      auto const outer = boxes_.add_box(moved(shown_.regions[i].box, {common_.x, common_.y}),
+                                        {0, 0, canvas_.width, canvas_.height}, scale);
+      // Only crops need a number to refer to.
+      if (i >= panel_.count() || panel_.count() == 1) continue;
+      auto const number = std::to_string(i + 1);
+      auto const [width, height] = overlay::label_size(number, scale + 1);
+      point corner{right_of(outer), outer.y};
+      if (corner.x + width > canvas_.width) corner.x = std::max<int64_t>(0, outer.x - width);
+      corner.y = std::max<int64_t>(0, std::min(corner.y, canvas_.height - height));
+      numbers_.add_label(corner, number, scale + 1, region_colour);
+    }
+  }
+
+  std::uint8_t* faded_row(int64_t y) { return &faded_[y % (lookahead_ + 1) * canvas_.width]; }
+
+  /// Reads a row of the canvas. The second image lies on top, so the first is seldom needed.
+  void take(int64_t y) {
+    for (int side = 0; side < 2; ++side) {
+      auto const& place = shown_.places.frames[side];
+      if (!has_row(place, y)) continue;
+      bool const is_seen = side == 1 || !has_row(common_, y) || common_.width < place.width;
+      if (!is_seen && !panel_.needs(y)) continue;
+      auto const& pixels = rows_.holding(side, y - place.y);
+      auto& colours = *displays_[side];
+      if (is_seen) colours.faded(pixels, {0, y - place.y}, place.width, faded_row(y) + place.x);
+      panel_.take(side, y, pixels, colours);
+    }
+  }
+
+  void paint(int64_t y, colour_row row) {
+    if (!has_row(common_, y) || common_.width < canvas_.width) paint_lone_parts(y, row);
+    if (has_row(common_, y)) paint_faded(y, common_.x, common_.width, row);
+    auto const common = row.subspan(common_.x);
+    shown_.ignored.for_each_run(
+        y - common_.y, [&](int64_t x, int count) { tint(common.subspan(x, count), ignored_tint); });
+    boxes_.paint(y, row);
+    if (y < canvas_.height) numbers_.paint(y, row);
+    // Last, so that nothing hides a change.
+    shown_.changed.for_each_run(y - common_.y, [&](int64_t x, int count) {
+      fill(common.subspan(x, count), changed_colour);
+    });
+  }
+
+  void paint_lone_parts(int64_t y, colour_row row) {
+    fill(row, backdrop);
+    for (int side = 0; side < 2; ++side) {
+      auto const& place = shown_.places.frames[side];
+      if (!has_row(place, y)) continue;
+      auto const paint_between = [&](int64_t left, int64_t right) {
+        paint_faded(y, left, right - left, row);
+        tint(row.subspan(left, right - left), lone_tints[side]);
+      };
+      bool const is_split = has_row(common_, y);
+      paint_between(place.x, is_split ? common_.x : right_of(place));
+      if (is_split) paint_between(right_of(common_), right_of(place));
+    }
+  }
+
+  void paint_faded(int64_t y, int64_t x, int64_t count, colour_row row) {
+    if (count > 0) spread_(faded_row(y) + x, count, bytes_of(&row[x]));
+  }
+
+  scene const& shown_;
+  scene_rows& rows_;
+  extent canvas_ = shown_.places.canvas;
+  rect common_ = shown_.places.common();
+  decltype(&spread) spread_ = cpu::compiled_for<&spread>(cpu::usable_instruction_sets().back());
+  std::array<std::optional<display>, 2> displays_;
+  crop_panel panel_;
+  overlay boxes_;
+  overlay numbers_;
+  /// A crop may stand above its region, so rows are read ahead. They wait here, in a ring.
+  int64_t lookahead_;
+  std::vector<std::uint8_t> faded_;
+};
+
+}  // namespace
+
+void draw_marked(scene const& shown, scene_rows& rows, picture_file& file) {
+  marked_picture{shown, rows}.draw(file);
+}
+
+}  // namespace pxcmp::picture

@@ -1,0 +1,63 @@
+#include "pxcmp/picture.hpp"
+
+#include <fmt/core.h>
+
+#include "compare/file_pair.hpp"
+#include "io/open_frames.hpp"
+#include "picture/display.hpp"
+#include "picture/first_difference.hpp"
+#include "picture/picture_path.hpp"
+
+namespace pxcmp {
+namespace {
+
+template <class Visit>
+void for_each_strip(io::source& from, frame_header const& header, Visit visit) {
+  byte_buffer storage;
+  for (std::int64_t y = 0; y < header.size.height;) {
+    auto const rows = from.read_strip(storage);
+    visit(rows);
+    y = rows.bottom();
+  }
+}
+
+}  // namespace
+
+comparison compare_and_show(comparator& tool, std::string const& a, std::string const& b,
+                            picture_options const& showing, compare_options const& options,
+                            read_options const& reading) {
+  if (!showing.regions && showing.path.empty()) return tool.compare_files(a, b, options, reading);
+  if (!showing.path.empty()) picture::check_path(showing, a, b);
+  picture::first_difference observer{*tool.engine_, showing, options};
+  auto result = compare_file_pair(*tool.engine_, a, b, options, reading, &observer);
+  observer.complete(result);
+  return result;
+}
+
+void save_for_display(std::string const& input, std::int64_t index, std::string const& path,
+                      read_options const& reading) {
+  write::whole_file file{path};
+  auto const source = io::open_frames({io::open_input(input), reading});
+  auto header = source->next_frame();
+  for (std::int64_t skipped = 0; header && skipped < index; ++skipped) {
+    for_each_strip(*source, *header, [](strip const& /*rows*/) {});
+    header = source->next_frame();
+  }
+  if (!header || index < 0) throw file_error{input, fmt::format("has no frame {}", index)};
+
+  picture::display colours{*header};
+  write::png_writer png{file, header->size, {sample_type::u8, 4}};
+  auto const width = header->size.width;
+  std::vector<std::uint8_t> pixels(4 * width);
+  strip const row{.rows = 1, .planes = {{reinterpret_cast<std::byte const*>(pixels.data())}}};
+  for_each_strip(*source, *header, [&](strip const& rows) {
+    for (auto y = rows.top; y < rows.bottom(); ++y) {
+      colours.rgba(rows, {0, y}, width, pixels.data());
+      png.add_rows(row);
+    }
+  });
+  png.finish();
+  file.commit();
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,123 @@
+#include "picture/picture_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "io/input_file.hpp"
+#include "pxcmp/picture.hpp"
+#include "write/image_writer.hpp"
+
+namespace pxcmp {
+namespace picture {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct file_format {
+  std::string_view extension;
+  std::int64_t longest_side = max_side;
+};
+
+constexpr std::array<file_format, 8> formats{{{"png"},
+                                              {"jpg", 65500},
+                                              {"jpeg", 65500},
+                                              {"tif"},
+                                              {"tiff"},
+                                              {"webp", 16383},
+                                              {"bmp"},
+                                              {"ppm"}}};
+
+/// The tEXt chunk up to its CRC, and where it stands: straight after the signature and IHDR.
+constexpr auto png_tag = "\0\0\0\x0etEXtSoftware\0pxcmp"sv;
+constexpr std::uint64_t png_tag_offset = 33;
+
+/// OpenCV writes no tags. A PPM gets a comment, since bytes after it would be a second image.
+constexpr auto ppm_tag = "P6\n# Software: pxcmp\n"sv;
+/// Readers of the other formats pass over what follows the image.
+constexpr auto trailing_tag = "\nSoftware: pxcmp\n"sv;
+
+file_format const& format_of(std::string const& path) {
+  auto const extension = write::extension_of(path);
+  for (auto const& format : formats) {
+    if (format.extension == extension) return format;
+  }
+  throw file_error{path, "a picture's name must end in .png, .jpg, .tif, .webp, .bmp or .ppm"};
+}
+
+}  // namespace
+
+void check_format(std::string const& path) { format_of(path); }
+
+picture_file::picture_file(std::string const& path, std::int64_t max_pixels)
+    : file_{path}, extension_{write::extension_of(path)}, max_pixels_{max_pixels} {}
+
+void picture_file::start(extent size, int channels) {
+  auto const refuse = [&](std::string_view cause) {
+    throw file_error{file_.name(),
+                     fmt::format("a picture of {}x{} is {}", size.width, size.height, cause)};
+  };
+  auto const longest = std::max(size.width, size.height);
+  if (longest > max_side || size.pixels() > max_pixels_) refuse("far larger than the images");
+  if (longest > format_of(file_.name()).longest_side) refuse("too large for this format; use .png");
+
+  size_ = size;
+  format_ = {sample_type::u8, channels};
+  if (extension_ == "png") {
+    std::array const tags{write::png_tag{"Software", "pxcmp"}};
+    png_.emplace(file_, size, format_, tags);
+  } else {
+    gathered_.reset(size.pixels() * channels);
+  }
+}
+
+void picture_file::add_row(std::uint8_t const* pixels) {
+  auto const* const bytes = reinterpret_cast<std::byte const*>(pixels);
+  if (png_) {
+    row_.planes.front().data = bytes;
+    png_->add_rows(row_);
+  } else {
+    auto const count = size_.width * format_.channels;
+    std::copy_n(bytes, count, gathered_.data() + rows_gathered_++ * count);
+  }
+}
+
+void picture_file::finish() {
+  if (png_) return png_->finish();
+  auto const layout = layout_of(format_);
+  frame const image{{size_, layout},
+                    packed_strip(layout, size_.width, 0, size_.height, gathered_.data())};
+  bool const is_ppm = extension_ == "ppm";
+  auto const encoded = write::encode_with_opencv(
+      file_.name(), image, is_ppm ? pixel_format{sample_type::u8, 3} : format_);
+  auto const bytes = std::as_bytes(std::span{encoded});
+  if (is_ppm) {
+    file_.write(ppm_tag);
+    file_.write(bytes.subspan("P6\n"sv.size()));
+  } else {
+    file_.write(bytes);
+    file_.write(trailing_tag);
+  }
+  gathered_ = {};
+}
+
+}  // namespace picture
+
+bool is_picture(std::string const& path) {
+  using namespace picture;
+  struct stat status {};
+  if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  try {
+    io::input_file file{path};
+    return file.holds(png_tag_offset, png_tag) || file.holds(0, ppm_tag) ||
+           (file.size() > trailing_tag.size() &&
+            file.holds(file.size() - trailing_tag.size(), trailing_tag));
+  } catch (file_error const&) {
+    return false;
+  }
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/byte_buffer.hpp"
+#include "write/png_writer.hpp"
+#include "write/whole_file.hpp"
+
+namespace pxcmp::picture {
+
+/// @throws file_error unless the extension is that of a format for pictures.
+void check_format(std::string const& path);
+
+/// A picture's file, which bears the tag and appears whole or not at all.
+///
+/// A PNG is compressed as its rows come. Other formats are gathered, and encoded by OpenCV.
+class picture_file {
+ public:
+  /// A picture with more than `max_pixels` is refused.
+  picture_file(std::string const& path, std::int64_t max_pixels);
+
+  /// Of 1 or 3 bytes a pixel.
+  void start(extent size, int channels);
+  void add_row(std::uint8_t const* pixels);
+  /// After the last row.
+  void finish();
+  void commit() { file_.commit(); }
+
+ private:
+  write::whole_file file_;
+  std::string extension_;
+  std::int64_t max_pixels_;
+  extent size_;
+  pixel_format format_;
+  std::optional<write::png_writer> png_;
+  strip row_{.rows = 1, .planes = {{}}};
+  byte_buffer gathered_;
+  std::int64_t rows_gathered_ = 0;
+};
+
+}  // namespace pxcmp::picture

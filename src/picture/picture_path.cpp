@@ -1,0 +1,79 @@
+#include "picture/picture_path.hpp"
+
+#include <filesystem>
+#include <optional>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "io/frame_folder.hpp"
+#include "picture/picture_file.hpp"
+
+namespace pxcmp::picture {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<struct stat> status_of(std::string const& name) {
+  struct stat status {};
+  int const failed = name == "-" ? fstat(STDIN_FILENO, &status) : stat(name.c_str(), &status);
+  return failed != 0 ? std::nullopt : std::optional{status};
+}
+
+bool are_one_file(std::string const& a, std::string const& b) {
+  auto const one = status_of(a);
+  auto const other = status_of(b);
+  return one && other && one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+void spare(std::string const& input, std::string const& path) {
+  if (are_one_file(input, path))
+    throw file_error{path, "is an input, and cannot be the picture too"};
+  auto const status = status_of(input);
+  if (!status || !S_ISDIR(status->st_mode)) return;
+
+  // Even a new file there would be a frame in the next comparison.
+  auto const name = fs::path{path}.filename();
+  bool is_frame = write::is_same_file(path, fs::path{input} / name) ||
+                  are_one_file(fs::path{path}.parent_path() / ".", input);
+  for (auto const& frame : io::list_naturally(input)) {
+    is_frame = is_frame || are_one_file(fs::path{input} / frame, path);
+  }
+  if (is_frame) throw file_error{path, "would be one of the frames in " + input};
+}
+
+}  // namespace
+
+void check_path(picture_options const& showing, std::string const& a, std::string const& b) {
+  auto const& path = showing.path;
+  auto const old = status_of(path);
+  if (old && S_ISDIR(old->st_mode)) throw file_error{path, system_cause(EISDIR)};
+  check_format(path);
+  for (auto const* input : {&a, &b}) spare(*input, path);
+  for (auto const& input : showing.spared) spare(input, path);
+  if (old && showing.replace_only_pictures && !is_picture(path)) {
+    throw file_error{path, "is in the way, and is not a picture that pxcmp made"};
+  }
+  // A trial would end a pipe for its reader.
+  if (old ? S_ISREG(old->st_mode) : !showing.make_folders) write::whole_file const trial{path};
+}
+
+void make_folders_for(std::string const& path) {
+  auto const folder = fs::path{path}.parent_path();
+  std::error_code failure;
+  if (!folder.empty()) fs::create_directories(folder, failure);
+  if (failure) throw file_error{folder.native(), failure.message()};
+}
+
+void remove_stale_picture(std::string const& path) {
+  if (!is_picture(path)) return;
+  // A link stays, as it does when a picture is written.
+  std::error_code failure;
+  auto const target = fs::canonical(path, failure);
+  if (!failure) fs::remove(target, failure);
+  if (failure && failure != std::errc::no_such_file_or_directory) {
+    throw file_error{path, "cannot remove the stale picture: " + failure.message()};
+  }
+}
+
+}  // namespace pxcmp::picture

@@ -1,0 +1,68 @@
+// What a picture shows, whatever its style.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "compare/file_cursor.hpp"
+#include "picture/kept_frame.hpp"
+#include "picture/pixel_bits.hpp"
+#include "pxcmp/comparison.hpp"
+
+namespace pxcmp::picture {
+
+using header_pair = std::array<std::optional<frame_header>, 2>;
+
+[[nodiscard]] constexpr std::int64_t right_of(rect const& area) { return area.x + area.width; }
+[[nodiscard]] constexpr std::int64_t bottom_of(rect const& area) { return area.y + area.height; }
+[[nodiscard]] constexpr bool has_row(rect const& area, std::int64_t y) {
+  return y >= area.y && y < bottom_of(area);
+}
+[[nodiscard]] constexpr rect moved(rect const& area, point by) {
+  return {area.x + by.x, area.y + by.y, area.width, area.height};
+}
+
+/// Where two frames lie on the smallest canvas that holds both.
+struct placement {
+  /// Side by side, with a gap. A missing frame takes no room.
+  [[nodiscard]] static placement apart(header_pair const& headers);
+  /// One over the other, by their origins.
+  [[nodiscard]] static placement stacked(frame_header const& a, frame_header const& b);
+
+  [[nodiscard]] rect common() const { return intersection(frames[0], frames[1]); }
+
+  extent canvas;
+  std::array<rect, 2> frames;
+};
+
+struct scene {
+  /// One is empty if that input has ended.
+  header_pair headers;
+  /// Stacked if any pixels were compared.
+  placement places;
+  /// These three count from the top left of the common part.
+  pixel_bits changed;
+  pixel_bits ignored;
+  std::vector<region> const& regions;
+  compare_options const& options;
+  /// The largest finite change, for the heat style.
+  double peak = 0;
+};
+
+/// The two frames of a scene, read once more from the top.
+class scene_rows {
+ public:
+  scene_rows(scene const& shown, std::array<kept_frame, 2> const& frames, int threads);
+
+  /// The strip that holds that row of frame 0 or 1. A frame's rows are asked for in order.
+  [[nodiscard]] strip const& holding(int side, std::int64_t row) {
+    return cursors_[side].advance_to(row);
+  }
+
+ private:
+  read_ahead files_;
+  std::array<file_cursor, 2> cursors_;
+};
+
+}  // namespace pxcmp::picture
