@@ -16,6 +16,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +67,9 @@ def make_set(name: str, count: int, differs: Callable[[int], bool]) -> None:
 
 
 def odiff_request(a: str, b: str) -> str:
-    return json.dumps({"requestId": 1, "base": a, "compare": b, "options": {"threshold": 0}}) + "\n"
+    """Its server must be given a picture to write. It gives up on this one, after comparing."""
+    return json.dumps({"requestId": 1, "base": a, "compare": b, "output": "",
+                       "options": {"threshold": 0}}) + "\n"
 
 
 def peer_commands(peers: Path, name: str) -> dict[str, Command]:
@@ -114,31 +117,34 @@ def make_icons() -> None:
         pixels[5, count, :3] ^= 0x80
 
 
+def round_trips(command: list[str | Path], request: str, expected: str) -> list[float]:
+    times = []
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        assert server.stdin and server.stdout
+        if "--server" in command:
+            server.stdout.readline()  # It says that it is ready.
+        for line in [request.encode()] * 1000:
+            start = time.perf_counter()
+            os.write(server.stdin.fileno(), line)
+            answer = server.stdout.readline()
+            times.append(time.perf_counter() - start)
+            assert expected in answer.decode(), answer
+        server.kill()
+    return times
+
+
 def round_trip(arguments: argparse.Namespace) -> None:
-    pair = ("icons/0.png", "icons/3.png")
-    line = "\t".join(pair) + "\n"
-    servers = {
-        "`pxcmp batch --json`": ([arguments.pxcmp, "batch", "--json"], line),
-        "`pxcmp batch`": ([arguments.pxcmp, "batch"], line),
-        "`odiff --server`": ([native_program(arguments.peers, "odiff"), "--server"],
-                             odiff_request(*pair)),
-    }
-    times: dict[str, list[float]] = {name: [] for name in servers}
-    for name, (command, request) in [*servers.items()] * 5:
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-            assert server.stdin and server.stdout
-            if "odiff" in name:
-                server.stdout.readline()  # It says that it is ready.
-            for _ in range(1000):
-                start = time.perf_counter()
-                os.write(server.stdin.fileno(), request.encode())
-                answer = server.stdout.readline()
-                times[name].append(time.perf_counter() - start)
-            assert any(count in answer for count in (b'"changed":3,', b"3 pixels", b'Count":3,'))
-            server.kill()
-    print_heading("Co-process, 16x16", "Median round trip, µs")
-    for name, seconds in times.items():
-        print_row(name, f"{statistics.median(seconds) * 1e6:.0f}")
+    shutil.copyfile("icons/0.png", "icons/copy.png")
+    odiff = native_program(arguments.peers, "odiff")
+    print_heading("16x16 pair", "`pxcmp batch`, µs", "With `--json`, µs", "`odiff --server`, µs")
+    for title, other, ours, theirs in (("identical", "icons/copy.png", "same", '"match":true'),
+                                       ("different", "icons/3.png", "differ", "Failed to save")):
+        line = f"icons/0.png\t{other}\n"
+        rounds = [(round_trips([arguments.pxcmp, "batch"], line, ours),
+                   round_trips([arguments.pxcmp, "batch", "--json"], line, ours),
+                   round_trips([odiff, "--server"], odiff_request("icons/0.png", other), theirs))
+                  for _ in range(5)]
+        print_row(title, *(f"{statistics.median(chain(*times)) * 1e6:.1f}" for times in zip(*rounds)))
 
 
 def endurance(arguments: argparse.Namespace) -> None:
