@@ -37,6 +37,7 @@ batch_options batch_flags::options(shared_options const& shared) const {
   options.settings = shared.settings();
   options.comparing = shared.comparing_pairs();
   options.reading = shared.reading();
+  options.showing = shared.showing();
   return options;
 }
 

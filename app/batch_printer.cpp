@@ -11,6 +11,17 @@
 #include "pair_text.hpp"
 
 namespace pxcmp::app {
+namespace {
+
+/// Regions and the picture come on indented lines, but a script reads one line for each pair.
+std::string on_one_line(std::string text) {
+  for (std::size_t end = 0; (end = text.find('\n', end)) != std::string::npos;) {
+    text.replace(end, text.find_first_not_of(' ', end + 1) - end, "; ");
+  }
+  return text;
+}
+
+}  // namespace
 
 batch_printer::batch_printer(shared_options const& shared, batch_options const& options,
                              text_form form)
@@ -38,7 +49,11 @@ void batch_printer::print(batch_answer const& answer) {
     progress_.clear();
     print_error(result.error);
   }
-  if (is_listed) print_line(json_ ? json_line_of(result, answer.position) : text_of(result));
+  if (is_listed) {
+    auto text = json_ ? json_line_of(result, answer.position) : text_of(result);
+    if (form_ == text_form::every_pair) text = on_one_line(std::move(text));
+    print_line(std::move(text));
+  }
   progress_.update([&] { return progress_text(answer.progress); });
 }
 

@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "converge_result.hpp"
 #include "json_line.hpp"
+#include "option_values.hpp"
 #include "pair_text.hpp"
 #include "pxcmp/report.hpp"
 
@@ -63,11 +64,17 @@ exit_status run_report(arguments const& words) {
       "Merges the output of --json, and lists what is not the same. - is standard input.",
       "Exit status: as for the results themselves, or 2 if a file is cut short or a shard "
       "missing."};
+  std::optional<std::string> html;
   std::optional<std::string> junit;
+  int threads = 0;
   bool as_json = false;
   bool quiet = false;
+  line.option("--html", "DIR", "Write a static site that shows the differences",
+              [&](auto const& text) { html = text; });
   line.option("--junit", "FILE", "Write JUnit XML for a CI service",
               [&](auto const& text) { junit = text; });
+  line.option("-j,--threads", "N", "Use this many threads (default: one for each core)",
+              [&](auto const& text) { threads = static_cast<int>(parse_whole(text, 1, 1024)); });
   line.flag("--json", as_json, "Print the results as those of one batch");
   line.flag("-q,--quiet", quiet, "Print no result; the exit status tells");
   auto const files = line.parse(words);
@@ -77,6 +84,7 @@ exit_status run_report(arguments const& words) {
   for (auto const& problem : results.problems) print_error(problem);
   result_wording const wording{pair_text, loop_text};
   if (junit) write_junit(results, wording, *junit);
+  if (html) write_html(results, wording, *html, threads);
   // Files come first, as `| head` ends the process here.
   std::signal(SIGPIPE, SIG_DFL);
   if (!quiet) (as_json ? print_json : print_text)(results);

@@ -10,6 +10,7 @@
 
 #include "pxcmp/compare.hpp"
 #include "pxcmp/pair_result.hpp"
+#include "pxcmp/picture.hpp"
 
 namespace pxcmp {
 
@@ -62,6 +63,8 @@ struct batch_options {
   read_options reading;
   /// Its threads are shared by all pairs: one each, or more while there are few pairs.
   comparator_settings settings;
+  /// Here `path` is a folder, which gets a picture for each pair that differs.
+  picture_options showing;
   shard share;
   /// Pairs wait their turn while those under way have frames of more bytes than this, at 8 bytes
   /// a pixel. One pair at a time may go beyond it, so that none is refused.

@@ -1,6 +1,7 @@
 // Stored JSON results: merging them, and writing them up for CI and for people.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,7 +47,7 @@ struct stored_results {
 /// number of shards, with their lines mixed. "-" is standard input.
 [[nodiscard]] stored_results read_results(std::vector<std::string> const& files);
 
-/// How results are put into words.
+/// How results are put into words. Several threads may call these at once.
 struct result_wording {
   std::function<std::string(stored_pair const&)> of_pair;
   std::function<std::string(stored_loop const&)> of_loop;
@@ -56,5 +57,12 @@ struct result_wording {
 /// @throws file_error
 void write_junit(stored_results const& results, result_wording const& words,
                  std::string const& file);
+
+/// Writes "index.html" and "pxcmp-files" in `folder`, in place of an earlier report: a site that
+/// holds copies of the images that differ and loads nothing else, so it can be moved. An image that
+/// can no longer be read gets a note there. 0 threads is one for each core.
+/// @throws file_error
+void write_html(stored_results const& results, result_wording const& words,
+                std::string const& folder, int threads = 0);
 
 }  // namespace pxcmp

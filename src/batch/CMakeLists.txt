@@ -3,9 +3,11 @@ pxcmp_add_layer(batch
     batch.cpp
     folder_pairs.cpp
     folder_walk.cpp
+    image_files.cpp
     list_pairs.cpp
     memory_budget.cpp
+    picture_folder.cpp
     record_reader.cpp
     scheduler.cpp
     worker.cpp
-  USES compare)
+  USES picture)

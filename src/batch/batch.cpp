@@ -6,6 +6,7 @@
 
 #include "batch/folder_pairs.hpp"
 #include "batch/list_pairs.hpp"
+#include "batch/picture_folder.hpp"
 #include "batch/scheduler.hpp"
 #include "core/thread_pool.hpp"
 
@@ -26,6 +27,7 @@ batch_options settled(batch_options options) {
 
 batch_summary run(batch::pair_source& source, std::string_view name, batch_options const& options,
                   answer_handler const& handle) {
+  batch::picture_folder{options.showing}.create();
   auto outcome = batch::answer_all(source, options, handle);
   if (outcome.pairs == 0) throw file_error{name, "no images to compare"};
   std::error_code was_removed;

@@ -1,52 +1,34 @@
 #include "batch/folder_pairs.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
+#include "batch/image_files.hpp"
+#include "batch/picture_folder.hpp"
+#include "core/file_descriptor.hpp"
 #include "core/thread_pool.hpp"
-#include "io/open_source.hpp"
 
 namespace pxcmp::batch {
 namespace {
 
 using kind = folder_entry::kind;
 
-/// Not ".ts" or ".mts", which in most folders are TypeScript.
-bool has_video_extension(std::string_view name) {
-  constexpr std::string_view extensions[] = {".3gp", ".avi", ".flv",  ".ivf",  ".m2ts", ".m4v",
-                                             ".mkv", ".mov", ".mp4",  ".mpeg", ".mpg",  ".mxf",
-                                             ".nut", ".ogv", ".webm", ".wmv",  ".y4m"};
-  std::string ending{name.substr(std::min(name.rfind('.'), name.size()))};
-  for (auto& letter : ending)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return std::find(std::begin(extensions), std::end(extensions), ending) != std::end(extensions);
-}
-
-/// A file that is damaged or cannot be read may well be an image, and must not go unreported.
-bool may_be_image(std::string const& file, read_options const& reading) {
-  try {
-    return io::open_source({std::make_shared<io::input_file>(file), reading}) != nullptr;
-  } catch (io::unknown_format const&) {
-    return false;
-  } catch (std::exception const&) {
-    return true;
-  }
-}
-
 }  // namespace
 
 folder_pairs::folder_pairs(std::string a, std::string b, path_filter const& filter,
                            batch_options const& options)
     : roots_{std::move(a), std::move(b)} {
-  for (int const side : {0, 1}) walk_folder(roots_[side], side, filter, "", entries_);
+  for (int const side : {0, 1}) walk_folder(roots_[side], side, filter, entries_);
   entries_.sort();
+  picture_folder const pictures{options.showing};
 
   is_image_.resize(entries_.size());
   std::vector<std::size_t> doubtful;
   for (std::size_t i = 0; i < entries_.size(); i = match_at(i).end) {
     auto const path = entries_[i].path;
-    is_image_[i] = io::has_image_extension(path) || has_video_extension(path) ? 1 : 0;
+    auto const is_output = [&](auto const& root) { return pictures.holds(joined(root, path)); };
+    if (std::any_of(roots_.begin(), roots_.end(), is_output)) continue;
+    is_image_[i] = is_named_as_image(path) ? 1 : 0;
     if (is_image_[i] == 0) doubtful.push_back(i);
   }
   thread_pool{options.settings.threads}.for_each(std::ssize(doubtful), [&](std::int64_t i) {
@@ -89,6 +71,7 @@ bool folder_pairs::holds_image(match const& files, read_options const& reading) 
 job folder_pairs::job_for(match const& files) const {
   job pair{.a = joined(roots_[0], files.path),
            .b = joined(roots_[1], files.path),
+           .relative_path = std::string{files.path},
            .progress = static_cast<double>(files.end) / static_cast<double>(entries_.size())};
   if (!files.sides[0]) pair.status = pair_status::only_b;
   if (!files.sides[1]) pair.status = pair_status::only_a;

@@ -80,8 +80,7 @@ class walker {
         exclude_{filter.exclude},
         found_{found} {}
 
-  void walk(std::string const& left_out) {
-    left_out_ = identity_of(left_out);
+  void walk() {
     // A link to a folder above the root leads round to the root as well.
     for (auto above = root_; auto const folder = identity_of(above); above += "/..") {
       if (is_open(*folder)) break;
@@ -130,7 +129,6 @@ class walker {
   }
 
   void enter(std::string const& path, file_identity const& folder, bool included) {
-    if (folder == left_out_) return;
     if (is_open(folder)) {
       if (included) found_.add({path, side_, kind::other, ELOOP});
       return;
@@ -147,7 +145,6 @@ class walker {
   pattern_set include_;
   pattern_set exclude_;
   folder_entries& found_;
-  std::optional<file_identity> left_out_;
   std::vector<file_identity> open_folders_;
 };
 
@@ -177,8 +174,8 @@ folder_entry folder_entries::operator[](std::size_t index) const {
 }
 
 void walk_folder(std::string const& root, int side, path_filter const& filter,
-                 std::string const& left_out, folder_entries& found) {
-  walker{root, side, filter, found}.walk(left_out);
+                 folder_entries& found) {
+  walker{root, side, filter, found}.walk();
 }
 
 std::string joined(std::string_view folder, std::string_view path) {

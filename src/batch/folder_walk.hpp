@@ -45,10 +45,10 @@ class folder_entries {
   std::vector<std::size_t> starts_;
 };
 
-/// Adds what lies under `root` and passes the filter. The folder `left_out` is not entered.
+/// Adds what lies under `root` and passes the filter.
 /// @throws file_error if `root` itself cannot be read.
 void walk_folder(std::string const& root, int side, path_filter const& filter,
-                 std::string const& left_out, folder_entries& found);
+                 folder_entries& found);
 
 /// `path` under `folder`.
 [[nodiscard]] std::string joined(std::string_view folder, std::string_view path);

@@ -28,7 +28,7 @@ std::string fault_of(std::string_view line) {
   if (tabs == 0) return "is not two names with a tab between them";
   if (tabs > 1 && holds(line, '\r')) return "holds several pairs; end lines with LF or CRLF";
   if (tabs > 1) return fmt::format("has {} tab-separated fields, not two names", tabs + 1);
-  return line.front() == '\t' || line.back() == '\t' ? "has an empty name" : "";
+  return line.front() == '\t' ? "has an empty name" : "";
 }
 
 }  // namespace
@@ -58,7 +58,8 @@ std::optional<job> list_pairs::take_line() {
   auto line = take_record();
   while (line && is_blank(*line)) line = take_record();
   if (!line) return std::nullopt;
-  *line = line->substr(0, line->find_last_not_of('\r') + 1);
+  // A spreadsheet pads its rows with tabs.
+  *line = line->substr(0, line->find_last_not_of("\t\r") + 1);
   if (auto const fault = fault_of(*line); !fault.empty()) {
     return refusal(*line, fmt::format("line {} {}", records_taken_, fault));
   }

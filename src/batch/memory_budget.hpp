@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <mutex>
 
+#include "pxcmp/options.hpp"
+
 namespace pxcmp::batch {
 
 /// Bytes that several pairs share. Together they never hold more than the budget and one pair.
@@ -21,6 +23,9 @@ class memory_budget {
 
     /// Waits until the pair may hold this much in all. Any thread may call it.
     void raise_to(std::int64_t bytes);
+
+    /// `reading`, with the claim raised before each frame.
+    [[nodiscard]] read_options watching(read_options reading);
 
    private:
     memory_budget& budget_;

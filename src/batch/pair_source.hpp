@@ -12,6 +12,8 @@ namespace pxcmp::batch {
 struct job {
   std::string a;
   std::string b;
+  /// In two folders, the path that both names end in.
+  std::string relative_path;
   /// Set if the answer is known with no comparing.
   std::optional<pair_status> status;
   std::string error;

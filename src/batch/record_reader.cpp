@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include <fcntl.h>
@@ -59,8 +61,14 @@ void record_reader::cancel() const { eventfd_write(cancelled_.get(), 1); }
 
 bool record_reader::await_input() const {
   std::array<pollfd, 2> watched{{{input_.get(), POLLIN}, {cancelled_.get(), POLLIN}}};
-  while (poll(watched.data(), watched.size(), -1) < 0) {
-    if (errno != EINTR) throw file_error{name_, system_cause()};
+  // A script's next request often comes sooner than a sleeping thread could be woken.
+  using clock = std::chrono::steady_clock;
+  auto const awake_until = clock::now() + std::chrono::microseconds{100};
+  while (true) {
+    int const ready = poll(watched.data(), watched.size(), clock::now() < awake_until ? 0 : -1);
+    if (ready > 0) break;
+    if (ready < 0 && errno != EINTR) throw file_error{name_, system_cause()};
+    std::this_thread::yield();
   }
   return watched[1].revents == 0;
 }

@@ -18,7 +18,7 @@ namespace pxcmp::batch {
 namespace {
 
 /// Answers pile up behind a slow pair or a slow reader of the output, but no further than this.
-constexpr std::size_t max_unsent_bytes = 4 << 20;
+constexpr std::size_t max_unsent_bytes = 2 << 20;
 
 /// The source is read this many pairs at a time, or as many as there are threads.
 constexpr int pairs_per_read = 64;
@@ -26,6 +26,12 @@ constexpr int pairs_per_read = 64;
 /// About what a pair takes from being read to being sent. An error repeats a name.
 std::size_t bytes_of(std::string const& a, std::string const& b) {
   return sizeof(batch_answer) + 2 * (a.size() + b.size());
+}
+
+/// What a result holds beyond that.
+std::size_t bytes_of_regions(pair_result const& result) {
+  bool const has_any = result.compared && result.compared->regions;
+  return has_any ? result.compared->regions->capacity() * sizeof(region) : 0;
 }
 
 /// Comparing two such files takes about as long as waking another thread.
@@ -130,6 +136,7 @@ class scheduler {
     auto result = self.answer(pair, threads);
     lock.lock();
     --running_;
+    unsent_bytes_ += bytes_of_regions(result);
     slot = {std::move(result), pair.position, pair.progress};
     send_finished(lock);
   }
@@ -151,7 +158,7 @@ class scheduler {
     while (!unsent_.empty() && unsent_.front()) {
       auto const answer = std::move(*unsent_.front());
       unsent_.pop_front();
-      unsent_bytes_ -= bytes_of(answer.result.a, answer.result.b);
+      unsent_bytes_ -= bytes_of(answer.result.a, answer.result.b) + bytes_of_regions(answer.result);
       counts_.add(answer.result.status);
       lock.unlock();
       handle_(answer);

@@ -1,20 +1,17 @@
 #include "batch/worker.hpp"
 
-#include <algorithm>
-#include <limits>
+#include <sys/stat.h>
 
 namespace pxcmp::batch {
 namespace {
 
-/// Two whole frames of 8-bit RGBA. Readers that give strips hold less, and deep samples take more.
-std::int64_t bytes_for(extent frame) {
-  constexpr std::int64_t bytes_per_pixel = 8;
-  constexpr auto most_pixels = std::numeric_limits<std::int64_t>::max() / bytes_per_pixel;
-  return std::min(frame.pixels(), most_pixels) * bytes_per_pixel;
-}
-
 /// In a list, "-" is a file like any other: standard input may be the list itself.
 std::string local_file(std::string const& name) { return name == "-" ? "./-" : name; }
+
+bool is_folder(std::string const& name) {
+  struct stat status {};
+  return stat(name.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+}
 
 }  // namespace
 
@@ -30,17 +27,25 @@ comparator& worker::comparator_with(int threads) {
 }
 
 pair_result worker::answer(job const& pair, int threads) {
-  if (pair.status) return {pair.a, pair.b, *pair.status, std::nullopt, pair.error};
-  return pair_result::of(pair.a, pair.b, [&] { return compare(pair, threads); });
+  if (!pair.status) return pair_result::of(pair.a, pair.b, [&] { return compare(pair, threads); });
+  try {
+    if (pair.status != pair_status::error) pictures_.remove_picture(pair);
+    return {pair.a, pair.b, *pair.status, std::nullopt, pair.error};
+  } catch (file_error const& failure) {
+    return {.a = pair.a, .b = pair.b, .error = failure.what()};
+  }
 }
 
 comparison worker::compare(job const& pair, int threads) {
+  // As two runs of frames they could pass, with other names and whatever their subfolders hold.
+  if (is_folder(pair.a) && is_folder(pair.b)) {
+    throw file_error{pair.a, "two folders are a batch of their own; give them to pxcmp directly"};
+  }
   memory_budget::claim held{memory_};
-  auto reading = options_.reading;
-  reading.before_frame = [&held](extent frame) { held.raise_to(bytes_for(frame)); };
+  auto const reading = held.watching(options_.reading);
   try {
-    return comparator_with(threads).compare_files(local_file(pair.a), local_file(pair.b),
-                                                  options_.comparing, reading);
+    return compare_and_show(comparator_with(threads), local_file(pair.a), local_file(pair.b),
+                            pictures_.options_for(pair), options_.comparing, reading);
   } catch (usage_error const& failure) {
     // An option that does not suit these images: among thousands, say which they are.
     throw file_error{pair.a, failure.what()};

@@ -4,6 +4,7 @@
 
 #include "batch/memory_budget.hpp"
 #include "batch/pair_source.hpp"
+#include "batch/picture_folder.hpp"
 #include "pxcmp/batch.hpp"
 
 namespace pxcmp::batch {
@@ -13,7 +14,7 @@ class worker {
  public:
   /// Both must outlive it.
   worker(batch_options const& options, memory_budget& memory)
-      : options_{options}, memory_{memory} {}
+      : options_{options}, memory_{memory}, pictures_{options.showing} {}
 
   /// @throws device_error if the GPU that was asked for cannot be used.
   comparator& comparator_with(int threads);
@@ -26,6 +27,7 @@ class worker {
 
   batch_options const& options_;
   memory_budget& memory_;
+  picture_folder pictures_;
   std::optional<comparator> alone_;
   /// For a pair that has several threads to itself.
   std::optional<comparator> helped_;

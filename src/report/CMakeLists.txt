@@ -1,6 +1,20 @@
-find_package(nlohmann_json REQUIRED)
+set(page index.html list.js report.css report.js viewer.js)
+list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/page/)
+add_custom_command(OUTPUT page_files.cpp
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${page}" -DOUTPUT=page_files.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_page.cmake
+  DEPENDS embed_page.cmake ${page}
+  VERBATIM)
 
 pxcmp_add_layer(report
-  SOURCES junit.cpp read_results.cpp result_line.cpp
-  USES compare write
+  SOURCES
+    html.cpp
+    junit.cpp
+    read_results.cpp
+    result_line.cpp
+    site_folder.cpp
+    site_images.cpp
+    trace_plot.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp
+  USES batch converge
   LIBRARIES nlohmann_json::nlohmann_json)

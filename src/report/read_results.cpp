@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <list>
 #include <map>
 #include <utility>
 
@@ -12,13 +13,15 @@ namespace pxcmp {
 namespace {
 
 using report::pair_line;
+/// Results pass from one list to the next without being copied.
+using pair_lines = std::list<pair_line>;
 
 /// The shards of one batch that have come so far.
 struct batch_parts {
   batch_summary first;
   /// The file that held each shard.
   std::map<std::int64_t, std::string> files;
-  std::vector<pair_line> pairs;
+  pair_lines pairs;
 
   [[nodiscard]] bool belongs(batch_summary const& other) const {
     // Shards may run in different folders, but whole runs that do are different batches.
@@ -30,7 +33,7 @@ struct batch_parts {
 bool by_position(pair_line const& a, pair_line const& b) { return a.position < b.position; }
 
 /// Whether these are exactly the results that the summary stands for.
-bool agree(std::vector<pair_line> const& sorted, batch_summary const& summary) {
+bool agree(pair_lines const& sorted, batch_summary const& summary) {
   status_counts counts;
   for (auto const& each : sorted) {
     if (*each.position / summary.share.count != counts.total()) return false;
@@ -64,15 +67,17 @@ class result_merger {
       merged_.problems.emplace_back(failure.what());
     }
     // What a killed job did find is still worth showing.
-    std::move(unclaimed_.begin(), unclaimed_.end(), std::back_inserter(lone_pairs_));
-    unclaimed_.clear();
+    lone_pairs_.splice(lone_pairs_.end(), unclaimed_);
   }
 
   stored_results finish() && {
     // A shard whose file was refused needs no second message.
     if (merged_.problems.empty()) look_for_missing_shards();
+    auto count = lone_pairs_.size();
+    for (auto const& batch : batches_) count += batch.pairs.size();
+    merged_.pairs.reserve(count);
     for (auto& batch : batches_) {
-      std::sort(batch.pairs.begin(), batch.pairs.end(), by_position);
+      batch.pairs.sort(by_position);
       take_pairs(batch.pairs);
       merged_.summary.skipped += batch.first.skipped;
     }
@@ -127,12 +132,12 @@ class result_merger {
 
   std::string add_shard(std::string const& name, std::int64_t number,
                         batch_summary const& summary) {
-    auto const own = std::stable_partition(unclaimed_.begin(), unclaimed_.end(), [&](auto& each) {
-      return !summary.share.holds(*each.position);
-    });
-    std::vector<pair_line> pairs{std::move_iterator{own}, std::move_iterator{unclaimed_.end()}};
-    unclaimed_.erase(own, unclaimed_.end());
-    std::sort(pairs.begin(), pairs.end(), by_position);
+    pair_lines pairs;
+    for (auto next = unclaimed_.begin(); next != unclaimed_.end();) {
+      auto const each = next++;
+      if (summary.share.holds(*each->position)) pairs.splice(pairs.end(), unclaimed_, each);
+    }
+    pairs.sort(by_position);
     if (!agree(pairs, summary)) {
       return fmt::format(
           "results are missing or altered: the {} before line {} are not the {} that "
@@ -149,7 +154,7 @@ class result_merger {
                          summary.share.count, earlier->second);
     }
     for (auto& each : pairs) each.pair.cwd = summary.cwd;
-    std::move(pairs.begin(), pairs.end(), std::back_inserter(batch->pairs));
+    batch->pairs.splice(batch->pairs.end(), pairs);
     return "";
   }
 
@@ -167,22 +172,22 @@ class result_merger {
     merged_.problems.emplace_back(file_error{partial->files.begin()->second, cause}.what());
   }
 
-  void take_pairs(std::vector<pair_line>& pairs) {
+  void take_pairs(pair_lines& pairs) {
     auto& summary = merged_.summary;
-    for (auto& each : pairs) {
+    for (; !pairs.empty(); pairs.pop_front()) {
+      auto& each = pairs.front();
       if (merged_.pairs.empty()) summary.cwd = each.pair.cwd;
       if (summary.cwd != each.pair.cwd) summary.cwd.clear();
       summary.counts.add(each.pair.result.status);
       merged_.pairs.push_back(std::move(each.pair));
     }
-    pairs = {};
   }
 
   stored_results merged_;
   std::vector<batch_parts> batches_;
-  std::vector<pair_line> lone_pairs_;
+  pair_lines lone_pairs_;
   /// Results of a batch, in the file being read, whose summary has yet to come.
-  std::vector<pair_line> unclaimed_;
+  pair_lines unclaimed_;
 };
 
 }  // namespace

@@ -46,16 +46,17 @@ void read(json const& value, rect& area) {
 }
 
 void read(json const& value, sample_change& change);
-
-template <class Value>
-void read(json const& value, std::optional<Value>& target) {
-  read(value, target.emplace());
-}
+void read(json const& value, region& area);
 
 template <class Value>
 void read(json const& list, std::vector<Value>& target) {
   require(list.is_array());
   for (auto const& value : list) read(value, target.emplace_back());
+}
+
+template <class Value>
+void read(json const& value, std::optional<Value>& target) {
+  read(value, target.emplace());
 }
 
 /// Leaves `target` alone if the field is null or absent.
@@ -75,6 +76,12 @@ void read(json const& value, sample_change& change) {
   read_field(value, "channel", change.channel);
   read_field(value, "a", change.a);
   read_field(value, "b", change.b);
+}
+
+void read(json const& value, region& area) {
+  read_field(value, "box", area.box);
+  read_field(value, "changed", area.changed);
+  read_field(value, "frame", area.frame);
 }
 
 /// The value from 0 to `last` that has this name.
@@ -107,6 +114,8 @@ comparison comparison_from(json const& fields, pair_status status) {
   read_field(fields, "rmse", result.rmse);
   read_field(fields, "psnr", result.psnr);
   read_field(fields, "device", result.device);
+  read_field(fields, "regions", result.regions);
+  read_field(fields, "picture", result.picture);
   read_field(fields, "notes", result.notes);
 
   // What code that is given a comparison counts on.

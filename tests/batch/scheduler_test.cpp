@@ -19,7 +19,7 @@ class counting_source final : public pair_source {
 
   std::optional<job> take() override {
     if (taken == count_) return std::nullopt;
-    return job{std::to_string(taken++), "b", pair_status::only_a};
+    return job{.a = std::to_string(taken++), .b = "b", .status = pair_status::only_a};
   }
   bool wait() override { return fails_ ? throw file_error{"list", "broke"} : false; }
 

@@ -101,9 +101,11 @@ def race(arguments: argparse.Namespace) -> None:
 
 def scaling(arguments: argparse.Namespace) -> None:
     print_heading("Threads", "Pairs a second", "Against one thread")
-    counts = sorted({CORES, *(2**power for power in range(CORES.bit_length()))})
-    times = median_seconds([Command([arguments.pxcmp, "batch", "--json", f"-j{count}",
-                                     "different/list"]) for count in counts], 0, least=2)
+    counts = sorted({1, max(1, CORES // 2), CORES})
+    commands = [Command([arguments.pxcmp, "batch", "--json", f"-j{count}", "different/list"])
+                for count in counts]
+    run_once(commands[-1])
+    times = [run_once(command) for command in commands]
     for count, seconds in zip(counts, times):
         print_row(count, f"{arguments.pairs / seconds:.0f}", f"{times[0] / seconds:.1f}x")
 
@@ -144,7 +146,8 @@ def round_trip(arguments: argparse.Namespace) -> None:
                    round_trips([arguments.pxcmp, "batch", "--json"], line, ours),
                    round_trips([odiff, "--server"], odiff_request("icons/0.png", other), theirs))
                   for _ in range(5)]
-        print_row(title, *(f"{statistics.median(chain(*times)) * 1e6:.1f}" for times in zip(*rounds)))
+        medians = [statistics.median(chain(*times)) for times in zip(*rounds)]
+        print_row(title, *(f"{seconds * 1e6:.0f}" for seconds in medians))
 
 
 def endurance(arguments: argparse.Namespace) -> None:
@@ -167,8 +170,9 @@ def endurance(arguments: argparse.Namespace) -> None:
         Path("mixed").write_text("".join(f"{a}\t{b}\n" for a, b, _ in cases))
         command = Command([arguments.pxcmp, "batch", "--json", "mixed"], (2,))
         lines = subprocess.run(command.arguments, capture_output=True).stdout.splitlines()[:-1]
-        wrong = sum((each["n"], each["a"], each["b"], each["changed"]) != (n, *expected) for
-                    n, (each, expected) in enumerate(zip(map(json.loads, lines), cases, strict=True)))
+        answers = enumerate(zip(map(json.loads, lines), cases, strict=True))
+        wrong = sum((answer["n"], answer["a"], answer["b"], answer["changed"]) != (n, *expected)
+                    for n, (answer, expected) in answers)
         print_row(count, f"{peak_megabytes(command):.1f}", wrong)
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import random
+import re
 import select
 import signal
 import subprocess
@@ -89,6 +90,7 @@ def test_options_apply_to_every_pair(pxcmp):
     b"\xef\xbb\xbf0.png\t0.png\n\xef\xbb\xbf0.png\t1.png\n",
     b"\n0.png\t0.png\n \r\n\t\n0.png\t1.png\n\n",
     b"0.png\t0.png\n0.png\t1.png",
+    b"0.png\t0.png\t\n0.png\t1.png\t\r\n",
 ])
 def test_a_list_may_have_crlf_a_bom_blank_lines_or_no_last_newline(pxcmp, listing):
     (pxcmp.folder / "list").write_bytes(listing)
@@ -99,7 +101,7 @@ def test_a_list_may_have_crlf_a_bom_blank_lines_or_no_last_newline(pxcmp, listin
 @pytest.mark.parametrize("line, cause", [
     (b"0.png 1.png", "is not two names with a tab between them"),
     (b"0.png\t1.png\t2.png", "has 3 tab-separated fields, not two names"),
-    (b"0.png\t", "has an empty name"),
+    (b"\t0.png", "has an empty name"),
     (b"0.png\0001.png\0", "holds a NUL; use -z for NUL-separated names"),
     (b"0.png\t1.png\r0.png\t1.png\r", "holds several pairs; end lines with LF or CRLF"),
     pytest.param(b"0.png\t" + b"x" * 300_000, "is too long", id="long"),
@@ -115,6 +117,10 @@ def test_a_list_that_is_missing_empty_or_utf_16_is_trouble(pxcmp):
     assert pxcmp.error("batch", ".") == ".: Is a directory"
     assert pxcmp.error("batch", input=b"\n") == "standard input: no images to compare"
     assert "UTF-16" in pxcmp.error("batch", input="0.png\t1.png\n".encode("utf-16"))
+
+
+def test_two_folders_are_no_pair(pxcmp):
+    assert "two folders" in answers(pxcmp("batch", "--json", input=b".\t.\n"))[0]["error"]
 
 
 def test_names_may_hold_anything(pxcmp):
@@ -192,6 +198,23 @@ def test_pairs_larger_than_the_memory_budget_are_still_compared(pxcmp, save):
     listing = b"large.png\tother.png\n0.png\t1.png\n" * 8
     results = answers(pxcmp("batch", "--json", "-j6", "--memory", 1, input=listing))
     assert [each["changed"] for each in results] == [360000, 1] * 8
+
+
+@pytest.mark.any_device
+def test_each_differing_pair_gets_its_own_picture_inside_the_folder(pxcmp):
+    up = f"../{pxcmp.folder.name}/1.png"
+    os.link(pxcmp.folder / "1.png", pxcmp.folder / "-.. é")
+    pairs = [("0.png", "1.png"), ("2.png", "1.png"), ("0.png", up), ("0.png", "-.. é"),
+             ("0.png", pxcmp.folder / "1.png"), ("0.png", "0.png")]
+    listing = "".join(f"{a}\t{b}\n" for a, b in pairs).encode()
+    *named, none = (each["picture"] for each in
+                    answers(pxcmp("batch", "--json", "-o", "out", input=listing)))
+    assert none is None
+    assert sorted(named) == sorted("out/" + name for name in os.listdir(pxcmp.folder / "out"))
+    assert all(re.fullmatch(r"out/\w[\w.]*", name, re.ASCII) for name in named)
+    lines = pxcmp("batch", "-o", "out", input=listing).stdout.splitlines()
+    assert len(lines) == len(pairs) and named[0] in lines[0]
+    assert pxcmp.error("batch", "-o", "0.png", input=listing).startswith("0.png: ")
 
 
 def test_a_lone_pair_gets_all_the_threads(pxcmp):

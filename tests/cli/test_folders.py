@@ -1,7 +1,9 @@
 """`pxcmp old new` on two folders."""
 
+import gzip
 import json
 import os
+import wave
 
 import numpy as np
 import pytest
@@ -60,6 +62,21 @@ def test_the_content_tells_an_image_and_the_extension_tells_a_damaged_one(pxcmp,
     assert pxcmp("old", "new").returncode == 2
 
 
+def test_files_that_ffmpeg_would_take_for_media_are_skipped_but_video_is_not(pxcmp, put):
+    put(0, "old/a.png", "new/a.png")
+    for side in ("old", "new"):
+        folder = pxcmp.folder / side
+        (folder / "code.js").write_text("var freeGlobal = require('./global');\n" * 9)
+        (folder / "package.json").write_text('{"name": "x", "content": "y", "duration": 1}')
+        (folder / "log.gz").write_bytes(gzip.compress(np.random.default_rng(1).bytes(20000)))
+        with wave.open(str(folder / "sound.wav"), "wb") as sound:
+            sound.setparams((1, 2, 8000, 0, "NONE", ""))
+            sound.writeframes(bytes(800))
+        (folder / "clip").write_bytes(b"YUV4MPEG2 W2 H2 F1:1 Cmono\nFRAME\n" + side.encode() + b".")
+    found, summary = outcome(pxcmp)
+    assert (found, summary["skipped"]) == ({"a.png": "same", "clip": "different"}, 4)
+
+
 def test_pipes_are_never_opened_and_a_dead_link_to_an_image_is_an_error(pxcmp, put):
     put(0, "old/a.png", "new/a.png")
     for side in ("old", "new"):
@@ -111,6 +128,43 @@ def test_a_missing_folder_or_no_images_is_trouble(pxcmp, put):
     assert pxcmp.error("empty", "empty") == "empty, empty: no images to compare"
     assert pxcmp.json("old", "old", "--exclude", "*")["error"] == "old, old: no images to compare"
     assert "two folders" in pxcmp.error("old/a.png", "old/a.png", "--shard", "1/2")
+
+
+@pytest.mark.parametrize("folder", ["out/pictures", "new/pictures", "new"])
+def test_pictures_mirror_the_tree_and_go_once_a_pair_no_longer_differs(pxcmp, put, folder):
+    def pictures():
+        found = (pxcmp.folder / folder).rglob("*.diff.png")
+        return sorted(str(path.relative_to(pxcmp.folder / folder)) for path in found)
+
+    names = ["a.png", "sub/a.jpg", "sub/a.png"]
+    put(0, "old/alike/a.png", "new/alike/a.png", *("old/" + name for name in names))
+    put(9, *("new/" + name for name in names))
+    first = outcome(pxcmp, "-o", folder)
+    assert pictures() == [name + ".diff.png" for name in names]
+    assert outcome(pxcmp, "-o", folder) == first
+    put(0, "new/a.png")
+    (pxcmp.folder / "new/sub/a.jpg").unlink()
+    outcome(pxcmp, "-o", folder)
+    assert pictures() == ["sub/a.png.diff.png"]
+
+
+def test_a_picture_never_replaces_an_input_nor_leaves_its_folder(pxcmp, put):
+    longest = "x" * 251 + ".png"
+    put(0, "old/a.png", "old/sub/b.png", "old/a.png.diff.png", "new/a.png.diff.png")
+    put(9, "new/a.png", "new/sub/b.png")
+    before = (pxcmp.folder / "new/a.png.diff.png").read_bytes()
+    found = outcome(pxcmp, "-o", "new")[0]
+    assert (found["a.png"], found["a.png.diff.png"]) == ("error", "same")
+    assert (pxcmp.folder / "new/a.png.diff.png").read_bytes() == before
+
+    put(0, "old/" + longest)
+    put(9, "new/" + longest)
+    for name in ("out", "elsewhere"):
+        (pxcmp.folder / name).mkdir()
+    (pxcmp.folder / "out/sub").symlink_to("../elsewhere")
+    found = outcome(pxcmp, "-o", "out")[0]
+    assert (found["sub/b.png"], found[longest]) == ("error", "different")
+    assert os.listdir(pxcmp.folder / "elsewhere") == []
 
 
 def test_shards_number_the_pairs_alike_around_skipped_files(pxcmp, put):

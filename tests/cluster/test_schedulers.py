@@ -13,7 +13,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -83,8 +82,9 @@ def run(tmp_path):
         (tmp_path / side).mkdir()
         for number in range(1 if side == "old" else 0, 40):
             level = number % 3 if side == "old" else 0
-            Image.fromarray(np.full((9, 9), level, np.uint8)).save(tmp_path / side / f"{number}.png")
-    (tmp_path / "list").write_text("".join(f"old/{n}.png\tnew shots/{n}.png\n" for n in range(1, 40)))
+            Image.new("L", (9, 9), level).save(tmp_path / side / f"{number}.png")
+    lines = (f"old/{number}.png\tnew shots/{number}.png\n" for number in range(1, 40))
+    (tmp_path / "list").write_text("".join(lines))
 
     def command(*words):
         return subprocess.run(list(map(str, words)), cwd=tmp_path, capture_output=True, text=True,

@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "core/thread_pool.hpp"
+#include "pxcmp/report.hpp"
+#include "report/site_folder.hpp"
+#include "report/site_images.hpp"
+
+namespace pxcmp {
+namespace {
+
+using nlohmann::json;
+
+/// Worst first.
+enum class rank : std::uint8_t {
+  error,
+  other_shape,
+  other_pixels,
+  unpaired,
+  unsettled,
+  forgiven,
+  settled,
+  same,
+};
+
+/// A line of the list: one of `pair` and `loop` is set.
+struct item {
+  stored_pair const* pair = nullptr;
+  stored_loop const* loop = nullptr;
+  rank place = rank::error;
+  double changed_share = 0;
+  double max_delta = 0;
+};
+
+rank rank_of(pair_result const& result) {
+  if (result.status == pair_status::error) return rank::error;
+  if (result.status == pair_status::same) return rank::same;
+  if (result.status == pair_status::within) return rank::forgiven;
+  if (!result.compared) return rank::unpaired;
+  return result.compared->reason == difference_kind::pixels ? rank::other_pixels
+                                                            : rank::other_shape;
+}
+
+rank rank_of(outcome status) {
+  if (status == outcome::error) return rank::error;
+  return status == outcome::converged ? rank::settled : rank::unsettled;
+}
+
+std::vector<item> worst_first(stored_results const& results) {
+  std::vector<item> items;
+  for (auto const& pair : results.pairs) {
+    auto& added = items.emplace_back(item{.pair = &pair, .place = rank_of(pair.result)});
+    if (auto const& figures = pair.result.compared; figures && figures->changed > 0) {
+      added.changed_share =
+          static_cast<double>(*figures->changed) / static_cast<double>(*figures->total);
+      added.max_delta = std::max(0.0, *figures->max_delta);
+    }
+  }
+  for (auto const& loop : results.loops) {
+    items.push_back({.loop = &loop, .place = rank_of(loop.result.status)});
+  }
+  std::stable_sort(items.begin(), items.end(), [](item const& a, item const& b) {
+    return std::tie(a.place, b.changed_share, b.max_delta) <
+           std::tie(b.place, a.changed_share, a.max_delta);
+  });
+  return items;
+}
+
+json boxes_of(comparison const& figures) {
+  json boxes;
+  auto const add = [&](rect const& box) { boxes.push_back({box.x, box.y, box.width, box.height}); };
+  if (figures.regions) {
+    for (auto const& area : *figures.regions) add(area.box);
+  }
+  if (boxes.empty() && figures.box) add(*figures.box);
+  return boxes;
+}
+
+json fields_of(stored_pair const& pair, result_wording const& words) {
+  auto const& result = pair.result;
+  bool const goes_by_a = result.status == pair_status::only_a || result.b.empty();
+  json fields{{"name", goes_by_a ? result.a : result.b},
+              {"other", goes_by_a ? result.b : result.a},
+              {"status", name_of(result.status)},
+              {"text", words.of_pair(pair)}};
+  if (result.status != pair_status::different) return fields;
+  auto const& figures = *result.compared;
+  if (figures.reason != difference_kind::pixels) {
+    fields["figure"] = name_of(*figures.reason);
+  } else if (figures.changed) {
+    fields["figure"] = fmt::format("{} px", *figures.changed);
+  }
+  if (auto boxes = boxes_of(figures); !boxes.empty()) fields["boxes"] = std::move(boxes);
+  return fields;
+}
+
+json fields_of(stored_loop const& loop, result_wording const& words) {
+  return {
+      {"name", loop.name}, {"status", name_of(loop.result.status)}, {"text", words.of_loop(loop)}};
+}
+
+/// ASCII, since a server may name any encoding for a script.
+std::string text_of(json const& value) {
+  return value.dump(-1, ' ', true, json::error_handler_t::replace);
+}
+
+template <class Result>
+std::string entry_for(Result const& result, std::int64_t number, result_wording const& words,
+                      report::site_images& images) {
+  auto fields = fields_of(result, words);
+  auto const shown = images.add(number, result);
+  if (!shown.addresses.empty()) fields["images"] = shown.addresses;
+  if (!shown.notes.empty()) fields["notes"] = shown.notes;
+  if (shown.frame) fields["frame"] = *shown.frame;
+  return text_of(fields);
+}
+
+}  // namespace
+
+void write_html(stored_results const& results, result_wording const& words,
+                std::string const& folder, int threads) {
+  report::site_folder const site{folder};
+  report::site_images images{site};
+  auto const items = worst_first(results);
+  std::vector<std::string> entries(items.size());
+  thread_pool{threads > 0 ? threads : available_cores()}.for_each(std::ssize(items), [&](auto i) {
+    entries[i] = items[i].pair != nullptr ? entry_for(*items[i].pair, i, words, images)
+                                          : entry_for(*items[i].loop, i, words, images);
+  });
+
+  auto script = "const RESULTS = {\"problems\": " + text_of(results.problems) + ", \"items\": [";
+  for (auto const& entry : entries) script += (&entry == entries.data() ? "\n" : ",\n") + entry;
+  site.write("results.js", script + "\n]};\n");
+  site.commit();
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace pxcmp::report {
+
+/// A report's place in a folder: "index.html", and "pxcmp-files" for all that it loads. It replaces
+/// an earlier report once it is complete, and touches nothing else there.
+class site_folder {
+ public:
+  /// Makes the folder if need be.
+  /// @throws file_error, here and below. Here also if an "index.html" is there and is not a report.
+  explicit site_folder(std::string folder);
+  site_folder(site_folder const&) = delete;
+  site_folder& operator=(site_folder const&) = delete;
+  /// Without a `commit`, leaves the earlier report as it was.
+  ~site_folder();
+
+  /// Where to write a file that the page loads.
+  [[nodiscard]] std::string path_of(std::string_view name) const;
+  /// How the page names that file.
+  [[nodiscard]] static std::string address_of(std::string_view name);
+
+  void write(std::string_view name, std::string_view text) const;
+
+  /// Adds the page's own files, and puts the report in place.
+  void commit() const;
+
+ private:
+  std::string folder_;
+  std::string draft_;
+};
+
+}  // namespace pxcmp::report

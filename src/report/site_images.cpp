@@ -1,0 +1,168 @@
+#include "report/site_images.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "io/open_frames.hpp"
+#include "io/open_source.hpp"
+#include "report/trace_plot.hpp"
+#include "write/whole_file.hpp"
+
+namespace pxcmp::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where the job saw the file, or else under the current folder, as after a download of artifacts.
+/// A pipe or a device is never opened: what the job read from it is gone.
+std::string locate(std::string const& name, std::string const& cwd) {
+  std::error_code missing;
+  for (auto const& place : {fs::path{cwd} / name, fs::path{name}}) {
+    bool const is_there = fs::is_regular_file(place, missing) || fs::is_directory(place, missing);
+    if (is_there) return place == "-" ? "./-" : place;
+  }
+  throw file_error{name, "no such file any more"};
+}
+
+/// "png" or "jpg" if a browser shows the samples as they are compared, or else null.
+char const* browser_extension(std::string const& name, read_options const& reading) {
+  auto const file = io::open_input(name);
+  char const* const extension = file->holds(0, "\x89PNG")        ? "png"
+                                : file->holds(0, "\xff\xd8\xff") ? "jpg"
+                                                                 : nullptr;
+  if (extension == nullptr) return nullptr;
+  auto const header = io::open_source({file, reading})->next_frame();
+  bool const is_plain = !header->time && header->layout.model != colour_model::other &&
+                        header->layout.channels.front().type == sample_type::u8;
+  return is_plain ? extension : nullptr;
+}
+
+void copy_file(std::string const& name, std::string const& to) {
+  io::input_file from{name};
+  constexpr std::size_t piece_bytes = 1 << 20;
+  byte_buffer const piece{piece_bytes};
+  write::whole_file copy{to};
+  for (std::uint64_t done = 0; auto const count = from.read(done, piece.bytes()); done += count) {
+    copy.write(piece.bytes().first(count));
+  }
+  copy.commit();
+}
+
+/// Gathers the images of one result.
+class gatherer {
+ public:
+  gatherer(site_folder const& site, std::int64_t number, batch::memory_budget& memory)
+      : site_{site}, number_{number}, held_{memory}, reading_{held_.watching({})} {}
+
+  shown_images of(stored_pair const& pair) && {
+    auto const& result = pair.result;
+    cwd_ = pair.cwd;
+    if (result.status == pair_status::only_a) add_image("a", result.a);
+    if (result.status == pair_status::only_b) add_image("b", result.b);
+    if (result.status == pair_status::different) add_pair(result.a, result.b, *result.compared);
+    return std::move(shown_);
+  }
+
+  shown_images of(stored_loop const& loop) && {
+    if (loop.plot) {
+      add_image("plot", *loop.plot);
+    } else if (loop.trace) {
+      attempt([&] {
+        add("plot", "png", [&](auto const& path) { plot_trace(locate(*loop.trace, cwd_), path); });
+      });
+    } else if (!loop.result.error) {
+      shown_.notes.emplace_back("For a plot, give converge --trace or --plot.");
+    }
+    if (loop.result.output) add_image("output", *loop.result.output);
+    return std::move(shown_);
+  }
+
+ private:
+  void add_pair(std::string const& a, std::string const& b, comparison const& figures) {
+    auto frame = figures.first ? figures.first->frame : 0;
+    // Under --allow, the first frame with a change need not be the first that fails.
+    if (figures.regions && !figures.regions->empty()) frame = figures.regions->front().frame;
+    if (frame > 0 || figures.frames_a > 1 || figures.frames_b > 1) shown_.frame = frame;
+    // A browser applies colour tags, and would show a difference where the samples have none.
+    bool const may_copy = !shown_.frame && std::none_of(figures.notes.begin(), figures.notes.end(),
+                                                        [](auto const& note) {
+                                                          return note.starts_with("colour tags");
+                                                        });
+    add_image("a", a, frame, may_copy);
+    add_image("b", b, frame, may_copy);
+    if (shown_.notes.empty()) attempt([&] { add_difference(a, b); });
+    if (figures.picture) add_image("picture", *figures.picture);
+  }
+
+  void add_difference(std::string const& a, std::string const& b) {
+    // Without the batch's tolerance an earlier frame might differ, so compare the two on show.
+    auto const side = [&](char const* role, std::string const& name) {
+      return shown_.frame ? site_.path_of(name_of(role, "png")) : locate(name, cwd_);
+    };
+    auto const name = name_of("difference", "png");
+    comparator tool{{.threads = 1}};
+    auto const found =
+        compare_and_show(tool, side("a", a), side("b", b),
+                         {.path = site_.path_of(name), .style = picture_style::heat}, {}, reading_);
+    if (found.picture) shown_.addresses["difference"] = site_folder::address_of(name);
+    if (found.passed() && !shown_.frame) {
+      shown_.notes.emplace_back("The files have changed since, and are now the same.");
+    }
+  }
+
+  [[nodiscard]] std::string name_of(std::string_view role, char const* extension) const {
+    return fmt::format("{}-{}.{}", number_, role, extension);
+  }
+
+  void add_image(std::string const& role, std::string const& name, std::int64_t frame = 0,
+                 bool may_copy = true) {
+    attempt([&] {
+      auto const place = locate(name, cwd_);
+      if (auto const* const extension = may_copy ? browser_extension(place, reading_) : nullptr) {
+        add(role, extension, [&](auto const& path) { copy_file(place, path); });
+      } else {
+        add(role, "png", [&](auto const& path) { save_for_display(place, frame, path, reading_); });
+      }
+    });
+  }
+
+  /// `write` gets the path to write to.
+  template <class Write>
+  void add(std::string const& role, char const* extension, Write const& write) {
+    auto const name = name_of(role, extension);
+    write(site_.path_of(name));
+    shown_.addresses[role] = site_folder::address_of(name);
+  }
+
+  template <class Work>
+  void attempt(Work const& work) {
+    try {
+      work();
+    } catch (error const& failure) {
+      // An error starts with its file, and one in the site means that it cannot be written.
+      if (std::string_view{failure.what()}.starts_with(site_.path_of(""))) throw;
+      shown_.notes.emplace_back(failure.what());
+    }
+  }
+
+  site_folder const& site_;
+  std::int64_t number_;
+  batch::memory_budget::claim held_;
+  read_options reading_;
+  std::string cwd_;
+  shown_images shown_;
+};
+
+}  // namespace
+
+shown_images site_images::add(std::int64_t number, stored_pair const& pair) {
+  return gatherer{site_, number, memory_}.of(pair);
+}
+
+shown_images site_images::add(std::int64_t number, stored_loop const& loop) {
+  return gatherer{site_, number, memory_}.of(loop);
+}
+
+}  // namespace pxcmp::report

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "batch/memory_budget.hpp"
+#include "pxcmp/report.hpp"
+#include "report/site_folder.hpp"
+
+namespace pxcmp::report {
+
+/// What the page can show of one result.
+struct shown_images {
+  /// By the names that page/report.js knows.
+  std::map<std::string, std::string> addresses;
+  /// Why any are missing.
+  std::vector<std::string> notes;
+  /// Which frame they show, if there are several.
+  std::optional<std::int64_t> frame;
+};
+
+/// Puts the images that results name into a site, in a form that every browser shows.
+/// Several threads may use it at once, with different numbers.
+class site_images {
+ public:
+  explicit site_images(site_folder const& site) : site_{site} {}
+
+  /// @throws file_error if the site cannot be written. Trouble with an image is only a note.
+  [[nodiscard]] shown_images add(std::int64_t number, stored_pair const& pair);
+  [[nodiscard]] shown_images add(std::int64_t number, stored_loop const& loop);
+
+ private:
+  site_folder const& site_;
+  batch::memory_budget memory_{batch_options{}.memory_bytes};
+};
+
+}  // namespace pxcmp::report
