@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Times comparisons of images that are already on the GPU, against PyTorch, Thrust and CUB.
 
-    cmake --build build --target gpu_bench
     python3 tests/bench/resident.py build/bin/gpu_bench
 """
 

@@ -29,12 +29,8 @@ subject on_cpu(cpu::instruction_set set, int threads) {
 /// A copy on the GPU, in a buffer of exactly its size so that memcheck sees any read beyond.
 image_view placed(test_image const& image, memory_space memory,
                   gpu::device_buffer<std::byte>& room) {
-  auto view = image.view();
-  if (memory == memory_space::host) return view;
-  auto const offset = static_cast<std::byte const*>(view.data) - image.bytes().data();
-  view.data = room.assign_async(image.bytes(), nullptr) + offset;
-  view.memory = memory;
-  return view;
+  return memory == memory_space::host ? image.view()
+                                      : image.view_in(room.assign_async(image.bytes(), nullptr));
 }
 
 subject on_gpu(std::string name, memory_space memory_a, memory_space memory_b) {

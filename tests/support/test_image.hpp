@@ -41,6 +41,10 @@ class test_image {
   [[nodiscard]] extent size() const { return size_; }
   [[nodiscard]] pixel_format format() const { return format_; }
   [[nodiscard]] image_view view() const;
+  /// The view of a copy of `bytes` that lies in device memory at `copy`.
+  [[nodiscard]] image_view view_in(std::byte const* copy) const {
+    return {copy + origin_, size_, format_, stride_, memory_space::device};
+  }
   /// The whole buffer that `view` points into.
   [[nodiscard]] std::vector<std::byte> const& bytes() const { return bytes_; }
 

@@ -1,11 +1,24 @@
-# Benchmarks are built on request: cmake --build build --target cpu_bench gpu_bench
-add_executable(cpu_bench EXCLUDE_FROM_ALL cpu_bench.cpp)
-target_link_libraries(cpu_bench PRIVATE pxcmp opencv::imgproc fmt::fmt)
-set_target_properties(cpu_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# add_benchmark(NAME SOURCES file... [LIBRARIES library...])
+function(add_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
 
-if(PXCMP_HAS_CUDA)
-  add_executable(gpu_bench EXCLUDE_FROM_ALL gpu_bench.cpp gpu_peers.cu)
+add_benchmark(cpu_bench SOURCES cpu_bench.cpp LIBRARIES opencv::imgproc)
+find_library(PXCMP_OPENCV_geometry opencv_geometry)  # Where OpenCV 5 keeps boundingRect.
+if(PXCMP_OPENCV_geometry)
+  target_link_libraries(cpu_bench PRIVATE ${PXCMP_OPENCV_geometry})
+endif()
+
+add_benchmark(corners_bench
+  SOURCES corners_bench.cpp
+  LIBRARIES $<TARGET_NAME_IF_EXISTS:pxcmp_cuda_runtime>)
+target_compile_definitions(corners_bench PRIVATE PXCMP_HAS_CUDA=$<BOOL:${PXCMP_HAS_CUDA}>)
+
+# CUB has had TransformReduce since CUDA 12.4.
+if(PXCMP_HAS_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.4)
+  add_benchmark(gpu_bench SOURCES gpu_bench.cpp gpu_peers.cu LIBRARIES pxcmp_cuda_runtime)
   target_compile_options(gpu_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-  target_link_libraries(gpu_bench PRIVATE pxcmp pxcmp_cuda_runtime fmt::fmt)
-  set_target_properties(gpu_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()

@@ -1,14 +1,15 @@
 // Times comparisons of images in host memory against OpenCV and memcmp, and prints a table.
 
-#include <cstdio>
 #include <cstring>
-#include <exception>
 #include <string_view>
 #include <vector>
 
 #include <fmt/core.h>
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
+#if CV_VERSION_MAJOR >= 5
+#include <opencv2/geometry.hpp>
+#endif
 
 #include "pxcmp/opencv.hpp"
 #include "stopwatch.hpp"
@@ -101,11 +102,4 @@ void run() {
 }  // namespace
 }  // namespace pxcmp::bench
 
-int main() {
-  try {
-    pxcmp::bench::run();
-  } catch (std::exception const& failure) {
-    std::fprintf(stderr, "cpu_bench: %s\n", failure.what());
-    return 1;
-  }
-}
+int main() { return pxcmp::bench::run_benchmark(pxcmp::bench::run); }

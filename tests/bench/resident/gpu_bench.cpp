@@ -1,8 +1,6 @@
 // Times comparisons of images in device memory, until the host has the answer. Prints a line of
 // tab-separated values for each case; resident.py adds torch.equal and makes the table.
 
-#include <cstdio>
-#include <exception>
 #include <string_view>
 
 #include <fmt/core.h>
@@ -105,11 +103,4 @@ void run() {
 }  // namespace
 }  // namespace pxcmp::bench
 
-int main() {
-  try {
-    pxcmp::bench::run();
-  } catch (std::exception const& failure) {
-    std::fprintf(stderr, "gpu_bench: %s\n", failure.what());
-    return 1;
-  }
-}
+int main() { return pxcmp::bench::run_benchmark(pxcmp::bench::run); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <stdexcept>
 #include <vector>
 
@@ -25,6 +26,17 @@ double median_microseconds(int repeats, Run run) {
 /// A time counts only for the right answer.
 inline void require(bool answer_is_right) {
   if (!answer_is_right) throw std::logic_error{"a contender gave a wrong answer"};
+}
+
+/// The exit status of a benchmark's `main`.
+inline int run_benchmark(void (*run)()) {
+  try {
+    run();
+  } catch (std::exception const& failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    return 1;
+  }
+  return 0;
 }
 
 }  // namespace pxcmp::bench
