@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 
 #include "cpu/forgive_span.hpp"
 
@@ -75,6 +74,32 @@ Work largest(Work const* peaks, int count) {
   return load<Work>(&most);
 }
 
+/// Adds the `count` pixels of a span whose flags are 1. It may cross many rows of a narrow image.
+void add_flagged(paired_rows const& rows, span pixels, std::uint8_t const* flags, int count,
+                 scan_result& result) {
+  auto const start = rows.index_of(pixels.start);
+  auto const position = [&](void const* flag) {
+    return static_cast<std::uint8_t const*>(flag) - flags;
+  };
+  auto const next_from = [&](std::int64_t i) {
+    return position(std::memchr(flags + i, 1, pixels.count - i));
+  };
+  auto const first = next_from(0);
+  auto const last = position(memrchr(flags, 1, pixels.count));
+  auto const last_place = rows.place_of(start + last);
+  auto area = bounds::between(last_place, last_place);
+  area.merge(result.counts.box);
+  for (auto left = first;;) {
+    auto const place = rows.place_of(start + left);
+    auto const row_end = std::min(left + rows.width - place.x, last + 1);
+    auto const right = position(memrchr(flags + left, 1, row_end - left));
+    area.merge(bounds::between(place, {place.x + right - left, place.y}));
+    if (right == last || (area.left == 0 && area.right == rows.width - 1)) break;
+    left = next_from(row_end);
+  }
+  result.counts.add_changes(count, start + first, area);
+}
+
 /// Adds the pixels whose peak is over the tolerance and which are not forgiven.
 template <class Work>
 void add_changes(span_task const& task, span pixels, Work const* peaks, scan_result& result) {
@@ -90,18 +115,7 @@ void add_changes(span_task const& task, span pixels, Work const* peaks, scan_res
                 task.marks + rows.index_of({pixels.start.x, pixels.start.y - rows.top}));
   }
 
-  auto const* const end = flags.data() + pixels.count;
-  auto const* row = flags.data();
-  for (auto [x, y] = pixels.start; row < end; x = 0, ++y) {
-    auto const length = std::min<std::int64_t>(rows.width - x, end - row);
-    if (auto const* left = static_cast<std::uint8_t const*>(std::memchr(row, 1, length))) {
-      auto const* right = static_cast<std::uint8_t const*>(memrchr(row, 1, length));
-      point const first{x + (left - row), y};
-      result.counts.add_changes(std::exchange(count, 0), rows.index_of(first),
-                                bounds::between(first, {x + (right - row), y}));
-    }
-    row += length;
-  }
+  if (count > 0) add_flagged(rows, pixels, flags.data(), count, result);
 }
 
 template <class Work>
