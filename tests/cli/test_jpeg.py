@@ -38,6 +38,16 @@ def pair(tmp_path):
 
 PLAIN = jpeg(picture())
 PROGRESSIVE = jpeg(picture(), progressive=True)
+OTHER = jpeg(picture(seed=2))
+SMALL = jpeg(picture(size=(16, 16)))
+UNSTATED, PREVIEW, VIEW = 0, 0x010002, 0x020002
+
+
+def indexed(*types):
+    """PLAIN with an MPF index that lists later pictures of these types."""
+    items = b"".join(struct.pack(">I12x", each) for each in (0x030000, *types))
+    index = b"MPF\0MM\0*" + struct.pack(">IH2H3I", 8, 1, 0xB002, 7, len(items), 26, 0) + items
+    return before(PLAIN, b"\xff\xc0", b"\xff\xe2" + struct.pack(">H", len(index) + 2) + index)
 
 
 @pytest.mark.any_device
@@ -61,9 +71,13 @@ def test_cmyk_keeps_four_channels_of_ink(pxcmp, pair):
 
 HARMLESS = {
     "padding after the end": PLAIN + bytes(100_000),
-    "a preview after the end": PLAIN + jpeg(picture(size=(16, 16))),
+    "a preview after the end": PLAIN + SMALL,
     "the start of another file after the end": PLAIN + PLAIN[:30],
-    "an indexed picture after the end": before(PLAIN, b"\xff\xc0", b"\xff\xe2\0\6MPF\0") + PLAIN,
+    "a listed preview of the same size": indexed(PREVIEW) + OTHER,
+    "a listed gain map": indexed(UNSTATED) + SMALL,
+    "a listed preview, then a video": indexed(PREVIEW) + SMALL + b"\0\0\0\x18ftyp" + PLAIN,
+    "a listed preview that was cut": indexed(PREVIEW) + OTHER[:50],
+    "a listed picture that was removed": indexed(VIEW),
     "stray bytes before the end": before(PLAIN, END, bytes(40)),
     "stray bytes between segments": before(PLAIN, b"\xff\xc0", b"\1\2\3"),
     "a later JFIF version": PLAIN.replace(b"JFIF\0\1", b"JFIF\0\3"),
@@ -86,6 +100,7 @@ DAMAGED = {
     "cut between scans": PROGRESSIVE[:PROGRESSIVE.rindex(b"\xff\xda")],
     "cut in a scan and given an end marker": PROGRESSIVE[:-200] + END,
     "a second frame cut": PLAIN + PLAIN[:-500],
+    "a second view cut in its header": indexed(VIEW) + PLAIN[:100],
 }
 
 
@@ -102,9 +117,28 @@ def test_a_huge_claim_is_refused_before_memory_is_asked_for(pxcmp, pair, coding)
     assert "too little data for 30000x30000" in pxcmp.error(*pair(liar, liar))
 
 
-def test_every_frame_of_motion_jpeg_counts(pxcmp, pair):
-    result = pxcmp.json(*pair(PLAIN * 3, PLAIN * 2 + jpeg(picture(seed=2))))
-    assert (result["frames_a"], result["first"]["frame"]) == (3, 2)
+STREAMS = {
+    "motion JPEG": PLAIN * 2,
+    "padded frames": (PLAIN + bytes(7)) * 2,
+    "frames on lines of their own": (PLAIN + b"\r\n") * 2,
+    "stray bytes in a stream": PLAIN * 2 + b"\xffstray",
+    "views among previews": indexed(PREVIEW, VIEW, PREVIEW, VIEW) + SMALL + PLAIN + SMALL + b"gap",
+    "listed frames": indexed(UNSTATED, UNSTATED) + PLAIN,
+    "camera files in a row": (indexed(PREVIEW) + SMALL) * 2,
+}
+
+
+@pytest.mark.parametrize("stream", STREAMS)
+def test_every_frame_counts(pxcmp, pair, stream):
+    a, b = pair(STREAMS[stream] + PLAIN, STREAMS[stream] + OTHER)
+    for result in pxcmp.json(a, b), pxcmp.json(a, "-", input=STREAMS[stream] + OTHER):
+        assert (result["frames_b"], result["first"]["frame"]) == (3, 2)
+
+
+def test_the_second_frame_of_pillows_mpo_counts(pxcmp, tmp_path):
+    for seed in 1, 2:
+        picture().save(tmp_path / f"{seed}.mpo", save_all=True, append_images=[picture(seed=seed)])
+    assert pxcmp.json("1.mpo", "2.mpo")["first"]["frame"] == 1
 
 
 def test_a_profile_is_the_same_tag_as_in_a_png(pxcmp, pair, save):

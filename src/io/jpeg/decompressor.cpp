@@ -34,7 +34,9 @@ decompressor::decompressor(input_file& file)
 
 decompressor::~decompressor() { jpeg_destroy_decompress(this); }
 
-void decompressor::read_header() {
+void decompressor::read_header(std::uint64_t start) {
+  jpeg_abort_decompress(this);
+  skip(start - position());
   scans_started_ = 0;
   coefficients_.clear();
   jpeg_read_header(this, TRUE);

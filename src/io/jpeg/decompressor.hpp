@@ -19,8 +19,8 @@ class decompressor : public jpeg_decompress_struct {
   decompressor& operator=(decompressor const&) = delete;
   ~decompressor();
 
-  /// Reads the header of the next image.
-  void read_header();
+  /// Leaves any current image, and reads the header of the one at `start`, which is not behind.
+  void read_header(std::uint64_t start);
 
   /// Where in the file the next byte comes from.
   [[nodiscard]] std::uint64_t position() const { return window_end_ - source_.bytes_in_buffer; }

@@ -11,12 +11,14 @@
 #include "io/colour_tags.hpp"
 #include "io/exif.hpp"
 #include "io/jpeg/decompressor.hpp"
+#include "io/jpeg/later_pictures.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::io {
 namespace {
 
 using namespace std::string_view_literals;
+using jpeg::picture_role;
 
 constexpr int exif_marker = JPEG_APP0 + 1;
 /// Holds ICC profiles, and the index of the pictures that a camera appends.
@@ -55,7 +57,8 @@ class jpeg_source final : public source {
 
   std::optional<frame_header> next_frame() override {
     if (frames_ == 0) {
-      jpeg_.read_header();
+      jpeg_.read_header(0);
+      listed_ = listed_roles();
     } else if (!find_next_frame()) {
       return std::nullopt;
     }
@@ -64,7 +67,6 @@ class jpeg_source final : public source {
     request_.check_size(size_);
     check_data_can_fill();
     jpeg_.dct_method = JDCT_ISLOW;
-    has_attachments_ = !find_segment(jpeg_, profile_marker, "MPF\0"sv).empty();
     started_ = false;
     return frame_header{
         .size = size_,
@@ -98,17 +100,46 @@ class jpeg_source final : public source {
   [[nodiscard]] std::string description() const override { return "JPEG (libjpeg-turbo)"; }
 
  private:
+  /// Passes over previews and maps, and reads the frame's header.
   bool find_next_frame() {
     auto& file = *request_.file;
-    if (has_attachments_ || !file.holds(jpeg_.position(), "\xff\xd8\xff")) return false;
-    file.forget_before(jpeg_.position());
-    try {
-      jpeg_.read_header();
-    } catch (file_error const&) {
-      if (frames_ > 1) throw;
-      return false;  // After a single image, bytes that only begin like another are not one.
+    for (std::optional position = jpeg_.position(); position;
+         position = jpeg::find_end(file, jpeg_.position())) {
+      position = jpeg::find_picture(file, *position, frames_ > 1 || !listed_.empty());
+      if (!position) return false;
+      file.forget_before(*position);
+      auto const role = read_later_header(*position);
+      if (!role) return false;
+      bool const has_same_size = extent{jpeg_.image_width, jpeg_.image_height} == size_;
+      if (role == picture_role::unlisted) return frames_ > 1 || has_same_size;
+      if (role == picture_role::view || (role == picture_role::unstated && has_same_size)) {
+        return true;
+      }
     }
-    return frames_ > 1 || extent{jpeg_.image_width, jpeg_.image_height} == size_;
+    return false;
+  }
+
+  /// Nothing if the bytes only begin like a picture, and no frame is to be expected there.
+  std::optional<picture_role> read_later_header(std::uint64_t position) {
+    auto const role = listed_.empty() ? picture_role::unlisted : listed_.front();
+    try {
+      jpeg_.read_header(position);
+    } catch (file_error const&) {
+      if (role == picture_role::preview || (role == picture_role::unlisted && frames_ == 1)) {
+        return std::nullopt;
+      }
+      throw;
+    }
+    if (!listed_.empty()) listed_.pop_front();
+    auto own = listed_roles();
+    if (own.empty()) return role;
+    // Only a file's first picture has an index, so this is the next file of a stream.
+    listed_ = std::move(own);
+    return picture_role::unlisted;
+  }
+
+  [[nodiscard]] std::deque<picture_role> listed_roles() const {
+    return jpeg::listed_roles(find_segment(jpeg_, profile_marker, jpeg::index_prefix));
   }
 
   [[nodiscard]] pixel_layout layout() const {
@@ -160,7 +191,8 @@ class jpeg_source final : public source {
   jpeg::decompressor jpeg_;
   std::int64_t frames_ = 0;
   extent size_;
-  bool has_attachments_ = false;
+  /// The pictures that the latest index still promises.
+  std::deque<picture_role> listed_;
   bool started_ = false;
   std::vector<JSAMPROW> rows_;
 };
