@@ -2,4 +2,4 @@ pkg_check_modules(exr REQUIRED IMPORTED_TARGET OpenEXR>=3.1.5 libdeflate)
 pxcmp_add_module(exr_reader
   SOURCES chunk_decoder.cpp exr_file.cpp exr_reader.cpp
   LIBRARIES pxcmp_io_rows PkgConfig::exr)
-set_property(SOURCE chunk_decoder.cpp PROPERTY COMPILE_OPTIONS -O3)
+pxcmp_vectorise(chunk_decoder.cpp)

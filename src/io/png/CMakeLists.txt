@@ -3,7 +3,7 @@ pxcmp_add_layer(io_png
           pixel_expander.cpp png_reader.cpp unfilter.cpp zlib_stream.cpp
   USES io_base
   LIBRARIES PkgConfig::isal pxcmp::deflate)
-set_source_files_properties(pixel_expander.cpp PROPERTIES COMPILE_OPTIONS -O3)
+pxcmp_vectorise(pixel_expander.cpp)
 
 # add_wavefront(VECTOR_BYTES flag...)
 function(add_wavefront bytes)

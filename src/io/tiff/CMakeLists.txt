@@ -2,4 +2,4 @@ pkg_check_modules(tiff REQUIRED IMPORTED_TARGET libtiff-4>=4.5 libdeflate)
 pxcmp_add_module(tiff_reader
   SOURCES checked_inflater.cpp float_predictor.cpp page.cpp tiff_file.cpp tiff_reader.cpp
   LIBRARIES pxcmp_io_rows PkgConfig::tiff)
-set_property(SOURCE float_predictor.cpp PROPERTY COMPILE_OPTIONS -O3)
+pxcmp_vectorise(float_predictor.cpp)
