@@ -99,6 +99,7 @@ class gif_source final : public source {
 
   [[noreturn]] void fail(int status) const {
     if (exception_) std::rethrow_exception(exception_);
+    if (status == D_GIF_ERR_NOT_ENOUGH_MEM) throw std::bad_alloc{};
     auto const* const cause = GifErrorString(status);
     in_.file().fail(std::string{"damaged GIF: "} +
                     (cause != nullptr ? cause : "cannot be decoded"));

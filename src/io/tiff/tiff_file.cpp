@@ -171,6 +171,9 @@ void tiff_file::check(bool succeeded) {
   if (exception_) std::rethrow_exception(exception_);
   // libtiff skips a tag that it cannot read.
   if (ran_past_end_) file_.fail_cut_short();
+  if (!succeeded && mentions(complaint_, {"No space for", "of memory", "enough memory"})) {
+    throw std::bad_alloc{};
+  }
   if (!succeeded)
     file_.fail("damaged TIFF: " + (complaint_.empty() ? "cannot be decoded" : complaint_));
   complaint_.clear();

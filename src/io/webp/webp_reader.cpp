@@ -1,6 +1,7 @@
 // The module that reads WebP, still and animated.
 
 #include <cstring>
+#include <utility>
 
 #include <webp/decode.h>
 #include <webp/demux.h>
@@ -93,7 +94,11 @@ class webp_source final : public source {
     config.output.is_external_memory = 1;
     config.output.u.RGBA = {row_to_fill(rows, 0), static_cast<int>(rows.planes[0].stride),
                             storage.size()};
-    auto const status = WebPDecode(first_.fragment.bytes, first_.fragment.size, &config);
+    auto status = WebPDecode(first_.fragment.bytes, first_.fragment.size, &config);
+    // libwebp says this too when it cannot start its thread.
+    if (status == VP8_STATUS_OUT_OF_MEMORY && std::exchange(config.options.use_threads, 0) != 0) {
+      status = WebPDecode(first_.fragment.bytes, first_.fragment.size, &config);
+    }
     if (status == VP8_STATUS_OUT_OF_MEMORY) throw std::bad_alloc{};
     if (status != VP8_STATUS_OK) fail("its pixels cannot be decoded");
     return rows;
@@ -110,7 +115,7 @@ class webp_source final : public source {
     }
     WebPAnimDecoderOptions options;
     if (WebPAnimDecoderOptionsInit(&options) == 0) fail("libwebp has the wrong version");
-    options.use_threads = request_.threads > 1 ? 1 : 0;
+    // No thread: one that could not start would be reported as a damaged frame.
     animation_.reset(WebPAnimDecoderNew(&data_, &options));
     if (!animation_) fail("its animation cannot be started");
   }

@@ -1,0 +1,107 @@
+"""A hostile machine gives the right answer or one line of trouble, never a crash or a hang."""
+
+import os
+import resource
+import signal
+import subprocess
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+SAMPLES = Path(__file__).resolve().parents[2] / "data/formats"
+COARSE = np.random.default_rng(1).integers(0, 256, (30, 40, 3), np.uint8)
+PICTURE = Image.fromarray(COARSE).resize((900, 700))
+FORMATS = ["png", "jpg", "tif", "webp", "gif"]
+MEBIBYTE = 1 << 20
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """For each format, a file large enough to be given threads, and its pixels as a BMP."""
+    folder = tmp_path_factory.mktemp("stress")
+    for ending in FORMATS:
+        PICTURE.save(folder / f"a.{ending}", compress_level=1, method=0)
+        Image.open(folder / f"a.{ending}").convert("RGB").save(folder / f"{ending}.bmp")
+    pairs = {ending: (folder / f"a.{ending}", folder / f"{ending}.bmp") for ending in FORMATS}
+    return {**pairs, "avif": (SAMPLES / "wide_grid.avif", SAMPLES / "wide.png")}
+
+
+@pytest.fixture
+def limited(pxcmp):
+    """Runs the program with the given resources limited."""
+    if b"__asan_init" in pxcmp.path.read_bytes():
+        pytest.skip("AddressSanitizer needs terabytes of address space")
+
+    def run(limits, *words):
+        def apply():
+            for which, value in limits.items():
+                resource.setrlimit(which, (value, value))
+
+        return pxcmp.json("-j", 8, *words, preexec_fn=apply)
+
+    return run
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_a_memory_cap_gives_the_answer_or_trouble_that_blames_no_file(limited, files, ending):
+    for cap in 12, 16, 24, 48, 512:
+        result = limited({resource.RLIMIT_AS: cap * MEBIBYTE}, *files[ending])
+        assert result["status"] == "same" or "damaged" not in (result["error"] or "damaged")
+    assert result["status"] == "same"
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_with_no_threads_to_be_had_the_answer_is_the_same(limited, files, ending):
+    # A thread's stack is as large as the stack limit, so none fits. This binds root too.
+    limits = {resource.RLIMIT_STACK: 2048 * MEBIBYTE, resource.RLIMIT_AS: 1024 * MEBIBYTE}
+    if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
+        pytest.skip("the stack limit cannot be raised")
+    assert limited(limits, *files[ending])["status"] == "same"
+
+
+def test_a_file_that_cannot_be_read_is_named(pxcmp, files, tmp_path):
+    (tmp_path / "loop.png").symlink_to("loop.png")
+    assert pxcmp.error(files["png"][0], "loop.png").startswith("loop.png: Too many levels")
+    with open(tmp_path / "write_only", "wb") as write_only:
+        write_only.write(files["png"][0].read_bytes())
+        write_only.seek(0)
+        assert pxcmp.error(files["png"][0], "-", stdin=write_only) == "-: Bad file descriptor"
+
+
+@pytest.mark.parametrize("ending", [*FORMATS, "avif"])
+def test_a_file_that_shrinks_once_it_is_open_is_trouble(pxcmp, files, tmp_path, ending):
+    original, reference = files[ending]
+    (tmp_path / "a").write_bytes(original.read_bytes())
+    os.mkfifo(tmp_path / "b")
+
+    def shrink_and_send():
+        try:
+            # This returns once the program opens its second file, and so has opened the first.
+            with open(tmp_path / "b", "wb") as pipe:
+                os.truncate(tmp_path / "a", original.stat().st_size // 2)
+                pipe.write(reference.read_bytes())
+        except BrokenPipeError:
+            pass
+
+    writer = threading.Thread(target=shrink_and_send, daemon=True)
+    writer.start()
+    assert pxcmp.error("a", "b").startswith("a: ")
+    writer.join()
+
+
+@pytest.mark.parametrize("ending", [*FORMATS, "avif"])
+def test_a_pipe_that_closes_early_is_trouble(pxcmp, files, ending):
+    original, reference = files[ending]
+    assert pxcmp.error(reference, "-", input=original.read_bytes()[:-30]).startswith("-: ")
+
+
+def test_an_answer_that_nobody_can_read_is_no_success(pxcmp, files):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as closed:
+        assert pxcmp(*files["png"], stdout=closed).returncode in (2, -signal.SIGPIPE)
+    assert "standard output" in pxcmp.error(
+        *files["png"], stdout=subprocess.DEVNULL, preexec_fn=lambda: os.close(1))
