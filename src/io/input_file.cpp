@@ -42,6 +42,11 @@ void input_file::examine() {
 input_file::input_file(std::string name, std::vector<std::byte> bytes)
     : name_{std::move(name)}, remembered_{std::move(bytes)} {}
 
+void input_file::make_seekable() {
+  static_cast<void>(size());
+  is_stream_ = false;
+}
+
 std::uint64_t input_file::size() {
   if (is_stream_) remember_until(std::numeric_limits<std::uint64_t>::max());
   return descriptor_ ? file_size_ : forgotten_ + remembered_.size();

@@ -33,6 +33,9 @@ class input_file {
   /// False for a pipe or a device.
   [[nodiscard]] bool seekable() const { return !is_stream_; }
 
+  /// Reads a pipe to its end, after which it is a block of memory.
+  void make_seekable();
+
   /// For a pipe, reads to its end first.
   [[nodiscard]] std::uint64_t size();
 

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "core/module.hpp"
+#include "io/ffmpeg_stills.hpp"
 #include "io/jpeg/jpeg_reader.hpp"
 #include "io/png/png_reader.hpp"
 #include "io/simple/readers.hpp"
@@ -90,7 +91,7 @@ struct still_format {
 
 constexpr std::array still_formats = std::to_array<still_format>({
     {"PNG, APNG", "built in, on ISA-L", " png apng ", is_png, open_png},
-    {"JPEG", "libjpeg-turbo", " jpg jpeg jpe jfif ", is_jpeg, open_jpeg},
+    {"JPEG", "libjpeg-turbo", " jpg jpeg jpe jfif mpo ", is_jpeg, open_jpeg},
     {"TIFF, BigTIFF", "libtiff", " tif tiff btf ", is_tiff, nullptr, "tiff_reader"},
     {"EXR", "OpenEXR", " exr ", is_exr, nullptr, "exr_reader"},
     {"WebP", "libwebp", " webp ", is_webp, nullptr, "webp_reader"},
@@ -136,6 +137,7 @@ reader_factory* choose_reader(open_request const& request) {
   if (format == nullptr) {
     if (std::byte first{}; file.read(0, {&first, 1}) == 0)
       throw unknown_format{file.name(), "file is empty"};
+    prepare_ffmpeg_still(file);
     return video_reader();
   }
   if (request.options.reader == reader_choice::opencv) {

@@ -172,3 +172,12 @@ def test_an_exr_chunk_with_too_few_bytes_is_an_error(compare):
 def test_deep_exr_is_refused_by_name(compare):
     content = exr((1, 1), [(b"Z", 1)], [bytes(32)], deep=True)
     assert "deep EXR" in compare(content, content)["error"]
+
+
+@pytest.mark.parametrize("description", [
+    "ImageJ=1.54\nimages=3\n", '{"shape": [3, 30, 40], "truncated": true}'])
+def test_a_tiff_stack_with_one_directory_is_refused(compare, tmp_path, description):
+    Image.new("L", (40, 30)).save(tmp_path / "one.tif", description=description)
+    one = (tmp_path / "one.tif").read_bytes()
+    assert compare(one, one)["status"] == "same"
+    assert "TIFF stack" in compare(one + bytes(2400), one + b"x" * 2400)["error"]

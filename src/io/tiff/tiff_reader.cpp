@@ -1,7 +1,9 @@
 // The module that reads TIFF. Each directory is a frame, and its sub-IFDs come right after it.
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
+#include <string_view>
 
 #include "core/module.hpp"
 #include "io/rows/parallel_chunks.hpp"
@@ -18,6 +20,22 @@ struct worker {
   byte_buffer chunk;
   std::vector<std::uint8_t> row;
 };
+
+/// ImageJ, past 4 GB, and tifffile, if asked, store a stack's later images with no directories.
+bool hides_a_stack(tiff_file const& tiff) {
+  char const* text = "";
+  TIFFGetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, &text);
+  std::string_view const description{text};
+  constexpr std::string_view count_key = "\nimages=";
+  std::uint64_t images = description.find("\"truncated\": true") != description.npos ? 2 : 1;
+  if (auto const at = description.find(count_key); at != description.npos) {
+    images = std::strtoull(text + at + count_key.size(), nullptr, 10);
+  }
+  if (images < 2) return false;
+  // One image saved from a stack may keep the description, but lacks the data.
+  auto const bytes = TIFFVStripSize64(tiff.get(), tiff.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH));
+  return (tiff.file().size() - TIFFGetStrileOffset(tiff.get(), 0)) / images >= bytes;
+}
 
 class tiff_source final : public source {
  public:
@@ -36,6 +54,9 @@ class tiff_source final : public source {
     directories_.select(directory_);
     page_.emplace(directories_, request_);
     queue_following_directories();
+    if (visited_.size() == 1 && waiting_.empty() && hides_a_stack(directories_)) {
+      request_.file->fail("cannot compare a TIFF stack whose later images have no directories");
+    }
     next_row_ = 0;
     return page_->header();
   }

@@ -1,0 +1,50 @@
+"""The stills that only FFmpeg reads are exact, or refused by name."""
+
+import struct
+import subprocess
+
+import numpy as np
+import pytest
+
+PIXELS = np.random.default_rng(1).integers(0, 256, (60, 80, 3), np.uint8)
+
+
+def psd(mode=3, layers=b""):
+    planes = PIXELS.transpose(2, 0, 1).tobytes() + bytes(4800 * (mode - 3))
+    header = struct.pack(">4sH6xH2I2H8xI", b"8BPS", 1, mode, 60, 80, 8, mode, len(layers))
+    return header + layers + bytes(2) + planes
+
+
+def dds(mip_levels=0, faces=0):
+    pixel_format = struct.pack("<8I", 32, 0x40, 0, 24, 0xFF0000, 0xFF00, 0xFF, 0)
+    header = struct.pack("<4s7I44x", b"DDS ", 124, 0x100F, 60, 80, 240, 0, mip_levels)
+    return header + pixel_format + struct.pack("<2I12x", 0x1000, faces) + PIXELS[..., ::-1].tobytes()
+
+
+def encoded(codec):
+    command = "ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s 80x60 -i - -f image2pipe -c:v"
+    return subprocess.check_output([*command.split(), codec, "-"], input=PIXELS.tobytes())
+
+
+@pytest.mark.parametrize("name", ["psd", "dds", "pcx", "sgi", "xwd"])
+def test_a_file_or_pipe_is_exact_and_a_cut_one_is_an_error(pxcmp, save, tmp_path, name):
+    content = {"psd": psd(), "dds": dds()}.get(name) or encoded(name)
+    reference = save("a.png", PIXELS)
+    (tmp_path / "whole").write_bytes(content)
+    (tmp_path / "cut").write_bytes(content[:-20])
+    assert pxcmp.json(reference, "whole")["status"] == "same"
+    assert pxcmp.json(reference, "-", input=content)["status"] == "same"
+    assert pxcmp.error("cut", "cut").startswith("cut: ")
+
+
+@pytest.mark.parametrize("content, cause", [
+    (b"SIMPLE  =                    T".ljust(2880), "FITS"),
+    (psd(mode=4), "CMYK PSD"),
+    (psd(layers=struct.pack(">Ih6x", 8, -2)), "PSD with layers"),
+    (psd(layers=struct.pack(">8x8sI8sIh2x", b"8BIMMt16", 0, b"8BIMLr16", 4, 2)), "PSD with layers"),
+    (dds(mip_levels=7), "DDS with mip levels"),
+    (dds(faces=0xFE00), "DDS with mip levels, faces"),
+], ids=["fits", "cmyk", "layers", "deep layers", "mip levels", "cube"])
+def test_what_ffmpeg_would_lose_is_refused(pxcmp, tmp_path, content, cause):
+    (tmp_path / "a").write_bytes(content)
+    assert cause in pxcmp.error("a", "a")
