@@ -1,10 +1,14 @@
-"""A hostile machine gives the right answer or one line of trouble, never a crash or a hang."""
+"""A machine in trouble gives the right answer or one line of trouble, never a crash or a hang."""
 
+import contextlib
+import fcntl
 import os
 import resource
 import signal
 import subprocess
+import termios
 import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +44,7 @@ def limited(pxcmp):
             for which, value in limits.items():
                 resource.setrlimit(which, (value, value))
 
-        return pxcmp.json("-j", 8, *words, preexec_fn=apply)
+        return pxcmp("-j", 8, *words, preexec_fn=apply)
 
     return run
 
@@ -48,18 +52,19 @@ def limited(pxcmp):
 @pytest.mark.parametrize("ending", FORMATS)
 def test_a_memory_cap_gives_the_answer_or_trouble_that_blames_no_file(limited, files, ending):
     for cap in 12, 16, 24, 48, 512:
-        result = limited({resource.RLIMIT_AS: cap * MEBIBYTE}, *files[ending])
-        assert result["status"] == "same" or "damaged" not in (result["error"] or "damaged")
-    assert result["status"] == "same"
+        run = limited({resource.RLIMIT_AS: cap * MEBIBYTE}, *files[ending])
+        assert (run.returncode, run.stderr.count("\n")) in [(0, 0), (2, 1)], run.stderr
+        assert "damaged" not in run.stderr
+    assert run.returncode == 0
 
 
-@pytest.mark.parametrize("ending", FORMATS)
+@pytest.mark.parametrize("ending", [*FORMATS, "avif"])
 def test_with_no_threads_to_be_had_the_answer_is_the_same(limited, files, ending):
     # A thread's stack is as large as the stack limit, so none fits. This binds root too.
     limits = {resource.RLIMIT_STACK: 2048 * MEBIBYTE, resource.RLIMIT_AS: 1024 * MEBIBYTE}
     if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
         pytest.skip("the stack limit cannot be raised")
-    assert limited(limits, *files[ending])["status"] == "same"
+    assert limited(limits, *files[ending]).returncode == 0
 
 
 def test_a_file_that_cannot_be_read_is_named(pxcmp, files, tmp_path):
@@ -74,21 +79,21 @@ def test_a_file_that_cannot_be_read_is_named(pxcmp, files, tmp_path):
 @pytest.mark.parametrize("ending", [*FORMATS, "avif"])
 def test_a_file_that_shrinks_once_it_is_open_is_trouble(pxcmp, files, tmp_path, ending):
     original, reference = files[ending]
-    (tmp_path / "a").write_bytes(original.read_bytes())
-    os.mkfifo(tmp_path / "b")
+    (tmp_path / "b").write_bytes(original.read_bytes())
+    os.mkfifo(tmp_path / "a")
 
     def shrink_and_send():
-        try:
-            # This returns once the program opens its second file, and so has opened the first.
-            with open(tmp_path / "b", "wb") as pipe:
-                os.truncate(tmp_path / "a", original.stat().st_size // 2)
-                pipe.write(reference.read_bytes())
-        except BrokenPipeError:
-            pass
+        with contextlib.suppress(BrokenPipeError), open(tmp_path / "a", "wb", buffering=0) as pipe:
+            # The program takes a first byte once both files are open, and then waits for more.
+            pipe.write(reference.read_bytes()[:1])
+            while fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)) != bytes(4):
+                time.sleep(0.002)
+            os.truncate(tmp_path / "b", original.stat().st_size // 2)
+            pipe.write(reference.read_bytes()[1:])
 
     writer = threading.Thread(target=shrink_and_send, daemon=True)
     writer.start()
-    assert pxcmp.error("a", "b").startswith("a: ")
+    assert pxcmp.error("a", "b") == "b: file shrank while it was being read"
     writer.join()
 
 
