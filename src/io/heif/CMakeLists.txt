@@ -1,1 +1,5 @@
-pxcmp_add_module(heif_reader SOURCES heif_reader.cpp items.cpp LIBRARIES pxcmp_ffmpeg pxcmp_io_rows)
+pkg_check_modules(dav1d REQUIRED IMPORTED_TARGET dav1d>=1.0.0)
+pxcmp_add_module(heif_reader
+  SOURCES av1_decoder.cpp heif_reader.cpp items.cpp
+  LIBRARIES pxcmp_io_rows PkgConfig::dav1d)
+pxcmp_add_module(hevc_decoder SOURCES hevc_decoder.cpp LIBRARIES pxcmp_ffmpeg)

@@ -9,8 +9,7 @@
 
 #include "core/module.hpp"
 #include "io/colour_tags.hpp"
-#include "io/ffmpeg/frames.hpp"
-#include "io/ffmpeg/still.hpp"
+#include "io/heif/codecs.hpp"
 #include "io/heif/items.hpp"
 #include "io/rows/byte_reader.hpp"
 #include "io/rows/parallel_chunks.hpp"
@@ -161,7 +160,9 @@ class heif_source final : public source {
   }
 
   strip read_strip(byte_buffer& /*storage*/) override { return std::move(frame_.pixels); }
-  [[nodiscard]] std::string description() const override { return "HEIF (FFmpeg)"; }
+  [[nodiscard]] std::string description() const override {
+    return "HEIF (dav1d for AV1, FFmpeg for HEVC)";
+  }
 
  private:
   [[nodiscard]] item const& item_at(std::uint32_t id) const {
@@ -196,31 +197,21 @@ class heif_source final : public source {
       file_.fail("cannot compare a HEIF image that is not AV1, HEVC or a grid of those");
     }
     auto const size = size_of(image);
-    ffmpeg::log_capture log{file_};
-    auto picture = ffmpeg::decode_still(
-        {is_av1 ? AV_CODEC_ID_AV1 : AV_CODEC_ID_HEVC, read_contents(file_, {*settings}),
-         read_contents(file_, image.extents), size},
-        log, threads);
-    apply_colour_codes(image, *picture);
-    auto decoded = ffmpeg::to_frame(std::move(picture), file_);
+    auto* const decoder = is_av1 ? decode_av1 : load_module<picture_decoder>("hevc_decoder");
+    auto decoded =
+        decoder({read_contents(file_, {*settings}), read_contents(file_, image.extents), size},
+                file_, threads);
+    apply_colour_codes(image, decoded.header.yuv);
     return decoded.header.size == size ? decoded
                                        : cropped(decoded, {0, 0, size.width, size.height}, file_);
   }
 
   /// The container's word on the colour space outranks the codec's.
-  void apply_colour_codes(item const& image, AVFrame& picture) const {
+  void apply_colour_codes(item const& image, yuv_coding& coding) const {
     for (auto const& property : image.properties) {
       if (property.type != "colr" || !file_.holds(property.start, "nclx")) continue;
-      byte_reader in{file_, property.start + 4};
-      auto const code = [&in](std::uint32_t count) {
-        constexpr std::uint32_t unspecified = 2;
-        auto const value = in.big(2);
-        return value < count ? value : unspecified;
-      };
-      picture.color_primaries = static_cast<AVColorPrimaries>(code(AVCOL_PRI_NB));
-      picture.color_trc = static_cast<AVColorTransferCharacteristic>(code(AVCOL_TRC_NB));
-      picture.colorspace = static_cast<AVColorSpace>(code(AVCOL_SPC_NB));
-      picture.color_range = (in.byte() & 0x80) != 0 ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+      byte_reader in{file_, property.start + 8};  // After the primaries and the transfer curve.
+      coding = {static_cast<int>(in.big(2)), (in.byte() & 0x80) != 0};
     }
   }
 

@@ -50,6 +50,7 @@ cjxl -d 0 --override_bitdepth=10 stretched.png ten_lossless.jxl
 cjxl -d 0 frames.png refused_animated.jxl
 cjxl -d 0 float.pfm refused_float.jxl
 avifenc -l rgb.png rgb_lossless.avif
+avifenc -l --cicp 2/2/0 rgb.png rgb_untagged.avif
 avifenc -l rgba.png rgba_lossless.avif
 avifenc -l --grid 2x2 wide.png wide_grid.avif
 avifenc -l --irot 1 turned.png rgb_turned.avif
