@@ -22,7 +22,10 @@ constexpr std::chrono::microseconds patience{500};
 }  // namespace
 
 read_ahead::read_ahead(input a, input b, int threads)
-    : lanes_{lane{std::move(a)}, lane{std::move(b)}}, threads_{threads} {}
+    : lanes_{lane{std::move(a)}, lane{std::move(b)}}, threads_{threads} {
+  // A helper has nobody to throw to, so its queue must never need to grow.
+  for (auto& path : lanes_) path.ready.reserve(max_ready_steps);
+}
 
 read_ahead::~read_ahead() {
   std::scoped_lock const lock{mutex_};
@@ -65,7 +68,7 @@ read_ahead::step const& read_ahead::take(int side) {
     }
   }
   wanted.taken = std::move(wanted.ready.front());
-  wanted.ready.pop_front();
+  wanted.ready.erase(wanted.ready.begin());
   wanted.ready_bytes -= wanted.taken.bytes;
   announce_change();
   if (wanted.taken.failure) std::rethrow_exception(wanted.taken.failure);

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
-#include <deque>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -60,7 +59,7 @@ class read_ahead {
 
     bool busy = false;
     bool ended = false;
-    std::deque<step> ready;
+    std::vector<step> ready;
     std::size_t ready_bytes = 0;
     step taken;
     std::vector<byte_buffer> spare_storage;
