@@ -67,24 +67,26 @@ convergence run_form(converge_form const& form, shared_options const& shared,
 exit_status run_converge(arguments const& words) {
   command_line line{
       {"converge [OPTIONS] SOURCE", "converge [OPTIONS] --follow PATH [-- PRODUCER...]",
-       "converge [OPTIONS] START -- CMD... {in} {out}"},
+       "converge [OPTIONS] START -- CMD... {in} {out}",
+       "converge [OPTIONS] START --step NAME | --kernel FILE"},
       "Says when an image stopped changing.",
       "Exit status: 0 converged, 1 not converged, 2 trouble."};
-  loop_forms const loops;
+  loop_forms loops{line};
   stream_forms streams{line};
   converge_options options;
   add_converge_options(line, options);
   shared_options shared{line};
   auto const operands = parse_operands(line, words);
 
-  auto form = streams.follows() ? std::nullopt : loops.choose(operands);
+  if (streams.follows() && loops.has_options()) throw usage_error{"--follow takes no step"};
+  auto form = streams.follows() ? std::nullopt : loops.choose(operands, shared);
   if (!form) form = streams.choose(operands);
 
   options.interrupt = &catch_ending_signals();
   auto const result = run_form(*form, shared, options);
   if (result.error) print_error(*result.error);
   if (shared.json() && !shared.quiet()) {
-    print_line(json_line_of(result));
+    print_line(json_line_of(result, form->name));
   } else if (!result.error && !shared.quiet()) {
     print_line(text_of(result, {form->name, form->unit, options.interrupt->requested()}));
   }

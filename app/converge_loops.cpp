@@ -1,16 +1,59 @@
 #include "converge_loops.hpp"
 
-#include "pxcmp/converge.hpp"
+#include <cstdio>
 
 namespace pxcmp::app {
+namespace {
 
-std::optional<converge_form> loop_forms::choose(converge_operands const& operands) const {
-  if (operands.command.empty()) return std::nullopt;
+builtin_step parse_step(std::string const& text) {
+  if (text == "thin") return builtin_step::thin;
+  if (text == "reconstruct") return builtin_step::reconstruct;
+  if (text == "diffuse") return builtin_step::diffuse;
+  if (text == "life") return builtin_step::life;
+  throw usage_error{"'" + text + "' is not a step; use thin, reconstruct, diffuse or life"};
+}
+
+convergence run_kernel(std::string const& kernel, loop_files const& files,
+                       converge_options const& options) {
+  try {
+    return converge_kernel(kernel, files, options);
+  } catch (compile_error const& failure) {
+    // The compiler speaks of the user's own code, so all of it is shown, as a command's output is.
+    std::fwrite(failure.log().data(), 1, failure.log().size(), stderr);
+    throw;
+  }
+}
+
+}  // namespace
+
+loop_forms::loop_forms(command_line& line) {
+  line.group("Steps in memory");
+  line.option("--step", "NAME", "Repeat thin, reconstruct, diffuse or life",
+              [this](auto const& text) { step_ = parse_step(text); });
+  line.option("--kernel", "FILE", "Repeat the gather or scatter in this CUDA source, on a GPU",
+              [this](auto const& text) { kernel_ = text; });
+  line.option("--under", "FILE", "The image that caps reconstruct, or that a kernel also reads",
+              [this](auto const& text) { under_ = text; });
+}
+
+std::optional<converge_form> loop_forms::choose(converge_operands const& operands,
+                                                shared_options const& shared) const {
+  if (!under_.empty() && !step_ && !kernel_) throw usage_error{"--under needs --step or --kernel"};
+  int const steps = (step_ ? 1 : 0) + (kernel_ ? 1 : 0) + (operands.command.empty() ? 0 : 1);
+  if (steps == 0) return std::nullopt;
+  if (steps > 1) throw usage_error{"give only one of --step, --kernel and a command"};
   if (operands.names.size() != 1) throw usage_error{"a loop needs one START image; see --help"};
-  auto const& start = operands.names.front();
-  return converge_form{start, "step", [start, command = operands.command](auto const& options) {
-                         return converge_command(start, command, options);
-                       }};
+
+  loop_files const files{operands.names.front(), under_};
+  auto const run = [this, files, &operands, &shared](converge_options options) {
+    if (kernel_) return run_kernel(*kernel_, files, options);
+    if (!step_) return converge_command(files.start, operands.command, options);
+    if (step_ == builtin_step::diffuse && !shared.tolerance_given()) {
+      options.comparing.tolerance = diffuse_tolerance;
+    }
+    return converge_step(*step_, files, options);
+  };
+  return converge_form{files.start, "step", run};
 }
 
 }  // namespace pxcmp::app

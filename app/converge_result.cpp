@@ -50,7 +50,7 @@ std::string progress_text(state_change const& change, std::string const& unit) {
   return state + ": " + change_text(*change.changed, *change.max_delta);
 }
 
-std::string json_line_of(convergence const& result) {
+std::string json_line_of(convergence const& result, std::string const& source) {
   json fields;
   fields["status"] = name_of(result.status);
   fields["converged_at"] = json_of(result.converged_at);
@@ -62,6 +62,9 @@ std::string json_line_of(convergence const& result) {
   fields["output"] = json_of(result.output);
   fields["device"] = json_of(result.device);
   fields["error"] = json_of(result.error);
+  fields["source"] = source;
+  fields["trace"] = json_of(result.trace);
+  fields["plot"] = json_of(result.plot);
   return line_of(fields);
 }
 

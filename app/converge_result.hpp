@@ -17,7 +17,7 @@ struct converge_subject {
 
 [[nodiscard]] std::string text_of(convergence const& result, converge_subject const& subject);
 [[nodiscard]] std::string progress_text(state_change const& change, std::string const& unit);
-[[nodiscard]] std::string json_line_of(convergence const& result);
+[[nodiscard]] std::string json_line_of(convergence const& result, std::string const& source);
 
 [[nodiscard]] constexpr exit_status exit_status_of(outcome status) {
   if (status == outcome::error) return exit_status::trouble;

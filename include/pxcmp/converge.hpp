@@ -4,7 +4,10 @@
 // last good state is still saved.
 #pragma once
 
+#include <cstdint>
+#include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "pxcmp/convergence.hpp"
@@ -20,5 +23,48 @@ namespace pxcmp {
 [[nodiscard]] convergence converge_command(std::string const& start,
                                            std::vector<std::string> const& command,
                                            converge_options const& options = {});
+
+/// The steps that run on the CPU and on the GPU, with the same states on both.
+enum class builtin_step : std::uint8_t {
+  thin,         ///< Zhang-Suen thinning of what is not black; a step is both sub-iterations.
+  reconstruct,  ///< Each pixel takes the maximum of itself and 4 neighbours, capped by `under`.
+  diffuse,      ///< Jacobi's method on v/max as floats, with a fixed border.
+  life,         ///< Conway's Life on a torus; what is not black is alive.
+};
+
+/// Diffusion comes to rest only in the limit, so the command line gives it this unless told.
+inline constexpr amount diffuse_tolerance = percent(0.01);
+
+/// The files of a loop in memory.
+struct loop_files {
+  std::string start;
+  /// A second image of the same size, which never changes. Empty for none.
+  std::string under;
+};
+
+/// Repeats a built-in step. With the device left automatic, a loop starts on the CPU and moves to a
+/// GPU once it has proved long enough to gain from one.
+/// @throws file_error, usage_error, device_error
+[[nodiscard]] convergence converge_step(builtin_step step, loop_files const& files,
+                                        converge_options const& options = {});
+
+/// Compiles the CUDA source in the file `kernel`, and repeats its `gather` or `scatter` on a GPU.
+/// @throws compile_error, file_error, usage_error, device_error
+[[nodiscard]] convergence converge_kernel(std::string const& kernel, loop_files const& files,
+                                          converge_options const& options = {});
+
+/// A kernel's source does not compile. `what()` is the first error, as "FILE:LINE: cause".
+class compile_error : public error {
+ public:
+  compile_error(std::string const& first_error, std::string const& log)
+      : error{first_error}, log_{log} {}
+
+  /// All that the compiler said.
+  [[nodiscard]] std::string_view log() const { return log_.what(); }
+
+ private:
+  /// A string that is copied without throwing.
+  std::runtime_error log_;
+};
 
 }  // namespace pxcmp

@@ -64,8 +64,10 @@ struct convergence {
   /// The last state against the one before it.
   std::optional<std::int64_t> changed;
   std::optional<double> max_delta;
-  /// The file that the last good state was saved to.
+  /// The files that were written.
   std::optional<std::string> output;
+  std::optional<std::string> trace;
+  std::optional<std::string> plot;
   /// "cpu" or "cuda:N".
   std::optional<std::string> device;
   /// The message for `outcome::error`.

@@ -19,3 +19,5 @@ pxcmp_add_layer(converge
 pxcmp_vectorise(non_finite.cpp)
 
 pxcmp_add_module(plot SOURCES plot.cpp LIBRARIES opencv::imgproc)
+
+add_subdirectory(memory)

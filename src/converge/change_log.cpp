@@ -44,12 +44,16 @@ void change_log::add(state_change const& change) {
   if (plot_ && change.step > 0) add_to_plot(change);
 }
 
-void change_log::finish() {
+void change_log::finish(convergence& result) {
   if (trace_) {
     trace_->write(unwritten_rows_);
     trace_->commit();
+    result.trace = trace_->name();
   }
-  if (plot_) write::save_image(*plot_, load_module<plot_drawer>("plot")(plotted_));
+  if (plot_) {
+    write::save_image(*plot_, load_module<plot_drawer>("plot")(plotted_));
+    result.plot = plot_->name();
+  }
 }
 
 void change_log::add_row(state_change const& change) {

@@ -17,7 +17,8 @@ class change_log {
   change_log(std::string const& trace, std::string const& plot);
 
   void add(state_change const& change);
-  void finish();
+  /// Commits the files, and names them in `result`.
+  void finish(convergence& result);
 
   [[nodiscard]] state_change const& latest() const { return latest_; }
 

@@ -118,8 +118,9 @@ class command_states final : public state_source {
   }
 
   void save(write::whole_file& file, frame const& last) const override {
+    bool const is_latest = last.pixels.owner == latest_.image.pixels.owner;
     if (!can_copy_to(file.name())) return state_source::save(file, last);
-    copy_to(file, *latest_.file);
+    copy_to(file, is_latest ? *latest_.file : *file_before_);
   }
 
  private:
@@ -156,7 +157,7 @@ class command_states final : public state_source {
       // The next step may spoil its input and then fail, so bytes to be saved are kept in memory.
       auto file = can_copy_to(options_.output) ? copy_in_memory(path)
                                                : std::make_shared<io::input_file>(path);
-      latest_ = {std::move(file), options_.reading, threads_};
+      file_before_ = std::exchange(latest_, {std::move(file), options_.reading, threads_}).file;
     } catch (file_error const& failure) {
       // The temporary name would mean nothing to the user.
       std::string_view cause = failure.what();
@@ -169,6 +170,7 @@ class command_states final : public state_source {
   converge_options const& options_;
   int threads_;
   state_file latest_;
+  std::shared_ptr<io::input_file> file_before_;
   std::string extension_;
   std::string start_format_;
   temporary_folder folder_;

@@ -97,10 +97,10 @@ convergence converge(state_judge& states, sequence_traits const& traits,
       states.save(*output);
       result.output = output->name();
     });
-    keep_failure(result, [&] { log.finish(); });
+    keep_failure(result, [&] { log.finish(result); });
     describe_outcome(result, policy, log.latest());
   } else {
-    log.finish();
+    log.finish(result);
     result.status = until.passed() ? outcome::limit : outcome::ended;
   }
   result.device = states.device();

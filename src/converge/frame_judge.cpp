@@ -49,6 +49,7 @@ void frame_judge::advance(convergence_policy& policy, deadline const& until,
     facts.diverged = has_new_non_finite(*next, start_);
   }
   policy.observe(facts);
+  if (facts.diverged) previous_ = before;  // It is the one to save.
 
   if (policy.anchor() == policy.step()) anchor_ = *next;
   if (policy.checkpoint() == policy.step()) checkpoint_ = *next;

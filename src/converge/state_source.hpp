@@ -27,7 +27,8 @@ class state_source {
     write::check_holds(name, first.header);
   }
 
-  /// Writes `last`, the latest state that `next` gave, and commits the file.
+  /// Writes `last`, the latest state that `next` gave or, if that diverged, the one before it.
+  /// Commits the file.
   virtual void save(write::whole_file& file, frame const& last) const {
     write::save_image(file, last);
   }

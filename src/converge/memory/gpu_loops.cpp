@@ -1,0 +1,16 @@
+#include "converge/memory/gpu_loops.hpp"
+
+#include "core/module.hpp"
+#include "gpu/gpu_module.hpp"
+
+namespace pxcmp::memory {
+
+gpu_loops const& load_gpu_loops() {
+#if !PXCMP_HAS_CUDA
+  static_cast<void>(gpu::load_gpu_module());  // It throws, and says why.
+#endif
+  static auto const& module = load_module<gpu_loops const&()>("cuda_loops")();
+  return module;
+}
+
+}  // namespace pxcmp::memory

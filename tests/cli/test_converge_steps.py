@@ -1,0 +1,122 @@
+"""pxcmp converge START --step NAME"""
+
+import json
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from PIL import Image
+
+
+def glider(side):
+    cells = np.zeros((side, side), np.uint8)
+    cells[[0, 1, 2, 2, 2], [1, 2, 0, 1, 2]] = 1
+    return cells
+
+
+def harmonic(border):
+    """The exact solution of the discrete Laplace equation, by the sine transform."""
+    solution = border.astype(float)
+    solution[1:-1, 1:-1] = 0
+    load = solution[:-2, 1:-1] + solution[2:, 1:-1] + solution[1:-1, :-2] + solution[1:-1, 2:]
+    bases, eigenvalues = [], []
+    for count in load.shape:
+        k = np.arange(1, count + 1)
+        bases.append(np.sin(np.pi * np.outer(k, k) / (count + 1)) * np.sqrt(2 / (count + 1)))
+        eigenvalues.append(2 - 2 * np.cos(np.pi * k / (count + 1)))
+    spectrum = bases[0] @ load @ bases[1] / np.add.outer(*eigenvalues)
+    solution[1:-1, 1:-1] = bases[0] @ spectrum @ bases[1]
+    return solution
+
+
+@pytest.mark.any_device
+def test_a_glider_on_a_16_by_16_torus_has_period_64(pxcmp, save, tmp_path):
+    result = pxcmp.json("converge", save("a.png", glider(16)), "--step", "life", "-o", "b.png")
+    assert (result["status"], result["period"], result["steps"]) == ("cycle", 64, 128)
+    assert np.array_equal(Image.open(tmp_path / "b.png"), glider(16) * 255)
+
+
+def test_thinning_leaves_a_bar_one_pixel_thick(pxcmp, save, tmp_path):
+    picture = np.zeros((20, 60, 4), np.uint8)
+    picture[..., 3] = 255
+    picture[5:14, 5:55, 2] = 80
+    result = pxcmp.json("converge", save("a.png", picture), "--step", "thin", "-o", "b.png")
+    assert (result["converged_at"], result["steps"]) == (4, 5)
+    assert set(np.nonzero(Image.open(tmp_path / "b.png"))[0]) == {9}
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_reconstruction_agrees_with_scikit_image(pxcmp, save, tmp_path, dtype):
+    from skimage.morphology import diamond, reconstruction
+
+    random = np.random.default_rng(1)
+    under = random.integers(0, np.iinfo(dtype).max, (90, 300)).astype(dtype)
+    marker = under * (random.random(under.shape) < 0.002)
+    pxcmp.json("converge", save("a.png", marker), "--step", "reconstruct", "--under",
+               save("u.png", under), "-o", "b.png")
+    assert np.array_equal(Image.open(tmp_path / "b.png"),
+                          reconstruction(marker, under, footprint=diamond(1)))
+
+
+def test_grey_saved_as_colour_or_at_another_depth_is_still_grey(pxcmp, save, tmp_path):
+    marker = np.zeros((5, 9, 4), np.uint8)
+    marker[..., 3] = marker[2, 2] = 255
+    under = np.full((5, 9), 1000, np.uint16)
+    pxcmp.json("converge", save("a.png", marker), "--step", "reconstruct", "--under",
+               save("u.png", under), "-o", "b.png")
+    assert np.array_equal(Image.open(tmp_path / "b.png"), under)
+
+
+@pytest.mark.parametrize("shape", [(9, 9), (64, 64), (50, 170), (150, 150)])
+@pytest.mark.parametrize("start", ["hot edge", "noise", "dot"])
+def test_diffusion_stops_within_five_tolerances_of_the_solution(pxcmp, save, tmp_path, shape,
+                                                                start):
+    pixels = np.zeros(shape, np.uint8)
+    if start == "noise":
+        pixels[:] = np.random.default_rng(2).integers(0, 256, shape)
+    else:
+        pixels[0 if start == "hot edge" else (4, 4)] = 255
+    result = pxcmp.json("converge", save("a.png", pixels), "--step", "diffuse", "-o", "b.tif")
+    assert result["status"] == "converged"
+    assert np.abs(Image.open(tmp_path / "b.tif") - harmonic(pixels / 255)).max() < 5e-4
+
+
+def test_a_given_tolerance_replaces_that_of_diffusion(pxcmp, save):
+    pixels = np.zeros((20, 20), np.uint8)
+    pixels[0] = 255
+    words = ["converge", save("a.png", pixels), "--step", "diffuse"]
+    steps = [pxcmp.json(*words, *more)["steps"]
+             for more in (["-t", "1%"], [], ["-t", "0.01%"], ["-t", "0"])]
+    assert steps[0] < steps[1] == steps[2] < steps[3]
+
+
+@pytest.mark.parametrize("words, message", [
+    (["--step", "blur"], "--step: 'blur' is not a step"),
+    (["--step", "reconstruct"], "reconstruct needs --under"),
+    (["--step", "life", "--under", "a.png"], "only reconstruct takes --under"),
+    (["--step", "reconstruct", "--under", "small.png"], "small.png: is 2x2, and a.png is 8x8"),
+    (["--step", "reconstruct", "--under", "red.png"], "red.png: holds 8-bit R,G,B, and"),
+    (["--step", "diffuse", "-o", "b.png"], "b.png: cannot hold 32-bit float grey exactly; use .tif"),
+    (["--kernel", "step.cu", "--device", "cpu"], "cannot run on the CPU"),
+])
+def test_a_step_that_cannot_work_is_refused(pxcmp, save, words, message):
+    save("small.png", np.zeros((2, 2), np.uint8))
+    save("red.png", np.full((8, 8, 3), (255, 0, 0), np.uint8))
+    assert message in pxcmp.error("converge", save("a.png", glider(8)), *words)
+
+
+@pytest.mark.any_device
+def test_ctrl_c_saves_the_state_and_the_trace_so_far(pxcmp, save, tmp_path):
+    words = [pxcmp.path, "converge", save("a.png", glider(16)), "--step", "life", "--json", "-o",
+             "b.png", "--trace", "t.csv", "--allow", "100%", "--stable", "600s",
+             "--max-steps", "1000000000"]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE) as loop:
+        while loop.poll() is None and not any(f.stat().st_size for f in tmp_path.glob(".pxcmp*")):
+            time.sleep(0.01)
+        loop.send_signal(signal.SIGINT)
+        result = json.loads(loop.communicate(timeout=30)[0])
+    assert (loop.returncode, result["status"]) == (-signal.SIGINT, "limit")
+    assert (tmp_path / "t.csv").read_text().count("\n") == result["steps"] + 2
+    assert np.count_nonzero(Image.open(tmp_path / "b.png")) == 5
