@@ -1,5 +1,3 @@
-pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
-
 pxcmp_add_layer(write
   SOURCES image_writer.cpp interleave.cpp png_writer.cpp whole_file.cpp
   USES core

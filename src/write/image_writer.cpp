@@ -30,10 +30,15 @@ std::vector<file_format> const& file_formats() {
   // OpenCV does not mark a TIFF's fourth channel as alpha, writes BMP's as padding, and lets WebP
   // drop the colour under transparent pixels.
   static std::vector<file_format> const formats{
-      {"png", {u8, u16}, {1, 2, 3, 4}}, {"tif", {u8, u16, i8, i16, i32, f32, f64}, {1, 3}},
-      {"exr", {f32}, {1, 3, 4}},        {"pfm", {f32}, {1, 3}},
-      {"pgm", {u8, u16}, {1}},          {"ppm", {u8, u16}, {3}},
-      {"pnm", {u8, u16}, {1, 3}},       {"bmp", {u8}, {1, 3}},
+      {"png", {u8, u16}, {1, 2, 3, 4}},
+      {"tif", {u8, u16, f32}, {1, 3}},
+      {"tif", {i8, i16, i32, f64}, {1}},
+      {"exr", {f32}, {1, 3, 4}},
+      {"pfm", {f32}, {1, 3}},
+      {"pgm", {u8, u16}, {1}},
+      {"ppm", {u8, u16}, {3}},
+      {"pnm", {u8, u16}, {1, 3}},
+      {"bmp", {u8}, {1, 3}},
       {"webp", {u8}, {3}, 16383},
   };
   return formats;

@@ -1,0 +1,208 @@
+"""pxcmp converge START -- CMD {in} {out}"""
+
+import csv
+import json
+import os
+import pty
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from PIL import Image
+
+
+@pytest.fixture(autouse=True)
+def temporary(tmp_path, monkeypatch):
+    """Every test also checks that nothing temporary is left."""
+    folder = tmp_path / "temporary"
+    folder.mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    yield folder
+    assert list(folder.iterdir()) == []
+    assert list(tmp_path.glob(".pxcmp*")) == []
+
+
+@pytest.fixture
+def playing(save):
+    """The words for a loop whose states are flat images of these values, the last for ever."""
+
+    def words(values, extension="png", dtype=np.uint8):
+        for step, value in enumerate(values):
+            save(f"state{step}.{extension}", np.full((6, 8), value, dtype))
+        script = (f'n=${{1##*/}}; n=${{n%.*}}; [ $n -lt {len(values)} ] || n={len(values) - 1}; '
+                  f'cp state$n.{extension} "$1"')
+        return [f"state0.{extension}", "--", "sh", "-c", script, "sh", "{out}"]
+
+    return words
+
+
+def shell(script):
+    return ["--", "sh", "-c", script, "sh", "{in}", "{out}"]
+
+
+def value_in(path):
+    return np.asarray(Image.open(path))[0, 0]
+
+
+def is_running(pid):
+    try:
+        with open(f"/proc/{pid}/stat") as status:
+            return status.read().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.any_device
+def test_a_step_that_changes_nothing_converges_at_once(pxcmp, playing, tmp_path):
+    result = pxcmp.json("converge", "-o", "last.png", *playing([0, 5, 9]))
+    assert result == {
+        "status": "converged", "converged_at": 2, "steps": 3, "time": None, "period": None,
+        "changed": 0, "max_delta": 0, "output": "last.png", "device": result["device"],
+        "error": None, "source": "state0.png", "trace": None, "plot": None,
+    }
+    assert value_in(tmp_path / "last.png") == 9
+
+
+@pytest.mark.parametrize("options, values, line", [
+    ([], [0, 5], "converged at step 1, quiet up to step 2"),
+    (["--stable", "4"], [0, 5], "converged at step 1, quiet up to step 5"),
+    ([], [9, 1, 2, 3] + [1, 2, 3] * 3, "cycle of period 3, found at step 7"),
+    (["-t", "1"], [0, 1] * 9, "converged at step 0, quiet up to step 8"),
+    (["--ignore", "8x6+0+0"], range(20), "converged at step 0, quiet up to step 8"),
+    (["--max-steps", "2"], [0, 3, 6, 9],
+     "not converged: limit reached at step 2 (48 pixels changed, max 3)"),
+])
+def test_each_outcome_has_its_line_and_status(pxcmp, playing, options, values, line):
+    run = pxcmp("converge", *options, *playing(values))
+    assert (run.stdout, run.stderr) == (f"state0.png: {line}\n", "")
+    assert run.returncode == (0 if line.startswith("converged") else 1)
+
+
+def test_divergence_saves_the_state_before_it(pxcmp, playing, tmp_path):
+    words = playing([1, 2, np.nan], "tif", np.float32)
+    result = pxcmp.json("converge", "-o", "last.tif", *words)
+    assert (result["status"], result["steps"]) == ("diverged", 2)
+    assert value_in(tmp_path / "last.tif") == 2
+
+
+def test_nan_that_start_had_is_not_divergence(pxcmp, playing):
+    assert pxcmp.json("converge", *playing([np.nan], "tif", np.float32))["status"] == "converged"
+
+
+@pytest.mark.parametrize("second_step, cause", [
+    ('echo spoilt > "$1"; exit 3', "exited with status 3"),
+    ("kill -9 $$", "was killed by signal 9 (Killed)"),
+    ("true", "wrote no {out}"),
+    ('head -c 50 "$1" > "$2"', "left an unreadable {out}: file is cut short"),
+])
+def test_a_bad_step_is_trouble_and_the_state_before_is_saved(pxcmp, playing, tmp_path, second_step,
+                                                             cause):
+    start = playing([0, 7])[0]
+    script = f'case $2 in */1.png) cp state1.png "$2";; *) {second_step};; esac'
+    result = pxcmp.json("converge", start, "-o", "last.png", *shell(script))
+    assert (result["status"], result["error"]) == ("error", f"sh: step 2 {cause}")
+    assert value_in(tmp_path / "last.png") == 7
+
+
+def test_start_survives_a_command_that_moves_its_input(pxcmp, playing, tmp_path):
+    start = playing([4])[0]
+    assert pxcmp.json("converge", start, "--", "mv", "{in}", "{out}")["status"] == "converged"
+    assert value_in(tmp_path / start) == 4
+
+
+def test_no_shell_reads_the_words_and_output_goes_to_standard_error(pxcmp, playing):
+    script = 'printf "%s\\n" "$3"; cp "${1#in=}" "${2#out=}"'
+    run = pxcmp("converge", playing([4])[0], "--json", "--", "sh", "-c", script, "sh", "in={in}",
+                "out={out}", "$HOME; *")
+    assert (json.loads(run.stdout)["status"], run.stderr) == ("converged", "$HOME; *\n")
+
+
+@pytest.mark.parametrize("name, extension", [("-", "png"), ("x.jpg", "png"), ("X.PNG", "png")])
+def test_states_take_the_format_of_the_content(pxcmp, playing, tmp_path, name, extension):
+    content = (tmp_path / playing([4])[0]).read_bytes()
+    (tmp_path / name).write_bytes(content)
+    run = pxcmp("converge", name, *shell('echo "${2##*.}"; cp "$1" "$2"'), input=content)
+    assert (run.returncode, run.stderr) == (0, extension + "\n")
+
+
+def test_a_lossy_state_is_saved_as_the_command_wrote_it(pxcmp, playing, tmp_path):
+    pxcmp.json("converge", "-o", "last.jpeg", *playing([0, 90], "jpg"))
+    assert (tmp_path / "last.jpeg").read_bytes() == (tmp_path / "state1.jpg").read_bytes()
+
+
+@pytest.mark.parametrize("options, message", [
+    (["-o", "last.jpg"], "last.jpg: cannot hold 8-bit grey exactly; use .png"),
+    (["-o", "./state0.png"], "./state0.png: would replace an input"),
+    (["-o", "x.png", "--plot", "x.png"], "x.png: is named for two outputs"),
+    (["--trace", "no/t.csv"], "no/t.csv: No such file or directory"),
+    (["--ignore", "1x1+50+50"], "outside"),
+    (["--stable", "0"], "--stable: '0' is not"),
+    (["--timeout", "soon"], "--timeout: 'soon' is not"),
+    (["--step", "life"], "give only one of"),
+])
+def test_what_cannot_work_is_refused_before_step_1(pxcmp, playing, tmp_path, options, message):
+    assert message in pxcmp.error("converge", playing([0])[0], *options, *shell("touch ran"))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_command_that_cannot_make_a_state_is_named(pxcmp, playing):
+    start = playing([0])[0]
+    assert "must name {out}" in pxcmp.error("converge", start, "--", "true")
+    assert pxcmp.error("converge", start, "--", "./absent", "{out}") == (
+        "./absent: cannot be run: No such file or directory")
+
+
+def test_the_trace_has_a_row_for_each_state_and_the_plot_is_drawn(pxcmp, playing, tmp_path):
+    pxcmp.json("converge", "--trace", "t.csv", "--plot", "p.png", *playing([0, 5, 7]))
+    rows = list(csv.reader((tmp_path / "t.csv").open()))
+    assert rows[0] == ["step", "time", "changed", "max_delta", "rmse"]
+    assert [row[:1] + row[2:] for row in rows[1:]] == [
+        ["0", "", "", ""], ["1", "48", "5", "5"], ["2", "48", "2", "2"], ["3", "0", "0", "0"]]
+    plot = np.asarray(Image.open(tmp_path / "p.png")).astype(int)
+    assert (np.ptp(plot, axis=2) > 100).sum() > 1000
+
+
+def test_a_full_disk_is_trouble(pxcmp, playing):
+    error = pxcmp.error("converge", "--trace", "/dev/full", *playing([0]))
+    assert error == "/dev/full: No space left on device"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, None])
+def test_every_ending_stops_the_children_and_saves_the_state(pxcmp, playing, tmp_path, ending):
+    script = ('case $2 in */1.png) cp state1.png "$2";; '
+              '*) trap "" TERM; sleep 600 & echo $$ $! > p; mv p pids; wait;; esac')
+    options = ["-o", "last.png", "--json"] + ([] if ending else ["--timeout", "1s"])
+    words = [pxcmp.path, "converge", playing([0, 7])[0], *options, *shell(script)]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE) as loop:
+        wait_until((tmp_path / "pids").exists)
+        if ending:
+            loop.send_signal(ending)
+        result = json.loads(loop.communicate(timeout=30)[0])
+    assert loop.returncode == (-ending if ending else 1)
+    assert (result["status"], result["steps"]) == ("limit", 1)
+    assert value_in(tmp_path / "last.png") == 7
+    wait_until(lambda: not any(map(is_running, (tmp_path / "pids").read_text().split())))
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_progress_shows_on_a_terminal_and_obeys_no_color(pxcmp, playing, tmp_path, no_color):
+    reader, terminal = pty.openpty()
+    words = [pxcmp.path, "converge", playing([0])[0], *shell('sleep 0.2; echo hi; cp "$1" "$2"')]
+    subprocess.run(words, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=terminal, check=True,
+                   env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color})
+    os.write(terminal, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(reader, 1000)
+    os.close(reader)
+    os.close(terminal)
+    assert (b"step 1: 0 pixels changed" in shown) == (not no_color)
