@@ -1,0 +1,97 @@
+// Milliseconds per step of a command loop, against only starting the command and decoding what it
+// wrote. The command is `cp`, so that nothing hides pxcmp's own share.
+//
+//   command_loop_bench [WIDTH HEIGHT]...
+
+#include <filesystem>
+#include <iostream>
+#include <random>
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include "bench/loops/workload.hpp"
+#include "bench/resident/stopwatch.hpp"
+#include "converge/deadline.hpp"
+#include "converge/state_file.hpp"
+#include "core/thread_pool.hpp"
+#include "support/scratch_folder.hpp"
+#include "write/image_writer.hpp"
+
+using namespace pxcmp;
+using namespace pxcmp::bench;
+
+namespace {
+
+constexpr int steps = 24;
+
+/// A gradient with noise, so that every state differs from the last everywhere.
+void save_states(test::scratch_folder const& folder, std::string const& extension, extent size) {
+  std::mt19937 random{1};
+  std::vector<std::uint8_t> samples(3 * size.pixels());
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    samples[i] = i % (3 * size.width) / 64 + random() % 8;
+  for (int step = 0; step <= steps; ++step) {
+    for (auto& sample : samples) ++sample;
+    write::whole_file file{folder.file(fmt::format("{}.{}", step, extension))};
+    write::save_image(file, frame_of({samples.data(), size, rgb8}));
+  }
+}
+
+/// Copies the state that has the name of `out`.
+std::vector<std::string> command(test::scratch_folder const& states, std::string const& out) {
+  return {"sh", "-c", R"(exec cp "$0/${1##*/}" "$1")", states.path(), out};
+}
+
+loop_time bare_loop(test::scratch_folder const& states, std::string const& extension) {
+  deadline const clock;
+  test::scratch_folder const folder;
+  for (int step = 1; step <= steps; ++step) {
+    auto const out = folder.file(fmt::format("{}.{}", step, extension));
+    auto words = command(states, out);
+    std::vector<char*> pointers(words.size() + 1);
+    std::transform(words.begin(), words.end(), pointers.begin(),
+                   [](auto& word) { return word.data(); });
+    pid_t child = 0;
+    require(posix_spawnp(&child, pointers[0], nullptr, nullptr, pointers.data(), environ) == 0);
+    waitpid(child, nullptr, 0);
+    state_file const decoded{std::make_shared<io::input_file>(out), {}, available_cores()};
+    std::filesystem::remove(out);
+  }
+  return {1e6 * clock.elapsed() / steps, steps};
+}
+
+/// From the end of step 4, once memory is being reused, to the end of the last.
+loop_time whole_loop(test::scratch_folder const& states, std::string const& extension) {
+  constexpr int warm_up = 4;
+  std::vector<double> times;
+  converge_options const options{
+      .max_steps = steps, .progress = [&](auto const& change) { times.push_back(*change.time); }};
+  require(
+      converge_command(states.file("0." + extension), command(states, "{out}"), options).steps ==
+      steps);
+  return {1e6 * (times.back() - times[warm_up - 1]) / (steps - warm_up), steps};
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+  print_heading({"RGB states", "Size", "Command and decoding", "pxcmp converge", "Added"});
+  for (auto const size : sizes_in(count, words)) {
+    for (std::string const extension : {"png", "ppm"}) {
+      test::scratch_folder const states;
+      save_states(states, extension, size);
+      auto const bare =
+          median_of_three([&] { return bare_loop(states, extension); }).microseconds_per_step;
+      auto const whole =
+          median_of_three([&] { return whole_loop(states, extension); }).microseconds_per_step;
+      print_row({extension, size_text(size), fmt::format("{:.2f}", bare / 1000),
+                 fmt::format("{:.2f}", whole / 1000),
+                 fmt::format("{:+.0f}%", 100 * (whole / bare - 1))});
+    }
+  }
+} catch (std::exception const& failure) {
+  std::cerr << failure.what() << '\n';
+  return 2;
+}
