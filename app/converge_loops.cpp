@@ -2,6 +2,8 @@
 
 #include <cstdio>
 
+#include <malloc.h>
+
 namespace pxcmp::app {
 namespace {
 
@@ -11,6 +13,14 @@ builtin_step parse_step(std::string const& text) {
   if (text == "diffuse") return builtin_step::diffuse;
   if (text == "life") return builtin_step::life;
   throw usage_error{"'" + text + "' is not a step; use thin, reconstruct, diffuse or life"};
+}
+
+convergence run_command(std::string const& start, arguments const& command,
+                        converge_options const& options) {
+  // Each state then reuses the pages of an older one. Fresh pages cost as much as a quick decoding.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  return converge_command(start, command, options);
 }
 
 convergence run_kernel(std::string const& kernel, loop_files const& files,
@@ -47,7 +57,7 @@ std::optional<converge_form> loop_forms::choose(converge_operands const& operand
   loop_files const files{operands.names.front(), under_};
   auto const run = [this, files, &operands, &shared](converge_options options) {
     if (kernel_) return run_kernel(*kernel_, files, options);
-    if (!step_) return converge_command(files.start, operands.command, options);
+    if (!step_) return run_command(files.start, operands.command, options);
     if (step_ == builtin_step::diffuse && !shared.tolerance_given()) {
       options.comparing.tolerance = diffuse_tolerance;
     }

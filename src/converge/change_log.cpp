@@ -39,20 +39,17 @@ change_log::change_log(std::string const& trace, std::string const& plot) {
 }
 
 void change_log::add(state_change const& change) {
-  latest_ = change;
   if (trace_) add_row(change);
   if (plot_ && change.step > 0) add_to_plot(change);
 }
 
-void change_log::finish(convergence& result) {
+void change_log::finish() {
   if (trace_) {
     trace_->write(unwritten_rows_);
     trace_->commit();
-    result.trace = trace_->name();
   }
   if (plot_) {
     write::save_image(*plot_, load_module<plot_drawer>("plot")(plotted_));
-    result.plot = plot_->name();
   }
 }
 

@@ -17,16 +17,15 @@ class change_log {
   change_log(std::string const& trace, std::string const& plot);
 
   void add(state_change const& change);
-  /// Commits the files, and names them in `result`.
-  void finish(convergence& result);
+  void finish();
 
-  [[nodiscard]] state_change const& latest() const { return latest_; }
+  /// Whether it writes anything, and so needs the figures of every state.
+  [[nodiscard]] bool is_kept() const { return trace_ || plot_; }
 
  private:
   void add_row(state_change const& change);
   void add_to_plot(state_change const& change);
 
-  state_change latest_;
   std::optional<write::whole_file> trace_;
   std::string unwritten_rows_ = "step,time,changed,max_delta,rmse\n";
   std::optional<write::whole_file> plot_;

@@ -48,15 +48,29 @@ void keep_failure(convergence& result, Action const& action) {
 }
 
 void follow(state_judge& states, convergence_policy& policy, deadline const& until, change_log& log,
-            converge_options const& options) {
+            state_change& latest, converge_options const& options) {
+  constexpr double progress_interval = 0.04;
+  double next_progress = 0;
   std::vector<state_change> changes;
   while (!policy.stopped()) {
     if (until.passed()) return policy.stop(outcome::limit);
     changes.clear();
     states.advance(policy, until, changes);
+    if (changes.empty()) continue;
+    bool const shows_progress = options.progress && until.elapsed() >= next_progress;
+    if (shows_progress || log.is_kept()) states.measure(changes.back());
+    latest = changes.back();
     for (auto const& change : changes) log.add(change);
-    if (options.progress && !changes.empty()) options.progress(changes.back());
+    if (!shows_progress) continue;
+    options.progress(latest);
+    next_progress = until.elapsed() + progress_interval;
   }
+}
+
+void finish(change_log& log, converge_options const& options, convergence& result) {
+  log.finish();
+  if (!options.trace.empty()) result.trace = options.trace;
+  if (!options.plot.empty()) result.plot = options.plot;
 }
 
 void describe_outcome(convergence& result, convergence_policy const& policy,
@@ -91,16 +105,18 @@ convergence converge(state_judge& states, sequence_traits const& traits,
     convergence_policy policy{{traits.kind, options.stable.value_or(state_span{}),
                                options.max_steps.value_or(traits.default_max_steps)},
                               first->time.value_or(NAN)};
-    keep_failure(result, [&] { follow(states, policy, until, log, options); });
+    auto latest = *first;
+    keep_failure(result, [&] { follow(states, policy, until, log, latest, options); });
+    keep_failure(result, [&] { states.measure(latest); });
     keep_failure(result, [&] {
       if (!output) return;
       states.save(*output);
       result.output = output->name();
     });
-    keep_failure(result, [&] { log.finish(result); });
-    describe_outcome(result, policy, log.latest());
+    keep_failure(result, [&] { finish(log, options, result); });
+    describe_outcome(result, policy, latest);
   } else {
-    log.finish(result);
+    finish(log, options, result);
     result.status = until.passed() ? outcome::limit : outcome::ended;
   }
   result.device = states.device();

@@ -37,6 +37,10 @@ class state_judge {
   virtual void advance(convergence_policy& policy, deadline const& until,
                        std::vector<state_change>& changes) = 0;
 
+  /// Adds the figures to the change of the latest state, if `advance` left them out. A verdict
+  /// often needs only a few pixels, and the figures need them all.
+  virtual void measure(state_change& /*latest*/) {}
+
   /// As those of `state_source`.
   virtual void check_output(std::string const& name) const = 0;
   virtual void save(write::whole_file& file) = 0;

@@ -15,7 +15,7 @@ frame_judge::frame_judge(state_source& source, sequence_kind kind, engine& tools
       engine_{tools},
       options_{std::move(options)},
       device_{tools.host_backend().name()} {
-  options_.goal = compare_goal::statistics;
+  options_.goal = compare_goal::verdict;
 }
 
 std::optional<state_change> frame_judge::begin(deadline const& until) {
@@ -54,7 +54,17 @@ void frame_judge::advance(convergence_policy& policy, deadline const& until,
   if (policy.anchor() == policy.step()) anchor_ = *next;
   if (policy.checkpoint() == policy.step()) checkpoint_ = *next;
   device_ = step.device;
-  changes.push_back({policy.step(), time, step.changed, step.max_delta, step.rmse});
+  unmeasured_.emplace(before, *next);
+  changes.push_back({policy.step(), time});
+}
+
+void frame_judge::measure(state_change& latest) {
+  if (!unmeasured_) return;
+  auto options = options_;
+  options.goal = compare_goal::statistics;
+  auto const step = compare_frames(engine_, unmeasured_->first, unmeasured_->second, options);
+  latest = {latest.step, latest.time, step.changed, step.max_delta, step.rmse};
+  unmeasured_.reset();
 }
 
 void frame_judge::check_output(std::string const& name) const {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <utility>
+
 #include "compare/engine.hpp"
 #include "converge/driver.hpp"
 #include "converge/state_source.hpp"
@@ -15,6 +18,7 @@ class frame_judge final : public state_judge {
   std::optional<state_change> begin(deadline const& until) override;
   void advance(convergence_policy& policy, deadline const& until,
                std::vector<state_change>& changes) override;
+  void measure(state_change& latest) override;
   void check_output(std::string const& name) const override;
   void save(write::whole_file& file) override;
   [[nodiscard]] std::string device() const override { return device_; }
@@ -30,6 +34,8 @@ class frame_judge final : public state_judge {
   std::string device_;
   frame previous_;
   frame anchor_;
+  /// The last two states, until they are measured.
+  std::optional<std::pair<frame, frame>> unmeasured_;
   /// These two are kept only in a step loop.
   frame start_;
   frame checkpoint_;

@@ -159,8 +159,8 @@ class cpu_loop final : public resident_loop {
 
   template <class Visit>
   void for_each_awake(Visit const& visit) {
-    // About 30 microseconds of work, which is what it costs to wake a thread.
-    constexpr std::size_t least_share = 128 / sizeof(pixel);
+    // In tiles. Less work than this is done before another thread has woken.
+    constexpr std::size_t least_share = 192 / sizeof(pixel);
     auto const count = awake_.size();
     auto const shares = std::clamp<std::size_t>(count / least_share, 1, threads_.threads());
     threads_.for_each(static_cast<std::int64_t>(shares), [&](std::size_t share) {

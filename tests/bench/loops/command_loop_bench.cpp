@@ -8,6 +8,7 @@
 #include <random>
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -62,21 +63,25 @@ loop_time bare_loop(test::scratch_folder const& states, std::string const& exten
   return {1e6 * clock.elapsed() / steps, steps};
 }
 
-/// From the end of step 4, once memory is being reused, to the end of the last.
+/// Less a short loop, which takes off the start and the end.
 loop_time whole_loop(test::scratch_folder const& states, std::string const& extension) {
-  constexpr int warm_up = 4;
-  std::vector<double> times;
-  converge_options const options{
-      .max_steps = steps, .progress = [&](auto const& change) { times.push_back(*change.time); }};
-  require(
-      converge_command(states.file("0." + extension), command(states, "{out}"), options).steps ==
-      steps);
-  return {1e6 * (times.back() - times[warm_up - 1]) / (steps - warm_up), steps};
+  constexpr int few = 4;
+  auto const seconds_for = [&](int count) {
+    deadline const clock;
+    auto const result = converge_command(states.file("0." + extension), command(states, "{out}"),
+                                         {.max_steps = count});
+    require(result.steps == count);
+    return clock.elapsed();
+  };
+  return {1e6 * (seconds_for(steps) - seconds_for(few)) / (steps - few), steps};
 }
 
 }  // namespace
 
 int main(int count, char** words) try {
+  // As the program does for a command loop. It speeds up both sides.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
   print_heading({"RGB states", "Size", "Command and decoding", "pxcmp converge", "Added"});
   for (auto const size : sizes_in(count, words)) {
     for (std::string const extension : {"png", "ppm"}) {
