@@ -136,6 +136,19 @@ void choose_units(channel_plan& plan, std::vector<match> const& matches, unsigne
   if (any_float) plan.full_range = 1;
 }
 
+std::int32_t count_interleaved(channel_plan const& plan) {
+  if (!plan.stored_alike || plan.layout_a.planes.size() != 1) return 0;
+  auto const& plane = plan.layout_a.planes.front();
+  auto const type = plan.channels.front().a.type;
+  bool const is_plain =
+      plane.shift_x == 0 && plane.shift_y == 0 && plane.pixel_bytes % size_of(type) == 0 &&
+      std::all_of(plan.channels.begin(), plan.channels.end(), [&](auto const& channel) {
+        return channel.a.type == type && channel.a.offset % size_of(type) == 0 &&
+               channel.a.widen.how == kind::none;
+      });
+  return is_plain ? plane.pixel_bytes / size_of(type) : 0;
+}
+
 channel_rows bind_side(channel_plan::side const& side, pixel_layout const& layout,
                        strip const& rows) {
   auto const& plane = layout.planes[side.plane];
@@ -172,6 +185,7 @@ std::optional<channel_plan> plan_channels(pixel_layout const& a, pixel_layout co
                              plan_side(*pair.b, pair.b_is_absent, *pair.a, units)});
   }
   choose_units(plan, matches, units);
+  plan.interleaved_samples = count_interleaved(plan);
   return plan;
 }
 

@@ -45,6 +45,9 @@ struct channel_plan {
   double full_range = 255;
   /// Both images store their samples alike, so that equal bytes are equal pixels.
   bool stored_alike = false;
+  /// If they do, in one plane of whole samples of one type that need no widening: the samples in a
+  /// pixel, compared or not. Otherwise 0.
+  std::int32_t interleaved_samples = 0;
 
   /// Points each channel at the rows of `a` and `b`.
   void bind(strip const& a, strip const& b, std::vector<channel_pair>& out) const;

@@ -21,6 +21,19 @@ std::int64_t task_pixels_for(scan_rule const& rule) {
 /// Equal bytes are skipped this many pixels at a time; shorter calls of memcmp are slower.
 constexpr std::int64_t skip_pixels = 1 << 16;
 
+/// For `span_task::interleaved`.
+std::optional<channel_pair> interleaved_samples(scan_job const& job) {
+  constexpr int max_channels = 32;  // Several pixels must fit in a span.
+  auto const count = job.plan.interleaved_samples;
+  if (count < 2 || count > max_channels || count != std::ssize(job.plan.channels))
+    return std::nullopt;
+  auto const type = job.plan.channels.front().a.type;
+  auto const samples = [&](plane_rows rows) {
+    return channel_rows{rows.data, rows.stride, size_of(type), type};
+  };
+  return channel_pair{samples(job.a.planes.front()), samples(job.b.planes.front())};
+}
+
 /// Cuts a job's pixels into spans, and measures those whose bytes are not simply equal.
 ///
 /// Rows that follow each other with no gap are walked as one long run, so a narrow image costs no
@@ -30,7 +43,7 @@ class strip_walk {
   strip_walk(scan_job const& job, channel_pair const* channels, instruction_set set)
       : job_{job},
         task_{job.paired(channels, job.ignored ? job.ignored->words().data() : nullptr),
-              job.plan.work, set, job.marks},
+              job.plan.work, set, job.marks, interleaved_samples(job)},
         span_pixels_{
             with_work_type(job.plan.work, []<class Work>(Work) { return span_pixels<Work>; })},
         task_pixels_{task_pixels_for(job.rule)},

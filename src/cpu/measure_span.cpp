@@ -65,6 +65,59 @@ void add_halved_channels(span_pair<Work>& samples, int channels, int count, Work
   for (int i = 0; i < 2 * count; ++i) peaks[i] = std::max(peaks[i], doubled[i]);
 }
 
+/// The largest of each pixel's gaps. `Channels` is `channels` where that has a loop of its own, or
+/// 0.
+template <int Channels, class Work>
+void fold(Work const* __restrict gaps, int channels, int count, Work* __restrict peaks) {
+  if (Channels != 0) channels = Channels;
+  for (int i = 0; i < count; ++i) {
+    auto peak = gaps[i * channels];
+    for (int c = 1; c < channels; ++c)
+      peak = gaps[i * channels + c] > peak ? gaps[i * channels + c] : peak;
+    peaks[i] = peak;
+  }
+}
+
+/// Short bursts of reading, from two images in turn, hide their pattern from the processor's own
+/// prefetcher.
+void prefetch_beyond(channel_rows const& samples, span pixels, std::int64_t top) {
+  constexpr std::uintptr_t ahead = 4096;
+  auto const start = reinterpret_cast<std::uintptr_t>(samples.address(pixels.start, top)) + ahead;
+  for (int offset = 0; offset < pixels.count * samples.step; offset += 64) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be formed beyond the image.
+    __builtin_prefetch(reinterpret_cast<void const*>(start + offset));
+  }
+}
+
+/// All channels at once, as they lie. That is twice as fast as taking them apart first.
+template <class Work>
+void add_interleaved(span_task const& task, span pixels, Work* peaks, distances<Work>& all) {
+  int const channels = task.rows.channel_count;
+  int const piece =
+      static_cast<int>(std::bit_floor(static_cast<unsigned>(span_pixels<Work> / channels)));
+  std::array<span_array<Work>, 2> scratch;
+  span_array<Work> gaps;
+  for (int done = 0; done < pixels.count; done += piece) {
+    int const count = std::min(piece, pixels.count - done);
+    span const samples{{(pixels.start.x + done) * channels, pixels.start.y}, count * channels};
+    prefetch_beyond(task.interleaved->a, samples, task.rows.top);
+    prefetch_beyond(task.interleaved->b, samples, task.rows.top);
+    std::fill_n(gaps.data(), samples.count, Work{0});
+    add_channel(read_span(task, task.interleaved->a, samples, scratch[0]),
+                read_span(task, task.interleaved->b, samples, scratch[1]), samples.count,
+                gaps.data(), all);
+    if (channels == 3) {
+      fold<3>(gaps.data(), channels, count, peaks + done);
+    } else if (channels == 4) {
+      fold<4>(gaps.data(), channels, count, peaks + done);
+    } else if (channels == 2) {
+      fold<2>(gaps.data(), channels, count, peaks + done);
+    } else {
+      fold<0>(gaps.data(), channels, count, peaks + done);
+    }
+  }
+}
+
 /// Distances are never negative or NaN, so their bits order them, and integer maxima vectorise.
 template <class Work>
 Work largest(Work const* peaks, int count) {
@@ -123,14 +176,18 @@ void measure(span_task const& task, span pixels, scan_result& result) {
   auto const& rows = task.rows;
   span_pair<Work> samples{task, pixels};
   span_array<Work> peaks;
-  std::fill_n(peaks.data(), pixels.count, Work{0});
   distances<Work> all;
-  for (std::int32_t c = 0; c < rows.channel_count; ++c) {
-    if (samples.is_halved(c)) continue;
-    auto const [a, b] = samples.read(c);
-    add_channel(a, b, pixels.count, peaks.data(), all);
+  if (task.interleaved && !samples.is_masked()) {
+    add_interleaved(task, pixels, peaks.data(), all);
+  } else {
+    std::fill_n(peaks.data(), pixels.count, Work{0});
+    for (std::int32_t c = 0; c < rows.channel_count; ++c) {
+      if (samples.is_halved(c)) continue;
+      auto const [a, b] = samples.read(c);
+      add_channel(a, b, pixels.count, peaks.data(), all);
+    }
+    add_halved_channels(samples, rows.channel_count, pixels.count / 2, peaks.data(), all);
   }
-  add_halved_channels(samples, rows.channel_count, pixels.count / 2, peaks.data(), all);
   if (all.sum == 0) return;
 
   result.differs = true;

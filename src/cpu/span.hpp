@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include "core/channel_plan.hpp"
 #include "core/pixel_rule.hpp"
@@ -36,6 +37,9 @@ struct span_task {
   instruction_set set = instruction_set::baseline;
   /// As in `scan_job`.
   std::uint8_t* marks = nullptr;
+  /// If each image's pixels are the same channels and nothing else, each as one channel of all its
+  /// samples in turn.
+  std::optional<channel_pair> interleaved;
 };
 
 /// One widened sample for each pixel of `pixels`: in `scratch`, or where they lie if that serves.
@@ -61,6 +65,8 @@ class span_pair {
       std::memcpy(&ignored_[i], &spread, sizeof spread);
     }
   }
+
+  [[nodiscard]] bool is_masked() const { return masked_; }
 
   /// The samples of a and of b, valid until the next call. Ignored pixels come out equal.
   std::array<Work const*, 2> read(int channel) {

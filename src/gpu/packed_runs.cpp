@@ -1,28 +1,11 @@
 #include "gpu/packed_runs.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 namespace pxcmp::gpu {
-namespace {
-
-/// One plane of whole samples of one type, none of which needs widening.
-bool is_plainly_interleaved(channel_plan const& plan) {
-  if (!plan.stored_alike || plan.layout_a.planes.size() != 1) return false;
-  auto const& plane = plan.layout_a.planes.front();
-  auto const type = plan.channels.front().a.type;
-  return plane.shift_x == 0 && plane.shift_y == 0 && group_bytes % plane.pixel_bytes == 0 &&
-         plane.pixel_bytes % size_of(type) == 0 &&
-         std::all_of(plan.channels.begin(), plan.channels.end(), [&](auto const& channel) {
-           return channel.a.type == type && channel.a.offset % size_of(type) == 0 &&
-                  channel.a.widen.how == widening::kind::none;
-         });
-}
-
-}  // namespace
 
 packed_runs find_packed_runs(scan_job const& job) {
-  if (!is_plainly_interleaved(job.plan) || job.rule.block > 1 || job.rule.look.forgives())
+  if (job.plan.interleaved_samples == 0 || job.rule.block > 1 || job.rule.look.forgives())
     return {};
   auto const [a, stride_a] = job.a.planes.front();
   auto const [b, stride_b] = job.b.planes.front();
@@ -31,14 +14,14 @@ packed_runs find_packed_runs(scan_job const& job) {
       job.a.rows == 1 || (stride_a == job.size.width * pixel_bytes && stride_b == stride_a);
   auto const starts = reinterpret_cast<std::intptr_t>(a) | reinterpret_cast<std::intptr_t>(b) |
                       (gapless ? 0 : stride_a | stride_b);
-  if (starts % 16 != 0) return {};
+  if (starts % 16 != 0 || group_bytes % pixel_bytes != 0) return {};
 
   packed_runs packed{a, b, stride_a, stride_b};
   packed.runs = gapless ? 1 : job.a.rows;
   packed.run_pixels = gapless ? job.size.width * job.a.rows : job.size.width;
   packed.type = job.plan.channels.front().a.type;
   auto const sample_bytes = size_of(packed.type);
-  packed.pixel_samples = pixel_bytes / sample_bytes;
+  packed.pixel_samples = job.plan.interleaved_samples;
   packed.group_pixels = group_bytes / pixel_bytes;
   packed.run_groups = (packed.run_pixels + packed.group_pixels - 1) / packed.group_pixels;
 

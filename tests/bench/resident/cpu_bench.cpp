@@ -56,7 +56,7 @@ cv::Mat noise(cv::Size size, int type) {
 }
 
 void time_pair(cv::Mat const& a, cv::Mat const& b, bool equal) {
-  constexpr int repeats = 5;
+  int const repeats = equal ? 31 : 7;
   opencv_statistics peer;
   auto const changed = peer(a, b);
   auto const time_threads = [&](int threads) {
