@@ -26,6 +26,8 @@ void check_dds(input_file& file) {
   if (has_mip_levels || is_array || (little_at(file, 112, 4) & cube_or_volume) != 0) {
     file.fail("cannot compare DDS with mip levels, faces or slices: only the first would be read");
   }
+  // FFmpeg fills a picture of the claimed size first. No kind of pixel takes less than a bit.
+  require_bytes(file, 0, little_at(file, 12, 4), little_at(file, 16, 4) / 8);
 }
 
 /// `in` stands at the length of the section for layers and masks.
@@ -86,6 +88,21 @@ void check_sgi(input_file& file) {
   }
 }
 
+/// Each pixel is at least a character. The size starts the first string.
+void check_xpm(input_file& file) {
+  byte_reader in{file};
+  while (in.byte() != '"') {
+  }
+  auto const number = [&in] {
+    std::uint64_t value = 0;
+    while (in.peek() == ' ' || in.peek() == '\t') in.byte();
+    while (in.peek() >= '0' && in.peek() <= '9') value = 10 * value + (in.byte() - '0');
+    return value;
+  };
+  auto const width = number();
+  require_bytes(file, 0, number(), width);
+}
+
 struct ffmpeg_still {
   std::uint64_t offset;
   std::string_view signature;
@@ -98,7 +115,7 @@ constexpr std::array stills = std::to_array<ffmpeg_still>({
     {0, "8BPS\0\x01"sv, check_psd},
     {0, "\x0a\x05\x01", check_pcx},
     {0, "\x01\xda", check_sgi},
-    {0, "/* XPM */"},
+    {0, "/* XPM */", check_xpm},
     {4, "\0\0\0\x07\0\0\0\x02"sv},  // XWD
 });
 

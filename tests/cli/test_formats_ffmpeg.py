@@ -18,7 +18,8 @@ def psd(mode=3, layers=b""):
 def dds(mip_levels=0, faces=0):
     pixel_format = struct.pack("<8I", 32, 0x40, 0, 24, 0xFF0000, 0xFF00, 0xFF, 0)
     header = struct.pack("<4s7I44x", b"DDS ", 124, 0x100F, 60, 80, 240, 0, mip_levels)
-    return header + pixel_format + struct.pack("<2I12x", 0x1000, faces) + PIXELS[..., ::-1].tobytes()
+    surfaces = struct.pack("<2I12x", 0x1000, faces)
+    return header + pixel_format + surfaces + PIXELS[..., ::-1].tobytes()
 
 
 def encoded(codec):
@@ -48,3 +49,12 @@ def test_a_file_or_pipe_is_exact_and_a_cut_one_is_an_error(pxcmp, save, tmp_path
 def test_what_ffmpeg_would_lose_is_refused(pxcmp, tmp_path, content, cause):
     (tmp_path / "a").write_bytes(content)
     assert cause in pxcmp.error("a", "a")
+
+
+@pytest.mark.parametrize("content", [
+    dds().replace(struct.pack("<2I", 60, 80), struct.pack("<2I", 15000, 15000), 1),
+    b'/* XPM */ static char *x[] = {"15000 15000 1 1", "a c #000000", "aaa"};',
+], ids=["dds", "xpm"])
+def test_a_huge_claim_is_refused_before_ffmpeg_sees_it(pxcmp, content, tmp_path):
+    (tmp_path / "a").write_bytes(content)
+    assert pxcmp.error("a", "a") == "a: file is cut short"
