@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "core/strip.hpp"
@@ -11,8 +12,8 @@ namespace pxcmp {
 
 /// The lowest and highest of some figures. With none, `low` is above `high`.
 struct value_range {
-  double low = INFINITY;
-  double high = -INFINITY;
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
 
   void merge(value_range const& other) {
     low = std::min(low, other.low);

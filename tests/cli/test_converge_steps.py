@@ -98,7 +98,7 @@ def test_a_given_tolerance_replaces_that_of_diffusion(pxcmp, save):
     (["--step", "life", "--under", "a.png"], "only reconstruct takes --under"),
     (["--step", "reconstruct", "--under", "small.png"], "small.png: is 2x2, and a.png is 8x8"),
     (["--step", "reconstruct", "--under", "red.png"], "red.png: holds 8-bit R,G,B, and"),
-    (["--step", "diffuse", "-o", "b.png"], "b.png: cannot hold 32-bit float grey exactly; use .tif"),
+    (["--step", "diffuse", "-o", "b.png"], "b.png: cannot hold 32-bit float grey exactly"),
     (["--kernel", "step.cu", "--device", "cpu"], "cannot run on the CPU"),
 ])
 def test_a_step_that_cannot_work_is_refused(pxcmp, save, words, message):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <utility>
 
 #include <fmt/core.h>
@@ -65,7 +66,7 @@ cuda_loop::cuda_loop(detail::gpu_step step, loop_inputs const& inputs, int devic
     PXCMP_CUDA(cudaMemcpyAsync, const_cast<void*>(copy), arguments_.states[0],
                arguments_.state_words * 16, cudaMemcpyDeviceToDevice, stream_);
   }
-  if (step_.scatter) record_scatter_step(inputs);
+  if (step_.scatter) prepare_scatter(inputs);
   // The inputs need not outlive the constructor.
   PXCMP_CUDA(cudaStreamSynchronize, stream_);
 }
@@ -106,28 +107,31 @@ void cuda_loop::upload_async(void const* target, image_view const& image) const 
              image.stride, image.size.width * bytes, image.size.height, cudaMemcpyDefault, stream_);
 }
 
-void cuda_loop::record_scatter_step(loop_inputs const& inputs) {
+void cuda_loop::prepare_scatter(loop_inputs const& inputs) {
   auto const& loop = arguments_;
   auto const pitch = loop.pitch * pixel_bytes_;
-  detail::untyped_canvas canvas{
-      {static_cast<std::byte const*>(canvas_previous_), loop.width, loop.height, pitch},
-      {static_cast<std::byte*>(canvas_next_), loop.width, loop.height, pitch}};
+  canvas_ = {{static_cast<std::byte const*>(canvas_previous_), loop.width, loop.height, pitch},
+             {static_cast<std::byte*>(canvas_next_), loop.width, loop.height, pitch}};
   if (inputs.under) {
-    canvas.under = {static_cast<std::byte const*>(loop.under), loop.width, loop.height,
-                    loop.pitch * inputs.under->format.pixel_bytes()};
+    canvas_.under = {static_cast<std::byte const*>(loop.under), loop.width, loop.height,
+                     loop.pitch * inputs.under->format.pixel_bytes()};
   }
   arguments_.under = canvas_next_;  // Where `adopting_rule` looks.
 
+  // compute-sanitizer cannot follow a WHILE node, so there is a way to step from the host.
+  if (std::getenv("PXCMP_NO_GRAPH") != nullptr) return;
   scatter_steps_.emplace([&](cudaGraphConditionalHandle repeats, cudaStream_t stream) {
-    PXCMP_CUDA(cudaMemcpyAsync, canvas_previous_, canvas_next_, loop.state_words * 16,
-               cudaMemcpyDeviceToDevice, stream);
-    step_.scatter(canvas, {stream});
     launch_async(stream);
     repeat_until_slice_ends_async(repeats, loop.control, stream);
   });
 }
 
 void cuda_loop::launch_async(cudaStream_t stream) {
+  if (step_.scatter) {
+    PXCMP_CUDA(cudaMemcpyAsync, canvas_previous_, canvas_next_, arguments_.state_words * 16,
+               cudaMemcpyDeviceToDevice, stream);
+    step_.scatter(canvas_, {stream});
+  }
   char empty_rule = 0;
   std::array<void*, 2> parameters{
       &arguments_, step_.rule != nullptr ? const_cast<void*>(step_.rule) : &empty_rule};

@@ -26,7 +26,8 @@ class cuda_loop final : public resident_loop {
 
   void lay_out(loop_inputs const& inputs, arena& memory);
   void upload_async(void const* target, image_view const& image) const;
-  void record_scatter_step(loop_inputs const& inputs);
+  void prepare_scatter(loop_inputs const& inputs);
+  /// Queues one scatter step, or a whole slice of gather steps.
   void launch_async(cudaStream_t stream);
   [[nodiscard]] std::vector<step_totals> read_history(std::int64_t first, std::int64_t last) const;
 
@@ -40,6 +41,7 @@ class cuda_loop final : public resident_loop {
   /// A scatter step works on these two, whose addresses never change.
   void* canvas_previous_ = nullptr;
   void* canvas_next_ = nullptr;
+  detail::untyped_canvas canvas_;
   std::optional<repeating_graph> scatter_steps_;
   std::uint64_t witness_ = 0;
 };

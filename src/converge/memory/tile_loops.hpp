@@ -11,6 +11,13 @@
 #include "pxcmp/detail/fused_judge.hpp"
 #include "pxcmp/detail/loop_pixel.hpp"
 
+/// Says that what the next loop writes does not overlap what it reads.
+#ifdef __clang__
+#define PXCMP_NO_OVERLAP _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define PXCMP_NO_OVERLAP _Pragma("GCC ivdep")
+#endif
+
 namespace pxcmp::memory {
 
 /// Wide enough to run at full speed, and small enough to stay in the first cache.
@@ -27,7 +34,7 @@ void apply_rule(padded_image<typename Rule::pixel> const& input,
     auto const* const in = input.row(y) + area.x;
     auto const* const beneath = under.row(y) + area.x;
     auto* const out = output.row(y) + area.x;
-#pragma GCC ivdep
+    PXCMP_NO_OVERLAP
     for (std::int64_t x = 0; x < width; ++x) {
       // The built-in rules ask neither where they are nor beyond their radius.
       out[x] = Rule{}({.storage = {in + x, beneath + x, pitch, Rule::radius, nullptr}}, Pass);
@@ -69,7 +76,7 @@ void for_each_distance(tile_pair<Pixel> const& pair, Add add) {
       }
       then = blinded;
     }
-#pragma GCC ivdep
+    PXCMP_NO_OVERLAP
     for (std::int64_t x = 0; x < area.width; ++x) {
       add(x, detail::measure<work>(now[x], then[x], ignore_alpha));
     }

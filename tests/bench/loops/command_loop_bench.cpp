@@ -36,7 +36,13 @@ void save_states(test::scratch_folder const& folder, std::string const& extensio
   for (int step = 0; step <= steps; ++step) {
     for (auto& sample : samples) ++sample;
     write::whole_file file{folder.file(fmt::format("{}.{}", step, extension))};
-    write::save_image(file, frame_of({samples.data(), size, rgb8}));
+    if (extension == "png") {
+      write::save_image(file, frame_of({samples.data(), size, rgb8}));
+    } else {
+      file.write(fmt::format("P6 {} {} 255\n", size.width, size.height));
+      file.write(std::as_bytes(std::span{samples}));
+      file.commit();
+    }
   }
 }
 
