@@ -82,10 +82,12 @@ json boxes_of(comparison const& figures) {
 json fields_of(stored_pair const& pair, result_wording const& words) {
   auto const& result = pair.result;
   bool const goes_by_a = result.status == pair_status::only_a || result.b.empty();
+  // Any further lines list the regions, which the page draws.
+  auto const text = words.of_pair(pair);
   json fields{{"name", goes_by_a ? result.a : result.b},
               {"other", goes_by_a ? result.b : result.a},
               {"status", name_of(result.status)},
-              {"text", words.of_pair(pair)}};
+              {"text", text.substr(0, text.find('\n'))}};
   if (result.status != pair_status::different) return fields;
   auto const& figures = *result.compared;
   if (figures.reason != difference_kind::pixels) {

@@ -36,7 +36,7 @@ def shell(line: str, *statuses: int) -> Command:
 
 
 def make_views() -> None:
-    """Different 1280x720 windows on one long page, each also with a patch of it shifted."""
+    """Different 1280x720 windows on one long page, each also with a small change."""
     if Path(f"views/{VIEWS - 1}_b.png").exists():
         return
     Path("views").mkdir(exist_ok=True)
@@ -48,6 +48,7 @@ def make_views() -> None:
             Image.fromarray(pixels).save(f"views/{view}_{name}.png")
         top = view * 33
         pixels[top:top + 60, 60:360] = pixels[top:top + 60, 62:362]
+        pixels[top:top + 20, 380:440, :3] ^= 0x40  # The patch may have been blank.
         Image.fromarray(pixels).save(f"views/{view}_b.png")
 
 
@@ -108,6 +109,16 @@ def scaling(arguments: argparse.Namespace) -> None:
     times = [run_once(command) for command in commands]
     for count, seconds in zip(counts, times):
         print_row(count, f"{arguments.pairs / seconds:.0f}", f"{times[0] / seconds:.1f}x")
+
+
+def pictures(arguments: argparse.Namespace) -> None:
+    program = shlex.quote(str(arguments.pxcmp))
+    print_heading(f"{arguments.pairs} differing pairs", "ms")
+    for line in ("--json different/old different/new -o pictures >results.jsonl",
+                 "report results.jsonl --html site"):
+        print_row(f"`pxcmp {line}`", milliseconds(run_once(shell(f"{program} {line}", 1))))
+    for folder in ("pictures", "site"):
+        shutil.rmtree(folder)
 
 
 def make_icons() -> None:
@@ -176,7 +187,8 @@ def endurance(arguments: argparse.Namespace) -> None:
         print_row(count, f"{peak_megabytes(command):.1f}", wrong)
 
 
-PARTS = {"race": race, "scaling": scaling, "round-trip": round_trip, "endurance": endurance}
+PARTS = {"race": race, "scaling": scaling, "round-trip": round_trip, "endurance": endurance,
+         "pictures": pictures}
 
 
 def main() -> None:

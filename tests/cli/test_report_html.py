@@ -5,21 +5,23 @@ import os
 import re
 import shutil
 import subprocess
+import time
 
 import numpy as np
 import pytest
 from PIL import Image
-from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
+
+webdriver = pytest.importorskip("selenium.webdriver")
+Keys, ActionChains = webdriver.Keys, webdriver.ActionChains
 
 RED, BLUE = (200, 30, 30), (30, 30, 200)
 
 
 @pytest.fixture(scope="module")
 def browser():
+    if not shutil.which("chromedriver"):
+        pytest.skip("needs Chromium and its driver")
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     as_root = ["no-sandbox"] if os.geteuid() == 0 else []
@@ -28,7 +30,7 @@ def browser():
                  "host-resolver-rules=MAP * ~NOTFOUND", "window-size=1200,800"]:
         options.add_argument("--" + flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+    with webdriver.Chrome(service=service, options=options) as driver:
         yield driver
 
 
@@ -37,7 +39,7 @@ class Page:
         self.browser = browser
 
     def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
+        return self.browser.find_element("css selector", selector)
 
     def texts(self, selector):
         return self.browser.execute_script(
@@ -51,7 +53,9 @@ class Page:
         ActionChains(self.browser).send_keys(keys).perform()
 
     def wait_until(self, condition):
-        WebDriverWait(self.browser, 60, 0.02).until(lambda _: condition())
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
 
     def colour(self, across=0.5, down=0.5):
         """On the screen, at these shares of the canvas."""
@@ -91,7 +95,8 @@ def put(tmp_path, save):
 
 
 def test_the_list_is_worst_first_and_can_be_filtered(report, put, tmp_path):
-    for name, rows in [("a few", 1), ("cut", 1), ("gone", 1), ("Most", 80), ("same", 0), ("some", 9)]:
+    changed_rows = {"a few": 1, "cut": 1, "gone": 1, "Most": 80, "same": 0, "some": 9}
+    for name, rows in changed_rows.items():
         put(name + ".png", np.s_[:rows])
     (tmp_path / "new/cut.png").write_bytes(b"")
     (tmp_path / "new/gone.png").unlink()
