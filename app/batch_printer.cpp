@@ -1,5 +1,6 @@
 #include "batch_printer.hpp"
 
+#include <atomic>
 #include <csignal>
 
 #include <fmt/core.h>
@@ -12,6 +13,10 @@
 
 namespace pxcmp::app {
 namespace {
+
+std::atomic<bool> output_was_closed = false;
+
+void note_closed_output(int /*signal*/) { output_was_closed = true; }
 
 /// Regions and the picture come on indented lines, but a script reads one line for each pair.
 std::string on_one_line(std::string text) {
@@ -31,7 +36,14 @@ batch_printer::batch_printer(shared_options const& shared, batch_options const& 
       progress_{!quiet_ && !options.settings.log},
       on_screen_{isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0} {
   // A parent may have passed on its ignoring of this, and `| head` must end the run quietly.
+  // Pictures that are being written are finished first, or their drafts would stay behind.
+  std::signal(SIGPIPE, options.showing.path.empty() ? SIG_DFL : note_closed_output);
+}
+
+batch_printer::~batch_printer() {
+  progress_.clear();
   std::signal(SIGPIPE, SIG_DFL);
+  if (output_was_closed) std::raise(SIGPIPE);
 }
 
 answer_handler batch_printer::handler() {

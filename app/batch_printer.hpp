@@ -20,6 +20,8 @@ class batch_printer {
   };
 
   batch_printer(shared_options const& shared, batch_options const& options, text_form form);
+  /// Dies of SIGPIPE if the output was closed, as a shell expects.
+  ~batch_printer();
 
   /// Valid as long as this object is.
   [[nodiscard]] answer_handler handler();

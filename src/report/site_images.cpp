@@ -44,8 +44,8 @@ void copy_file(std::string const& name, std::string const& to) {
   constexpr std::size_t piece_bytes = 1 << 20;
   byte_buffer const piece{piece_bytes};
   write::whole_file copy{to};
-  for (std::uint64_t done = 0; auto const count = from.read(done, piece.bytes()); done += count) {
-    copy.write(piece.bytes().first(count));
+  for (std::uint64_t done = 0; done < from.size(); done += piece_bytes) {
+    copy.write(piece.bytes().first(from.read(done, piece.bytes())));
   }
   copy.commit();
 }

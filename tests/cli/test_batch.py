@@ -236,13 +236,15 @@ def test_a_senseless_shard_is_refused(pxcmp, value):
     assert pxcmp.error("batch", f"--shard={value}").startswith(f"--shard: '{value}' is not K/N")
 
 
+@pytest.mark.parametrize("options", [(), ("-o", ".")])
 @pytest.mark.parametrize("ignores_sigpipe", [False, True])
-def test_closing_the_output_ends_it_quietly(start, ignores_sigpipe):
-    process = start("batch", restore_signals=not ignores_sigpipe)
+def test_closing_the_output_ends_it_quietly_and_cleanly(pxcmp, start, options, ignores_sigpipe):
+    process = start("batch", "-j8", *options, restore_signals=not ignores_sigpipe)
     process.stdout.close()
-    process.stdin.write(b"0.png\t1.png\n")
+    process.stdin.write(b"0.png\t1.png\n" * 100)
     assert process.wait(60) == -signal.SIGPIPE
     assert process.stderr.read() == b""
+    assert list(pxcmp.folder.glob(".*")) == []
 
 
 def test_a_full_disk_ends_it_though_the_input_stays_open(start):

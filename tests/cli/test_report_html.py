@@ -1,5 +1,6 @@
 """`pxcmp report --html`, opened from disk in headless Chromium and judged by what it shows."""
 
+import importlib.util
 import io
 import os
 import re
@@ -11,7 +12,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-webdriver = pytest.importorskip("selenium.webdriver")
+if not (shutil.which("chromedriver") and importlib.util.find_spec("selenium")):
+    assert os.environ.get("CI") != "true", "CI must have chromium-driver and python3-selenium"
+    pytest.skip("needs chromium-driver and python3-selenium", allow_module_level=True)
+
+webdriver = importlib.import_module("selenium.webdriver")
 Keys, ActionChains = webdriver.Keys, webdriver.ActionChains
 
 RED, BLUE = (200, 30, 30), (30, 30, 200)
@@ -19,8 +24,6 @@ RED, BLUE = (200, 30, 30), (30, 30, 200)
 
 @pytest.fixture(scope="module")
 def browser():
-    if not shutil.which("chromedriver"):
-        pytest.skip("needs Chromium and its driver")
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
