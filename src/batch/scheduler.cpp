@@ -18,7 +18,8 @@ namespace pxcmp::batch {
 namespace {
 
 /// Answers pile up behind a slow pair or a slow reader of the output, but no further than this.
-constexpr std::size_t max_unsent_bytes = 2 << 20;
+/// A thousand are enough to keep a few threads busy; the heap grows by several times as much.
+std::size_t max_unsent_bytes(int threads) { return std::size_t{96 << 10} * std::max(threads, 8); }
 
 /// The source is read this many pairs at a time, or as many as there are threads.
 constexpr int pairs_per_read = 64;
@@ -71,7 +72,7 @@ class scheduler {
       while (!source_ended_ || !queued_.empty()) {
         if (!queued_.empty()) {
           answer_next(self, lock);
-        } else if (!reading_ && unsent_bytes_ < max_unsent_bytes) {
+        } else if (!reading_ && unsent_bytes_ < max_unsent_bytes(threads_)) {
           read_more(lock);
         } else {
           ++idle_;
