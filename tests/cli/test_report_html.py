@@ -182,6 +182,17 @@ def test_an_animation_shows_its_first_differing_frame(report, tmp_path):
     assert (page.colour(0.4), page.colour(0.6)) == (RED, BLUE)
 
 
+@pytest.mark.parametrize("option", ["--plot=plot.png", "--trace=trace.csv"])
+def test_a_loop_shows_its_plot_and_its_last_state(report, put, option):
+    put("a.png")
+    page = report("converge", "old/a.png", option, "-o", "last.png", "--",
+                  "cp", "new/a.png", "{out}")
+    assert "converged at step 1" in page.find("#text").text
+    assert page.texts("#views button") == ["Plot", "Last state"]
+    page.press("2")
+    assert page.colour() == BLUE
+
+
 def test_keys_reach_any_of_a_thousand_results_while_few_rows_exist(report, put, tmp_path):
     put("a.png")
     for number in range(1000):
