@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import select
 import signal
 import subprocess
 
@@ -89,8 +90,11 @@ def test_a_cut_stream_is_trouble_after_the_ranges_before_the_cut(pxcmp):
     assert pxcmp.json("converge", "-", input=cut)["status"] == "error"
 
 
-def test_ranges_are_printed_as_they_close_and_on_ctrl_c(pxcmp):
-    video = y4m(flat([20, 30, 30, 40, 40, 50]))
+@pytest.mark.parametrize("container", ["yuv4mpegpipe", "matroska"])
+def test_ranges_are_printed_as_they_close(pxcmp, tmp_path, container):
+    codec = ["-c:v", "ffv1"] if container == "matroska" else []
+    video = ffmpeg(tmp_path, "-i", "-", *codec, "-f", container, "-",
+                   input=y4m(flat([20, 30, 30, 40, 40, 50], size=(4, 4))))
     with subprocess.Popen([pxcmp.path, "changes", "--gap", "1", "-t", "15", "-"],
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.write(video)
@@ -98,6 +102,19 @@ def test_ranges_are_printed_as_they_close_and_on_ctrl_c(pxcmp):
         assert json.loads(process.stdout.readline())["last_frame"] == 3
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == -signal.SIGINT
+
+
+def test_a_long_search_shows_progress_on_a_terminal(pxcmp):
+    screen, terminal = os.openpty()
+    video = y4m(flat([20]))
+    with subprocess.Popen([pxcmp.path, "changes", "-"], stdin=subprocess.PIPE, stderr=terminal,
+                          env={**os.environ, "TERM": "xterm", "NO_COLOR": ""}) as process:
+        process.stdin.write(video)
+        while not select.select([screen], [], [], 0.05)[0]:
+            process.stdin.write(video[video.index(b"FRAME"):])
+            process.stdin.flush()
+        assert b"frame " in os.read(screen, 100)
+    assert process.returncode == 0
 
 
 @pytest.mark.parametrize("levels, options, expected", [

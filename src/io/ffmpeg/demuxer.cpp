@@ -13,8 +13,14 @@ namespace pxcmp::io::ffmpeg {
 namespace {
 
 constexpr int io_buffer_bytes = 1 << 16;
-/// How far a demuxer can go back in a pipe.
-constexpr std::int64_t pipe_memory_bytes = 32 << 20;
+
+/// How far a demuxer can go back in a pipe while it reads the header, which in MP4 may come last.
+constexpr std::int64_t header_memory_bytes = 1 << 30;
+
+/// And after that. MP4's tracks may lie far apart, and FLV's last tag is looked at again.
+std::int64_t packet_memory_bytes(AVInputFormat const& container) {
+  return av_match_list(container.name, "mov,flv", ',') != 0 ? 32 << 20 : 1 << 20;
+}
 
 /// Playlists and scripts, text shown as video, formats that claim any gzip or JSON file,
 /// and stills that FFmpeg decodes wrongly.
@@ -29,7 +35,8 @@ int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, char const
 
 }  // namespace
 
-demuxer::demuxer(input_file& file, log_capture& log, char const* format) : file_{file}, log_{log} {
+demuxer::demuxer(input_file& file, log_capture& log, char const* format)
+    : file_{file}, log_{log}, pipe_memory_{header_memory_bytes} {
   log_capture::scope const capturing{log_};
   auto* const buffer = static_cast<std::uint8_t*>(av_malloc(io_buffer_bytes));
   if (buffer == nullptr) throw std::bad_alloc{};
@@ -37,7 +44,7 @@ demuxer::demuxer(input_file& file, log_capture& log, char const* format) : file_
   io_->seekable = file.seekable() ? AVIO_SEEKABLE_NORMAL : 0;
 
   auto const* const container = format != nullptr ? av_find_input_format(format) : probe();
-  if (container == nullptr) file.fail(std::string{"the installed FFmpeg cannot read "} + format);
+  if (container == nullptr) file.fail("the installed FFmpeg cannot read this container");
 
   auto* context = own(avformat_alloc_context()).release();
   context->pb = io_.get();
@@ -46,6 +53,7 @@ demuxer::demuxer(input_file& file, log_capture& log, char const* format) : file_
   int const status = avformat_open_input(&context, "", container, nullptr);
   format_.reset(context);  // Null after a failure.
   log_.check(status);
+  pipe_memory_ = packet_memory_bytes(*container);
 }
 
 bool demuxer::read(AVPacket& packet) {
@@ -59,6 +67,9 @@ bool demuxer::read(AVPacket& packet) {
 }
 
 AVInputFormat const* demuxer::probe() {
+  // FFmpeg waits for 2 KB, which a live stream of still frames may take long to send.
+  if (file_.holds(0, "YUV4MPEG2")) return av_find_input_format("yuv4mpegpipe");
+  if (file_.holds(0, "\x1a\x45\xdf\xa3")) return av_find_input_format("matroska");
   AVInputFormat const* found = nullptr;
   int const score = av_probe_input_buffer2(io_.get(), &found, "", nullptr, 0, 0);
   log_.forget_errors();
@@ -73,8 +84,8 @@ AVInputFormat const* demuxer::probe() {
 int demuxer::read_bytes(void* opaque, std::uint8_t* out, int size) {
   auto& self = *static_cast<demuxer*>(opaque);
   try {
-    if (self.position_ > pipe_memory_bytes) {
-      self.file_.forget_before(self.position_ - pipe_memory_bytes);
+    if (self.position_ > self.pipe_memory_) {
+      self.file_.forget_before(self.position_ - self.pipe_memory_);
     }
     auto const count = static_cast<int>(
         self.file_.read_some(self.position_, std::as_writable_bytes(std::span{out, out + size})));

@@ -32,6 +32,7 @@ class demuxer {
   input_file& file_;
   log_capture& log_;
   std::int64_t position_ = 0;
+  std::int64_t pipe_memory_;
   handle<AVIOContext> io_;
   handle<AVFormatContext> format_;
 };

@@ -109,11 +109,10 @@ class nvdec_decoder final : public checked_decoder {
     if (session_ != nullptr) return static_cast<int>(surfaces);
     auto const& shown = format.display_area;
     if (format.progressive_sequence == 0 || format.chroma_format != cudaVideoChromaFormat_420 ||
-        extent{shown.right - shown.left, shown.bottom - shown.top} != header_.size) {
-      throw device_error{"NVDEC: the video is interlaced, grey or oddly cropped"};
+        shown.left != 0 || shown.top != 0 || extent{shown.right, shown.bottom} != header_.size) {
+      throw device_error{"NVDEC: the video is interlaced, grey or cropped at the top or left"};
     }
-    corner_ = {shown.left, shown.top};
-    surface_rows_ = format.coded_height;
+    luma_rows_ = format.coded_height;
     CUVIDDECODECREATEINFO settings{};
     settings.CodecType = format.codec;
     settings.ChromaFormat = format.chroma_format;
@@ -164,10 +163,8 @@ class nvdec_decoder final : public checked_decoder {
       auto const& plane = header_.layout.planes[i];
       CUDA_MEMCPY2D copy{};
       copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
-      copy.srcDevice = surface + i * surface_rows_ * pitch;
+      copy.srcDevice = surface + i * luma_rows_ * pitch;
       copy.srcPitch = pitch;
-      copy.srcXInBytes = plane.row_bytes(corner_.x);
-      copy.srcY = corner_.y >> plane.shift_y;
       copy.dstDevice = std::bit_cast<CUdeviceptr>(to.planes[i].data);
       copy.dstPitch = copy.WidthInBytes = to.planes[i].stride;
       copy.Height = plane.rows(0, to.rows);
@@ -193,9 +190,7 @@ class nvdec_decoder final : public checked_decoder {
   CUstream stream_ = nullptr;
   CUvideoparser parser_ = nullptr;
   CUvideodecoder session_ = nullptr;
-  /// Where the picture starts in a surface, and the surface's rows of luma.
-  point corner_;
-  std::size_t surface_rows_ = 0;
+  std::size_t luma_rows_ = 0;
   std::string bitstream_;
   std::deque<strip> ready_;
   std::exception_ptr failure_;
