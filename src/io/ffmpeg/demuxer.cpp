@@ -35,7 +35,7 @@ int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, char const
 
 }  // namespace
 
-demuxer::demuxer(input_file& file, log_capture& log, char const* format)
+demuxer::demuxer(input_file& file, log_capture& log)
     : file_{file}, log_{log}, pipe_memory_{header_memory_bytes} {
   log_capture::scope const capturing{log_};
   auto* const buffer = static_cast<std::uint8_t*>(av_malloc(io_buffer_bytes));
@@ -43,7 +43,7 @@ demuxer::demuxer(input_file& file, log_capture& log, char const* format)
   io_ = own(avio_alloc_context(buffer, io_buffer_bytes, 0, this, read_bytes, nullptr, seek));
   io_->seekable = file.seekable() ? AVIO_SEEKABLE_NORMAL : 0;
 
-  auto const* const container = format != nullptr ? av_find_input_format(format) : probe();
+  auto const* const container = probe();
   if (container == nullptr) file.fail("the installed FFmpeg cannot read this container");
 
   auto* context = own(avformat_alloc_context()).release();

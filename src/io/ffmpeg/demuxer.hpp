@@ -11,10 +11,10 @@ namespace pxcmp::io::ffmpeg {
 /// The packets of one file or pipe. FFmpeg sees its bytes alone: no name, and no way to open more.
 class demuxer {
  public:
-  /// Reads the container's header. `format` names the demuxer; without it, the content decides.
+  /// Finds the container from the content, and reads its header.
   /// `file` and `log` must outlive this object. Several demuxers may share a seekable file.
   /// @throws unknown_format if the content is no container, or one that is never given to FFmpeg.
-  demuxer(input_file& file, log_capture& log, char const* format = nullptr);
+  demuxer(input_file& file, log_capture& log);
   demuxer(demuxer const&) = delete;
   demuxer& operator=(demuxer const&) = delete;
 
