@@ -38,7 +38,7 @@ strip common_rows(strip const& pixels, pixel_layout const& layout, point start, 
 
 /// Blocks decide what changed, but the sums are those of the samples, from a scan of their own.
 scan_result scan(backend& device, scan_job const& job) {
-  if (job.rule.block == 1) return device.scan(job);
+  if (job.rule.block == 1 || job.changes_only) return device.scan(job);
   auto by_sample = job;
   by_sample.rule = {};
   by_sample.marks = nullptr;
@@ -104,7 +104,8 @@ void frame_scan::add_joined(strip const& a, strip const& b, std::int64_t top, st
 
 void frame_scan::compare(strip const& a, strip const& b) {
   device_ = &engine_.backend_for(a, b);
-  scan_job const job{plan_, a, b, size_, rule_, engine_.ignored().mask(), first_only_, stream_};
+  scan_job const job{plan_,       a,       b,       size_,        rule_, engine_.ignored().mask(),
+                     first_only_, stream_, nullptr, changes_only_};
   if (watcher_) return compare_watched(job);
   found_.merge(scan(*device_, job));
 }

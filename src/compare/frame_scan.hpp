@@ -39,6 +39,9 @@ class frame_scan {
   /// The back end that took the latest rows, if any did.
   [[nodiscard]] backend const* device() const { return device_; }
 
+  /// See `scan_job::changes_only`.
+  void seek_changes_only() { changes_only_ = true; }
+
  private:
   /// One of the two images.
   struct side {
@@ -63,6 +66,7 @@ class frame_scan {
   std::int64_t compared_pixels_;
   std::int64_t allowed_;
   bool first_only_;
+  bool changes_only_ = false;
 
   /// The first row that waits for more rows below it.
   std::int64_t waiting_ = 0;

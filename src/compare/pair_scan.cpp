@@ -45,6 +45,7 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
     return frame.overlap;
   }
   frame.rows.emplace(engine_, *frame.plan, frame.overlap, options_, stream_, watcher_);
+  if (changes_only_) frame.rows->seek_changes_only();
   return frame.overlap;
 }
 

@@ -30,6 +30,9 @@ class pair_scan {
   /// changed. The strips must be in host memory.
   void watch(row_watcher watcher) { watcher_ = std::move(watcher); }
 
+  /// Saves time where the result is read only for whether it passed, its count and its box.
+  void seek_changes_only() { changes_only_ = true; }
+
   /// Returns the part of the frames to compare, which is empty if their channels differ.
   frame_overlap const& begin_frame(frame_header const& a, frame_header const& b);
 
@@ -71,6 +74,7 @@ class pair_scan {
   compare_options const& options_;
   cuda_stream stream_;
   row_watcher watcher_;
+  bool changes_only_ = false;
   comparison result_;
 
   /// What holds for the frame being compared.

@@ -21,8 +21,8 @@ using device_kind = device_choice::kind;
 constexpr double pixels_per_core_second = 200e6;
 constexpr double pixels_per_engine_second = 1200e6;
 
-/// Starting and ending the driver and its sessions takes about half of this.
-constexpr double seconds_worth_a_gpu = 2;
+/// Starting and ending the driver and its sessions takes over half of this.
+constexpr double seconds_worth_a_gpu = 1.5;
 
 /// No new segment is begun while the frames that a job keeps take more device memory than this.
 constexpr std::int64_t kept_bytes_limit = std::int64_t{4} << 30;

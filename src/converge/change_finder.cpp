@@ -32,7 +32,10 @@ std::optional<rect> change_finder::changed_area(frame const& next) {
   // In most footage the box soon cannot grow, and from then on the first changed pixel will do.
   bool const is_box_full = run_box_ == all_of(next.header.size);
   options_.goal = is_box_full ? compare_goal::verdict : compare_goal::statistics;
-  auto const result = compare_frames(tools_, *anchor_, next, options_, stream_);
+  pair_scan scan{tools_, options_, stream_};
+  scan.seek_changes_only();
+  scan.add_frames(*anchor_, next);
+  auto const result = scan.finish(1, 1);
   if (result.passed()) return std::nullopt;
   if (result.reason == difference_kind::pixels && !is_box_full) return result.box;
   return enclosing(all_of(result.size_a), all_of(result.size_b));

@@ -30,9 +30,11 @@ struct scan_job {
   cuda_stream stream;
   /// Null, or a zeroed byte for each pixel, which the CPU back end sets to 1 if the pixel changed.
   std::uint8_t* marks = nullptr;
+  /// Only the changed pixels are needed: no sums, no worst, and no word of tolerated differences.
+  bool changes_only = false;
 
   [[nodiscard]] scan_job with_strips(strip const& other_a, strip const& other_b) const {
-    return {plan, other_a, other_b, size, rule, ignored, first_only, stream};
+    return {plan, other_a, other_b, size, rule, ignored, first_only, stream, nullptr, changes_only};
   }
 
   /// `channels` is what `plan.bind` gave, and `mask` is `ignored`, each where its reader needs it.

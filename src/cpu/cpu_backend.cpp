@@ -34,6 +34,17 @@ std::optional<channel_pair> interleaved_samples(scan_job const& job) {
   return channel_pair{samples(job.a.planes.front()), samples(job.b.planes.front())};
 }
 
+/// Whether stored samples within the tolerance, like equal ones, need no closer look.
+bool may_skip_near(scan_job const& job) {
+  auto const& plan = job.plan;
+  auto const type = plan.work == work_type::u8 ? sample_type::u8 : sample_type::u16;
+  return job.changes_only && job.rule.tolerance >= 1 && !job.rule.look.forgives() &&
+         plan.work != work_type::real &&
+         std::all_of(plan.channels.begin(), plan.channels.end(), [type](auto const& channel) {
+           return channel.a.type == type && channel.a.widen.how == widening::kind::none;
+         });
+}
+
 /// Cuts a job's pixels into spans, and measures those whose bytes are not simply equal.
 ///
 /// Rows that follow each other with no gap are walked as one long run, so a narrow image costs no
@@ -66,7 +77,7 @@ class strip_walk {
       auto const end = std::min(begin + task_rows(), rows_.top + rows_.rows);
       for (auto y = begin; y < end && !has_answer(result); y += rows_.block) {
         if (rows_.block > 1) {
-          if (!same_rows(y, std::min(y + rows_.block, end))) measure_blocks(task_, y, result);
+          if (!can_skip_rows(y, std::min(y + rows_.block, end))) measure_blocks(task_, y, result);
         } else {
           scan_run(y * rows_.width, rows_.width, result);
         }
@@ -106,7 +117,7 @@ class strip_walk {
     return (task_pixels_ / rows_.width / rows_.block + 1) * rows_.block;
   }
 
-  [[nodiscard]] bool same_bytes(point start, std::int64_t count) const {
+  [[nodiscard]] bool can_skip(point start, std::int64_t count) const {
     if (!job_.plan.stored_alike) return false;
     for (std::size_t i = 0; i < job_.a.planes.size(); ++i) {
       auto const& plane = job_.plan.layout_a.planes[i];
@@ -114,27 +125,27 @@ class strip_walk {
       auto const address = [&](plane_rows rows) {
         return rows.data + row * rows.stride + plane.row_bytes(start.x);
       };
-      if (std::memcmp(address(job_.a.planes[i]), address(job_.b.planes[i]),
-                      plane.row_bytes(count)) != 0) {
-        return false;
-      }
+      auto const* const a = address(job_.a.planes[i]);
+      auto const* const b = address(job_.b.planes[i]);
+      auto const bytes = plane.row_bytes(count);
+      if (skips_near_ ? !are_near(task_, a, b, bytes) : std::memcmp(a, b, bytes) != 0) return false;
     }
     return true;
   }
 
-  [[nodiscard]] bool same_rows(std::int64_t top, std::int64_t bottom) const {
-    while (top < bottom && same_bytes({0, top}, rows_.width)) ++top;
+  [[nodiscard]] bool can_skip_rows(std::int64_t top, std::int64_t bottom) const {
+    while (top < bottom && can_skip({0, top}, rows_.width)) ++top;
     return top == bottom;
   }
 
   void scan_run(std::int64_t index, std::int64_t count, scan_result& result) const {
     for (auto const end = index + count; index < end && !has_answer(result); index += skip_pixels) {
       auto const stop = std::min(index + skip_pixels, end);
-      if (same_bytes(rows_.place_of(index), stop - index)) continue;
+      if (can_skip(rows_.place_of(index), stop - index)) continue;
       for (auto next = index; next < stop && !has_answer(result); next += span_pixels_) {
         span const pixels{rows_.place_of(next),
                           static_cast<int>(std::min<std::int64_t>(span_pixels_, stop - next))};
-        if (!same_bytes(pixels.start, pixels.count)) measure_span(task_, pixels, result);
+        if (!can_skip(pixels.start, pixels.count)) measure_span(task_, pixels, result);
       }
     }
   }
@@ -145,6 +156,7 @@ class strip_walk {
   int span_pixels_;
   std::int64_t task_pixels_;
   bool one_run_;
+  bool skips_near_ = may_skip_near(job_);
 };
 
 class cpu_backend final : public backend {

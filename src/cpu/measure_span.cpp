@@ -202,7 +202,24 @@ void measure(span_task const& task, span pixels, scan_result& result) {
   if (peak > threshold<Work>(rows.tolerance)) add_changes(task, pixels, peaks.data(), result);
 }
 
+template <class Work>
+bool all_within(std::byte const* a, std::byte const* b, std::int64_t bytes, double tolerance) {
+  Work most = 0;
+  for (std::int64_t i = 0; i < bytes / std::int64_t{sizeof(Work)}; ++i) {
+    most = std::max(most,
+                    distance(load<Work>(a + i * sizeof(Work)), load<Work>(b + i * sizeof(Work))));
+  }
+  return most <= threshold<Work>(tolerance);
+}
+
 }  // namespace
+
+bool are_near(span_task const& task, std::byte const* a, std::byte const* b, std::int64_t bytes) {
+  auto* const check = task.work == work_type::u8
+                          ? compiled_for<&all_within<std::uint8_t>>(task.set)
+                          : compiled_for<&all_within<std::uint16_t>>(task.set);
+  return check(a, b, bytes, task.rows.tolerance);
+}
 
 void measure_span(span_task const& task, span pixels, scan_result& result) {
   with_work_type(task.work, [&]<class Work>(Work) {
