@@ -13,6 +13,9 @@ namespace {
 /// Image formats hold 8 or 16 bits.
 constexpr int saved_depth = 16;
 
+/// Threads beyond the cores, which keep them busy while frames wait for those they refer to.
+constexpr int spare_threads = 4;
+
 /// Leaves a reader that is waiting for a pipe.
 struct deadline_passed {};
 
@@ -48,8 +51,7 @@ io::source const* stream_states::source(deadline const& until) {
     if (!until_->wait_for({descriptor})) throw deadline_passed{};
   };
   try {
-    // One thread more than there are cores keeps them busy while a decoder waits for another.
-    int const threads = tools_.threads() > 1 ? tools_.threads() + 1 : 1;
+    int const threads = tools_.threads() > 1 ? tools_.threads() + spare_threads : 1;
     source_ = io::open_frames({io::open_input(name_, wait), reading_, threads});
   } catch (deadline_passed const&) {
     return nullptr;

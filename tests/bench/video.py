@@ -6,7 +6,6 @@ re-encoding, so a few seconds of each will do.
 """
 
 import argparse
-import math
 import subprocess
 import tempfile
 from pathlib import Path
@@ -19,7 +18,7 @@ FORGIVING = ["--block", "8", "-t", "16"]
 
 
 def lengthened(clip: Path, seconds: int, target: Path) -> Path:
-    loop = ["-stream_loop", "-1", "-i", clip, "-t", str(seconds)]
+    loop: list[str | Path] = ["-stream_loop", "-1", "-i", clip, "-t", str(seconds)]
     subprocess.run([*FFMPEG, "-y", *loop, "-map", "0:v", "-c", "copy", target], check=True)
     return target
 
@@ -51,9 +50,7 @@ def time_clips(pxcmp: Path, clips: list[Path], seconds: int, rounds: int, folder
         commands += [Command([pxcmp, *words]) for words in ours.values()]
         theirs, *times = timed(commands, rounds)
         for name, own in zip(ours, times):
-            ratio = theirs / own
-            print_row(clips[0].stem, name, f"{theirs:.2f}", f"{own:.2f}",
-                      f"{ratio:.{max(2 - int(math.log10(ratio)), 0)}f}x")
+            print_row(clips[0].stem, name, f"{theirs:.2f}", f"{own:.2f}", f"{theirs / own:.2f}x")
 
 
 def measure_memory(pxcmp: Path, clips: list[Path], folder: Path) -> None:

@@ -63,7 +63,8 @@ def test_alpha_in_webm_counts(pxcmp, tmp_path):
 @pytest.mark.parametrize("tags, full, red, blue, note", [
     ((), False, 0.299, 0.114, "untagged, so BT.601, limited range"),
     (("-colorspace", "bt709"), False, 0.2126, 0.0722, "BT.709, limited range"),
-    (("-colorspace", "bt2020nc", "-color_range", "pc"), True, 0.2627, 0.0593, "BT.2020, full range"),
+    (("-colorspace", "bt2020nc", "-color_range", "pc"), True, 0.2627, 0.0593,
+     "BT.2020, full range"),
 ])
 def test_yuv_meets_a_folder_of_frames_by_its_own_tags(pxcmp, encode, tmp_path, tags, full, red,
                                                       blue, note):

@@ -101,7 +101,17 @@ def test_a_split_pair_has_the_figures_of_its_frames(pxcmp, clips, a, b, skips):
     assert ("not split" in log) == (skips is None)
 
 
-@pytest.mark.parametrize("goal", [(), ("--first",), ("-t", 9, "--allow", 30), ("-t", 3, "--block", 8)])
+def test_an_edit_list_that_hides_the_end_leaves_fewer_frames(pxcmp, clips, tmp_path):
+    video = bytearray(clips["h264.mp4"].read_bytes())
+    duration = video.index(b"elst") + 12
+    video[duration:duration + 4] = (12_300).to_bytes(4, "big")
+    (tmp_path / "short.mp4").write_bytes(video)
+    result = pxcmp.json(clips["h264.mp4"], "short.mp4")
+    assert (result["reason"], result["frames_b"], result["changed"]) == ("frames", 123, 0)
+
+
+@pytest.mark.parametrize("goal", [(), ("--first",), ("-t", 9, "--allow", 30),
+                                  ("-t", 3, "--block", 8)])
 @pytest.mark.parametrize("name", ["h264_edited.mp4", "h264_short.mkv", "hevc_open.mkv"])
 def test_a_split_pair_has_the_result_of_a_piped_one(pxcmp, clips, goal, name):
     split = pxcmp.json(*goal, clips[name], clips["h264.mkv"])
@@ -112,7 +122,8 @@ def test_a_split_pair_has_the_result_of_a_piped_one(pxcmp, clips, goal, name):
 @pytest.mark.parametrize("name", ["h264.mp4", "h264_trimmed.mp4", "h264_open.mp4", "hevc_open.mkv",
                                   "hevc_open_trimmed.mp4", "hevc_radl.mp4"])
 def test_split_changes_are_those_of_the_frames(pxcmp, clips, name):
-    ranges = [json.loads(line) for line in pxcmp("changes", "-j", 4, clips[name]).stdout.splitlines()]
+    lines = pxcmp("changes", "-j", 4, clips[name]).stdout.splitlines()
+    ranges = [json.loads(line) for line in lines]
     found = [(each["first_frame"], each["last_frame"], each["box"]) for each in ranges]
     assert found == expected_ranges(clips.frames(name))
     assert [each["end"] for each in ranges] == pytest.approx([last / 10 for _, last, _ in found])
