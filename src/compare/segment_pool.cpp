@@ -137,7 +137,8 @@ class segment_pool {
         has_short_gops || cores <= usual_threads ? cores : (cores - 1) / usual_threads + 1;
     auto const count =
         static_cast<int>(std::clamp<std::int64_t>(expected_segments_ / segments_for_each, 1, most));
-    int const threads = (cores + count - 1) / count;
+    // A lone worker's threads often wait for each other, with no other worker to use the core.
+    int const threads = count == 1 && cores > 1 ? cores + 2 : (cores + count - 1) / count;
     tools_.log(fmt::format("split: CPU workers: {}, threads for each decoder: {}", count, threads));
     comparator_settings const settings{tools_.device(), count == 1 ? cores : 1};
     for (int i = 0; i < count; ++i) {
