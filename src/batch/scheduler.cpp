@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include <malloc.h>
 #include <sys/stat.h>
 
 #include "batch/digest.hpp"
@@ -20,6 +21,10 @@ namespace {
 /// Answers pile up behind a slow pair or a slow reader of the output, but no further than this.
 /// A thousand are enough to keep a few threads busy; the heap grows by several times as much.
 std::size_t max_unsent_bytes(int threads) { return std::size_t{96 << 10} * std::max(threads, 8); }
+
+/// Waiting answers push the decoders' buffers about the heap, which leaves ever more of its pages
+/// touched. Giving those back this often keeps a long run as small as a short one.
+constexpr int answers_per_trim = 1024;
 
 /// The source is read this many pairs at a time, or as many as there are threads.
 constexpr int pairs_per_read = 64;
@@ -161,8 +166,10 @@ class scheduler {
       unsent_.pop_front();
       unsent_bytes_ -= bytes_of(answer.result.a, answer.result.b) + bytes_of_regions(answer.result);
       counts_.add(answer.result.status);
+      bool const tidies = counts_.total() % answers_per_trim == 0;
       lock.unlock();
       handle_(answer);
+      if (tidies) malloc_trim(0);
       lock.lock();
     }
     sending_ = false;
