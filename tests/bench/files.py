@@ -19,8 +19,8 @@ from timing import (Command, geometric_mean, machine, median_seconds, millisecon
 ODIFF_STATUSES = (0, 22)
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__,
+def argument_parser(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pxcmp", type=Path, default="build/pxcmp")
     parser.add_argument("--peers", type=Path, required=True, help="the node_modules folder")
@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--work", type=Path, default="build/bench/files", help="holds made pairs")
     parser.add_argument("--only", default="", help="a regular expression for 'group: pair'")
     parser.add_argument("--seconds", type=float, default=2, help="time to spend on each pair")
-    return parser.parse_args()
+    return parser
 
 
 def native_program(peers: Path, name: str) -> Path:
@@ -58,7 +58,7 @@ def race(arguments: argparse.Namespace, title: str, pair: Pair, *options: str) -
 
 
 def main() -> None:
-    arguments = parse_arguments()
+    arguments = argument_parser(__doc__).parse_args()
     Image.MAX_IMAGE_PIXELS = None
     pairs = make_pairs(arguments.work.resolve(), arguments.pairs)
 
