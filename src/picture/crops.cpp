@@ -8,25 +8,22 @@ namespace {
 
 using std::int64_t;
 
-/// So many regions get crops even if the picture has to grow for them; more only if they fit.
+/// So many regions always get crops; more only if they fit beside the canvas.
 constexpr std::size_t least_crops = 3;
 constexpr std::size_t most_crops = 6;
 
 /// The pixels shown round a region at least.
-constexpr int64_t context = 6;
+constexpr int64_t context = 10;
 
-/// The largest enlarged crop.
-extent room_for(extent canvas, std::size_t crops) {
-  auto const width = std::clamp<int64_t>(canvas.width / 3, 320, 960);
-  // Each crop comes twice, with headings.
-  auto const share = canvas.height * 2 / 5 / static_cast<int64_t>(crops);
-  return {width, std::clamp<int64_t>(share, 100, width * 2 / 5)};
-}
+constexpr extent least_room{320, 128};
+constexpr int64_t widest_room = 960;
 
 int64_t zoom_for(rect const& region, extent canvas, extent room) {
   auto const to_fit = [&](int64_t width, int64_t height) {
     return std::min(room.width / width, room.height / height);
   };
+  // One that is cut on all sides in any case may as well be enlarged.
+  if (region.width > room.width && region.height > room.height) return 2;
   // More would leave too little context, unless all of the image is in view anyway.
   constexpr int64_t most = 6;
   constexpr int64_t most_for_icons = 24;
@@ -60,31 +57,40 @@ crop_panel::crop_panel(scene const& shown)
     : shown_{shown},
       text_scale_{line_scale(shown.places.canvas) + 1},
       heading_height_{overlay::label_size("", text_scale_).height + 2 * text_scale_},
-      margin_{3 * text_scale_} {
+      margin_{3 * text_scale_},
+      size_{shown.places.canvas} {
   auto const canvas = shown.places.canvas;
   auto const wanted = std::min(shown.regions.size(), most_crops);
   if (wanted == 0) return;
-  auto const room = room_for(canvas, wanted);
+  auto const height_to_share = [&](std::size_t pairs) {
+    return canvas.height / static_cast<int64_t>(2 * pairs) - heading_height_ - margin_;
+  };
+  is_beneath_ = wanted > 1 && height_to_share(std::min(wanted, least_crops)) < least_room.height;
+  room_.width = is_beneath_
+                    ? std::clamp(canvas.width / 2, least_room.width, widest_room) - 2 * margin_
+                    : std::clamp(canvas.width / 3, least_room.width, widest_room);
+  room_.height =
+      std::max(least_room.height, std::min(height_to_share(wanted), room_.width * 2 / 5));
+
   int64_t height = 0;
   for (std::size_t i = 0; i < wanted; ++i) {
-    auto next = frame(i, room);
-    if (i >= least_crops && height + height_of(next) > canvas.height) break;
+    auto next = frame(i);
     height += height_of(next);
+    if (i >= least_crops && (is_beneath_ || height > canvas.height)) break;
     crops_.push_back(std::move(next));
   }
-  size_ = {room.width + 2 * margin_, std::max(height, canvas.height)};
-  arrange();
+  is_beneath_ ? arrange_beneath() : arrange_beside();
   for (auto const& pair : crops_) annotate(pair);
 }
 
-crop_panel::crop crop_panel::frame(std::size_t index, extent room) const {
+crop_panel::crop crop_panel::frame(std::size_t index) const {
   auto const canvas = shown_.places.canvas;
   auto const common = shown_.places.common();
   auto const& box = shown_.regions[index].box;
   crop pair{index + 1, moved(box, {common.x, common.y})};
-  pair.zoom = zoom_for(box, canvas, room);
-  extent const window{std::min(room.width / pair.zoom, canvas.width),
-                      std::min(room.height / pair.zoom, canvas.height)};
+  pair.zoom = zoom_for(box, canvas, room_);
+  extent const window{std::min(room_.width / pair.zoom, canvas.width),
+                      std::min(room_.height / pair.zoom, canvas.height)};
   auto const part = moved(busiest_part(shown_.changed, box, window), {common.x, common.y});
   pair.source = {
       std::clamp<int64_t>(part.x - (window.width - part.width) / 2, 0, canvas.width - window.width),
@@ -96,15 +102,29 @@ crop_panel::crop crop_panel::frame(std::size_t index, extent room) const {
 }
 
 int64_t crop_panel::height_of(crop const& pair) const {
-  return 2 * (heading_height_ + pair.source.height * pair.zoom + margin_);
+  return (is_beneath_ ? 1 : 2) * (heading_height_ + pair.source.height * pair.zoom + margin_);
 }
 
 rect crop_panel::place_of(crop const& pair, int side) const {
-  return {margin_, pair.top + side * height_of(pair) / 2 + heading_height_,
-          pair.source.width * pair.zoom, pair.source.height * pair.zoom};
+  auto const corner =
+      is_beneath_ ? point{side * (room_.width + 2 * margin_), pair.top}
+                  : point{shown_.places.canvas.width, pair.top + side * height_of(pair) / 2};
+  return moved(
+      {margin_, heading_height_, pair.source.width * pair.zoom, pair.source.height * pair.zoom},
+      corner);
 }
 
-void crop_panel::arrange() {
+void crop_panel::arrange_beneath() {
+  size_.width = std::max(size_.width, 2 * (room_.width + 2 * margin_));
+  for (auto& pair : crops_) {
+    pair.top = size_.height;
+    size_.height += height_of(pair);
+  }
+}
+
+void crop_panel::arrange_beside() {
+  size_ = {size_.width + room_.width + 2 * margin_,
+           std::max(size_.height, height_of(crops_.front()))};
   std::stable_sort(crops_.begin(), crops_.end(),
                    [](crop const& a, crop const& b) { return a.source.y < b.source.y; });
   int64_t free_from = 0;
@@ -123,7 +143,7 @@ void crop_panel::annotate(crop const& pair) {
   auto const seen = moved(intersection(pair.region, pair.source), {-pair.source.x, -pair.source.y});
   for (int side = 0; side < 2; ++side) {
     auto const place = place_of(pair, side);
-    point const corner{margin_, place.y - heading_height_ + text_scale_};
+    point const corner{place.x, place.y - heading_height_ + text_scale_};
     notes_.add_label(corner, number, text_scale_, region_colour);
     notes_.add_label({corner.x + overlay::label_size(number + ' ', text_scale_).width, corner.y},
                      side == 0 ? "before" : "after", text_scale_, backdrop);
@@ -160,7 +180,8 @@ void crop_panel::take(int side, int64_t y, strip const& rows, display& colours) 
 }
 
 void crop_panel::paint(int64_t y, colour_row row) {
-  fill(row, backdrop);
+  auto const canvas = shown_.places.canvas;
+  fill(row.subspan(y < canvas.height ? canvas.width : 0), backdrop);
   for (auto const& pair : crops_) {
     for (int side = 0; side < 2; ++side) {
       auto const place = place_of(pair, side);

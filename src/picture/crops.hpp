@@ -10,16 +10,19 @@
 
 namespace pxcmp::picture {
 
-/// The column of enlarged before and after crops, each pair as near its region as there is room.
+/// Enlarged before and after crops of the main regions.
+///
+/// They stand in a column to the right of the canvas, each pair as near its region as there is
+/// room. If the canvas is too short for that, they go beneath it, each pair in a row.
 class crop_panel {
  public:
   /// Crops the first few regions.
   explicit crop_panel(scene const& shown);
 
   [[nodiscard]] std::size_t count() const { return crops_.size(); }
-  /// Empty if there is no crop. It may be taller than the canvas.
-  [[nodiscard]] extent size() const { return size_; }
-  /// Row y of the panel can be painted once the canvas is taken up to row y + lookahead.
+  /// The canvas and the crops together.
+  [[nodiscard]] extent picture_size() const { return size_; }
+  /// Row y can be painted once the canvas is taken up to row y + lookahead.
   [[nodiscard]] std::int64_t lookahead() const;
 
   /// Whether a crop shows some of that row of the canvas.
@@ -27,7 +30,7 @@ class crop_panel {
   /// Copies what the crops show of canvas row `y` from frame 0 or 1.
   void take(int side, std::int64_t y, strip const& rows, display& colours);
 
-  /// Call it for every row from 0.
+  /// Paints what is not canvas. Call it for every row of the picture from 0.
   void paint(std::int64_t y, colour_row row);
 
  private:
@@ -37,22 +40,26 @@ class crop_panel {
     rect region;
     rect source;
     std::int64_t zoom = 1;
-    /// The panel's row at which the first heading starts.
+    /// The row at which the first heading starts.
     std::int64_t top = 0;
     std::array<std::vector<colour>, 2> pixels;
   };
 
-  [[nodiscard]] crop frame(std::size_t index, extent room) const;
+  [[nodiscard]] crop frame(std::size_t index) const;
   [[nodiscard]] std::int64_t height_of(crop const& pair) const;
-  /// Where the enlarged pixels of one side go in the panel.
+  /// Where the enlarged pixels of one side go in the picture.
   [[nodiscard]] rect place_of(crop const& pair, int side) const;
-  void arrange();
+  void arrange_beside();
+  void arrange_beneath();
   void annotate(crop const& pair);
 
   scene const& shown_;
   std::int64_t text_scale_;
   std::int64_t heading_height_;
   std::int64_t margin_;
+  bool is_beneath_ = false;
+  /// The largest enlarged crop.
+  extent room_;
   extent size_;
   std::vector<crop> crops_;
   overlay notes_;

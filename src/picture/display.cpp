@@ -22,9 +22,12 @@ struct colours {
 
 void to_faded(colours in, uint8_t* __restrict out) {
   for (int i = 0; i < in.count; ++i) {
-    // BT.601's weights in 256ths. A quarter of the darkness is kept.
+    // BT.601's weights in 256ths.
     auto const luma = static_cast<std::uint16_t>(77 * in.r[i] + 150 * in.g[i] + 29 * in.b[i]) >> 8;
-    out[i] = 255 - (static_cast<std::uint16_t>((255 - luma) * in.alpha[i]) >> 10);
+    auto const darkness = static_cast<std::uint16_t>((255 - luma) * in.alpha[i]) >> 8;
+    // A quarter of it is kept, in 17 steps: finer ones would make the file up to half as large
+    // again.
+    out[i] = 255 - (darkness + 10) / 16 * 4;
   }
 }
 

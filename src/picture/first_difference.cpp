@@ -67,7 +67,7 @@ void first_difference::draw() {
   }
 
   if (showing_.make_folders) make_folders_for(showing_.path);
-  auto& file = file_.emplace(showing_.path, max_picture_pixels(headers_));
+  auto& file = file_.emplace(showing_.path, max_picture_pixels(headers_), engine_.threads());
   if (showing_.style == picture_style::mask) {
     draw_mask(shown, file);
   } else {

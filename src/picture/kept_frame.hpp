@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "io/source.hpp"
 
@@ -21,7 +20,10 @@ class kept_frame {
   void begin(std::int64_t index, std::optional<frame_header> const& header);
   void add(strip const& rows);
 
-  /// A source that starts with the frame. Call it after all rows, before the input is read on.
+  /// Whether `again` has nothing to decode.
+  [[nodiscard]] bool is_held() const { return !header_ || held_; }
+
+  /// A source that starts with the frame. Use it after all rows, before the input is read on.
   [[nodiscard]] std::unique_ptr<io::source> again() const;
 
   [[nodiscard]] io::input_file const& file() const { return *request_.file; }
@@ -31,7 +33,9 @@ class kept_frame {
   bool is_still_;
   std::optional<frame_header> header_;
   bool must_keep_ = false;
-  std::vector<strip> strips_;
+  /// All rows, in their owner or in `storage_`.
+  std::optional<strip> held_;
+  byte_buffer storage_;
 };
 
 }  // namespace pxcmp::picture

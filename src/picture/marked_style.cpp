@@ -42,16 +42,15 @@ class marked_picture {
   }
 
   void draw(picture_file& file) {
-    extent const size{canvas_.width + panel_.size().width,
-                      std::max(canvas_.height, panel_.size().height)};
+    auto const size = panel_.picture_size();
     file.start(size, 3);
     std::vector<colour> pixels(size.width);
     colour_row const row{pixels};
     int64_t taken = 0;
     for (int64_t y = 0; y < size.height; ++y) {
       while (taken <= y + lookahead_ && taken < canvas_.height) take(taken++);
-      paint(y, row.first(canvas_.width));
-      panel_.paint(y, row.subspan(canvas_.width));
+      if (y < canvas_.height) paint(y, row.first(canvas_.width));
+      panel_.paint(y, row);
       file.add_row(bytes_of(row.data()));
     }
   }
@@ -65,12 +64,16 @@ class marked_picture {
       // Only crops need a number to refer to.
       if (i >= panel_.count() || panel_.count() == 1) continue;
       auto const number = std::to_string(i + 1);
-      auto const [width, height] = overlay::label_size(number, scale + 1);
-      point corner{right_of(outer), outer.y};
-      if (corner.x + width > canvas_.width) corner.x = std::max<int64_t>(0, outer.x - width);
-      corner.y = std::max<int64_t>(0, std::min(corner.y, canvas_.height - height));
-      numbers_.add_label(corner, number, scale + 1, region_colour);
+      numbers_.add_label(corner_beside(outer, overlay::label_size(number, scale + 1)), number,
+                         scale + 1, region_colour);
     }
+  }
+
+  /// Above the box, where a label hides least of a line of text, or else below it or within.
+  [[nodiscard]] point corner_beside(rect const& box, extent label) const {
+    auto const x = std::max<int64_t>(0, std::min(box.x, canvas_.width - label.width));
+    if (box.y >= label.height) return {x, box.y - label.height};
+    return {x, bottom_of(box) + label.height <= canvas_.height ? bottom_of(box) : box.y};
   }
 
   std::uint8_t* faded_row(int64_t y) { return &faded_[y % (lookahead_ + 1) * canvas_.width]; }
@@ -96,11 +99,11 @@ class marked_picture {
     shown_.ignored.for_each_run(
         y - common_.y, [&](int64_t x, int count) { tint(common.subspan(x, count), ignored_tint); });
     boxes_.paint(y, row);
-    if (y < canvas_.height) numbers_.paint(y, row);
-    // Last, so that nothing hides a change.
+    // After the boxes, so that none hides a change. Numbers would vanish in a large one.
     shown_.changed.for_each_run(y - common_.y, [&](int64_t x, int count) {
       fill(common.subspan(x, count), changed_colour);
     });
+    numbers_.paint(y, row);
   }
 
   void paint_lone_parts(int64_t y, colour_row row) {

@@ -52,8 +52,11 @@ file_format const& format_of(std::string const& path) {
 
 void check_format(std::string const& path) { format_of(path); }
 
-picture_file::picture_file(std::string const& path, std::int64_t max_pixels)
-    : file_{path}, extension_{write::extension_of(path)}, max_pixels_{max_pixels} {}
+picture_file::picture_file(std::string const& path, std::int64_t max_pixels, int threads)
+    : file_{path},
+      extension_{write::extension_of(path)},
+      max_pixels_{max_pixels},
+      threads_{threads} {}
 
 void picture_file::start(extent size, int channels) {
   auto const refuse = [&](std::string_view cause) {
@@ -68,7 +71,7 @@ void picture_file::start(extent size, int channels) {
   format_ = {sample_type::u8, channels};
   if (extension_ == "png") {
     std::array const tags{write::png_tag{"Software", "pxcmp"}};
-    png_.emplace(file_, size, format_, tags);
+    png_.emplace(file_, size, format_, tags, threads_);
   } else {
     gathered_.reset(size.pixels() * channels);
   }

@@ -19,7 +19,7 @@ void check_format(std::string const& path);
 class picture_file {
  public:
   /// A picture with more than `max_pixels` is refused.
-  picture_file(std::string const& path, std::int64_t max_pixels);
+  picture_file(std::string const& path, std::int64_t max_pixels, int threads);
 
   /// Of 1 or 3 bytes a pixel.
   void start(extent size, int channels);
@@ -32,6 +32,7 @@ class picture_file {
   write::whole_file file_;
   std::string extension_;
   std::int64_t max_pixels_;
+  int threads_;
   extent size_;
   pixel_format format_;
   std::optional<write::png_writer> png_;

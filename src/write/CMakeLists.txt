@@ -1,5 +1,5 @@
 pxcmp_add_layer(write
-  SOURCES image_writer.cpp interleave.cpp png_writer.cpp whole_file.cpp
+  SOURCES deflate_queue.cpp image_writer.cpp interleave.cpp png_writer.cpp whole_file.cpp
   USES core
   LIBRARIES PkgConfig::isal)
 pxcmp_vectorise(interleave.cpp png_writer.cpp)

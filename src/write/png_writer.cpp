@@ -7,14 +7,10 @@
 #include <utility>
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
-
-#include "pxcmp/error.hpp"
 
 namespace pxcmp::write {
 namespace {
 
-constexpr std::size_t idat_bytes = std::size_t{256} << 10;
 /// Each byte less the one above it: the filter that both writers and readers can vectorise.
 constexpr std::uint8_t filter_up = 2;
 
@@ -41,41 +37,27 @@ std::uint32_t add_to_crc(std::uint32_t crc, std::span<std::byte const> bytes) {
 }  // namespace
 
 png_writer::png_writer(whole_file& file, extent size, pixel_format format,
-                       std::span<png_tag const> tags)
+                       std::span<png_tag const> tags, int threads)
     : file_{file},
       is_16_bit_{format.sample == sample_type::u16},
       row_above_(size.width * format.pixel_bytes()),
       filtered_(row_above_.size() + 1, filter_up),
-      workspace_{ISAL_DEF_LVL1_DEFAULT},
-      compressed_{idat_bytes},
-      stream_{std::make_unique<isal_zstream>()} {
-  isal_deflate_init(stream_.get());
-  stream_->level = 1;
-  stream_->level_buf = reinterpret_cast<std::uint8_t*>(workspace_.data());
-  stream_->level_buf_size = workspace_.size();
-  stream_->gzip_flag = IGZIP_ZLIB;
-
+      stream_{[this](auto bytes) { write_chunk("IDAT", bytes); }, threads} {
   file_.write("\x89PNG\r\n\x1a\n");
   write_chunk("IHDR", bytes_of(header_of(size, format)));
   for (auto const& tag : tags) write_chunk("tEXt", bytes_of(tag.keyword + '\0' + tag.text));
 }
 
-png_writer::~png_writer() = default;
-
 void png_writer::add_rows(strip const& rows) {
-  // ISA-L counts its input in 32 bits, and a row can be longer.
-  constexpr std::size_t longest_input = std::size_t{1} << 30;
   auto const [data, stride] = rows.planes.front();
   for (std::int64_t y = 0; y < rows.rows; ++y) {
     filter(data + y * stride);
-    for (std::size_t done = 0; done < filtered_.size(); done += longest_input) {
-      deflate({&filtered_[done], std::min(longest_input, filtered_.size() - done)}, false);
-    }
+    stream_.add(std::as_bytes(std::span{filtered_}));
   }
 }
 
 void png_writer::finish() {
-  deflate({}, true);
+  stream_.finish();
   write_chunk("IEND", {});
 }
 
@@ -88,24 +70,6 @@ void png_writer::filter(std::byte const* row) {
     for (std::size_t i = 0; i < count; i += 2) std::swap(out[i], out[i + 1]);
   }
   std::memcpy(row_above_.data(), row, count);
-}
-
-void png_writer::deflate(std::span<std::uint8_t> bytes, bool is_last) {
-  auto& stream = *stream_;
-  stream.next_in = bytes.data();
-  stream.avail_in = bytes.size();
-  stream.end_of_stream = is_last ? 1 : 0;
-  auto const has_ended = [&] { return stream.internal_state.state == ZSTATE_END; };
-  while (is_last ? !has_ended() : stream.avail_in > 0) {
-    if (stream.avail_out == 0) {
-      stream.next_out = reinterpret_cast<std::uint8_t*>(compressed_.data());
-      stream.avail_out = compressed_.size();
-    }
-    if (isal_deflate(&stream) != COMP_OK) throw file_error{file_.name(), "compression failed"};
-    if (stream.avail_out == 0 || has_ended()) {
-      write_chunk("IDAT", compressed_.bytes().first(compressed_.size() - stream.avail_out));
-    }
-  }
 }
 
 void png_writer::write_chunk(std::string_view type, std::span<std::byte const> data) {

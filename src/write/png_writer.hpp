@@ -1,17 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "core/byte_buffer.hpp"
 #include "core/strip.hpp"
+#include "write/deflate_queue.hpp"
 #include "write/whole_file.hpp"
-
-struct isal_zstream;
 
 namespace pxcmp::write {
 
@@ -25,9 +22,8 @@ struct png_tag {
 class png_writer {
  public:
   /// `format` has 1 to 4 channels of u8 or u16, in RGB order. `file` must outlive the writer.
-  png_writer(whole_file& file, extent size, pixel_format format,
-             std::span<png_tag const> tags = {});
-  ~png_writer();
+  png_writer(whole_file& file, extent size, pixel_format format, std::span<png_tag const> tags = {},
+             int threads = 1);
 
   /// The next rows from the top, in one plane in host memory.
   void add_rows(strip const& rows);
@@ -37,7 +33,6 @@ class png_writer {
 
  private:
   void filter(std::byte const* row);
-  void deflate(std::span<std::uint8_t> bytes, bool is_last);
   void write_chunk(std::string_view type, std::span<std::byte const> data);
 
   whole_file& file_;
@@ -45,9 +40,7 @@ class png_writer {
   std::vector<std::uint8_t> row_above_;
   /// The filter's number, then the row.
   std::vector<std::uint8_t> filtered_;
-  byte_buffer workspace_;
-  byte_buffer compressed_;
-  std::unique_ptr<isal_zstream> stream_;
+  deflate_queue stream_;
 };
 
 }  // namespace pxcmp::write
