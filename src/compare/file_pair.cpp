@@ -118,16 +118,24 @@ comparison compare_file_pair(engine& tools, std::string const& name_a, std::stri
   if (observer != nullptr) observer->open(a, b);
   auto input_a = open_input(tools, a);
   auto input_b = open_input(tools, b);
-  if (observer == nullptr) {
-    auto split = compare_split(tools, *input_a.source, *input_b.source, options);
-    if (split) return std::move(*split);
+  auto split = compare_split(tools, *input_a.source, *input_b.source, options);
+  if (split && (observer == nullptr || (split->passed() && split->changed == 0))) {
+    return std::move(*split);
   }
   auto const expected_frames =
       std::max(input_a.source->expected_frames(), input_b.source->expected_frames());
   read_ahead files{std::move(input_a), std::move(input_b), tools.threads()};
   // Some readers decode a whole frame before they tell its size.
   if (!a.may_stop_early && (is_large(*a.file) || is_large(*b.file))) files.start_helpers();
-  return compare_all_frames(tools, scan, files, options.goal, expected_frames, observer);
+  if (!split)
+    return compare_all_frames(tools, scan, files, options.goal, expected_frames, observer);
+
+  // The figures are known, but the observer needs the frames in turn, up to the first that differs.
+  auto until_different = options;
+  until_different.goal = compare_goal::verdict;
+  pair_scan observed{tools, until_different};
+  compare_all_frames(tools, observed, files, until_different.goal, expected_frames, observer);
+  return std::move(*split);
 }
 
 }  // namespace pxcmp

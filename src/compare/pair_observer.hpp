@@ -14,7 +14,7 @@ class pair_observer {
  public:
   virtual ~pair_observer() = default;
 
-  /// Before any other thread reads the files. Not called if they need no decoding.
+  /// Before any other thread reads the files. If they match, nothing more may be shown.
   virtual void open(io::open_request const& a, io::open_request const& b) = 0;
 
   /// For side 0 and then 1. `header` is empty if that file has ended.

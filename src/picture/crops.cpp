@@ -13,7 +13,7 @@ constexpr std::size_t least_crops = 3;
 constexpr std::size_t most_crops = 6;
 
 /// The pixels shown round a region at least.
-constexpr int64_t context = 10;
+constexpr int64_t context = 12;
 
 constexpr extent least_room{320, 128};
 constexpr int64_t widest_room = 960;

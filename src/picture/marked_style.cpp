@@ -64,8 +64,10 @@ class marked_picture {
       // Only crops need a number to refer to.
       if (i >= panel_.count() || panel_.count() == 1) continue;
       auto const number = std::to_string(i + 1);
-      numbers_.add_label(corner_beside(outer, overlay::label_size(number, scale + 1)), number,
-                         scale + 1, region_colour);
+      auto const label = overlay::label_size(number, scale + 1);
+      // On an icon it would hide too much.
+      if (canvas_.width < 4 * label.width || canvas_.height < 4 * label.height) continue;
+      numbers_.add_label(corner_beside(outer, label), number, scale + 1, region_colour);
     }
   }
 

@@ -33,9 +33,7 @@ void spare(std::string const& input, std::string const& path) {
   if (!status || !S_ISDIR(status->st_mode)) return;
 
   // Even a new file there would be a frame in the next comparison.
-  auto const name = fs::path{path}.filename();
-  bool is_frame = write::is_same_file(path, fs::path{input} / name) ||
-                  are_one_file(fs::path{path}.parent_path() / ".", input);
+  bool is_frame = are_one_file(write::folder_of(path), input);
   for (auto const& frame : io::list_naturally(input)) {
     is_frame = is_frame || are_one_file(fs::path{input} / frame, path);
   }

@@ -63,15 +63,33 @@ whole_file::~whole_file() {
 }
 
 void whole_file::create_draft() {
-  static std::atomic<int> drafts = 0;
   auto const target = resolved(name_);
   target_ = target;
-  while (!descriptor_) {
-    draft_ = target.parent_path() / fmt::format(".pxcmp-{}-{}", getpid(), drafts++);
+  descriptor_ = file_descriptor{
+      open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE)};
+  if (descriptor_ && access(open_path().c_str(), F_OK) == 0) return;
+  name_draft([this](char const* draft) {
     descriptor_ =
-        file_descriptor{open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)};
-    if (!descriptor_ && errno != EEXIST) fail();
+        file_descriptor{open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)};
+    return static_cast<bool>(descriptor_);
+  });
+}
+
+void whole_file::name_draft(std::function<bool(char const*)> const& make) {
+  static std::atomic<int> drafts = 0;
+  while (draft_.empty()) {
+    auto const name =
+        fs::path{target_}.parent_path() / fmt::format(".pxcmp-{}-{}", getpid(), drafts++);
+    if (make(name.c_str())) {
+      draft_ = name;
+    } else if (errno != EEXIST) {
+      fail();
+    }
   }
+}
+
+std::string whole_file::open_path() const {
+  return fmt::format("/proc/self/fd/{}", descriptor_.get());
 }
 
 void whole_file::write(std::span<std::byte const> bytes) {
@@ -83,13 +101,19 @@ void whole_file::write(std::span<std::byte const> bytes) {
 }
 
 void whole_file::commit() {
-  if (draft_.empty()) return;
+  if (target_.empty()) return;
+  name_draft([this](char const* draft) {
+    return linkat(AT_FDCWD, open_path().c_str(), AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0;
+  });
   // A network file system reports a full disk when a descriptor is closed.
   if (close(dup(descriptor_.get())) != 0 || rename(draft_.c_str(), target_.c_str()) != 0) fail();
   draft_.clear();
+  target_.clear();
 }
 
 void whole_file::fail() const { throw file_error{name_, system_cause()}; }
+
+std::string folder_of(std::string const& name) { return resolved(name).parent_path(); }
 
 bool is_same_file(std::string const& a, std::string const& b) {
   auto const path = resolved(a);

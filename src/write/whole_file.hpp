@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,7 +12,8 @@ namespace pxcmp::write {
 
 /// A file that appears whole or not at all. Every failure is a `file_error` that names it.
 ///
-/// The bytes go to a hidden file beside it, which `commit` renames. A link is followed, and a
+/// The bytes go to a draft in its folder, which `commit` renames. Where the file system allows, the
+/// draft has no name until then, so that a killed process leaves nothing. A link is followed, and a
 /// device or a pipe, which cannot be replaced, is written directly.
 class whole_file {
  public:
@@ -32,6 +34,10 @@ class whole_file {
 
  private:
   void create_draft();
+  /// Tries hidden names until `make` makes a file with one.
+  void name_draft(std::function<bool(char const*)> const& make);
+  /// The path by which a draft with no name can be linked.
+  [[nodiscard]] std::string open_path() const;
   [[noreturn]] void fail() const;
 
   std::string name_;
@@ -39,6 +45,9 @@ class whole_file {
   std::string draft_;
   file_descriptor descriptor_;
 };
+
+/// The folder in which writing `name` would put a file, with every link followed.
+[[nodiscard]] std::string folder_of(std::string const& name);
 
 /// Whether writing the file `a` would replace the file `b`. Neither has to exist.
 [[nodiscard]] bool is_same_file(std::string const& a, std::string const& b);

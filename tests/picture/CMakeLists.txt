@@ -1,0 +1,1 @@
+pxcmp_add_test(picture SOURCES regions_test.cpp)
