@@ -51,7 +51,8 @@ class Tables:
         styles = [["-o", str(self.pictures[0]), "--style", style]
                   for style in ("mask", "heat", "side")]
         commands = [Command([earlier, *pair])] if earlier else []
-        commands += [Command([self.pxcmp, *pair, *more]) for more in ([], ["--regions"], *styles)]
+        variants: list[list[str]] = [[], ["--regions"], *styles]
+        commands += [Command([self.pxcmp, *pair, *more]) for more in variants]
         print_row(title, *map(milliseconds, median_seconds(commands, self.seconds)))
 
 

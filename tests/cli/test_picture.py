@@ -247,8 +247,8 @@ def test_video_shows_its_first_differing_frame(pxcmp, tmp_path, load, kind, pipe
 
 def test_a_longer_video_shows_its_first_extra_frame(pxcmp, tmp_path, load):
     frames, _ = frames_with_changes()
-    result = pxcmp.json(encode(frames[:3], tmp_path / "a.pngs"), encode(frames, tmp_path / "b.pngs"),
-                        "-o", "d.png", "--style", "side")
+    names = encode(frames[:3], tmp_path / "a.pngs"), encode(frames, tmp_path / "b.pngs")
+    result = pxcmp.json(*names, "-o", "d.png", "--style", "side")
     assert result["reason"] == "frames" and (load()[..., 1] == frames[3]).all()
 
 
@@ -280,14 +280,16 @@ def test_no_input_is_overwritten_under_any_name(pxcmp, pair, save, tmp_path):
     (tmp_path / "dangling.png").symlink_to("frames/2.png")
     contents = {path: path.read_bytes() for path in tmp_path.rglob("*.png") if path.exists()}
 
-    for name in ("a.png", "frames/../b.png", tmp_path / "a.png", "hard.png", "soft.png", "mask.png"):
+    for name in ("a.png", "frames/../b.png", tmp_path / "a.png", "hard.png", "soft.png",
+                 "mask.png"):
         assert pxcmp.error("a.png", "b.png", "--mask", "mask.png", "-o", name) == (
             f"{name}: is an input, and cannot be the picture too")
     with open(tmp_path / "a.png") as redirected:
         assert "is an input" in pxcmp.error("-", "b.png", "-o", "a.png", stdin=redirected)
     for name in ("frames/0.png", "frames/new.png", "linked.png", "dangling.png"):
         assert "one of the frames" in pxcmp.error("frames", "b.png", "-o", name)
-    assert contents == {path: path.read_bytes() for path in tmp_path.rglob("*.png") if path.exists()}
+    assert all(path.read_bytes() == content for path, content in contents.items())
+    assert sorted(os.listdir(tmp_path / "frames")) == ["0.png", "1.png"]
 
 
 @pytest.mark.parametrize("options, message", [
