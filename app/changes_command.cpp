@@ -4,6 +4,7 @@
 #include "converge_values.hpp"
 #include "frame_progress.hpp"
 #include "json_line.hpp"
+#include "one_heap.hpp"
 #include "pxcmp/streams.hpp"
 #include "shared_options.hpp"
 
@@ -23,6 +24,7 @@ std::string json_line_of(change_range const& range) {
 bool print_changes(std::string const& source, shared_options const& shared,
                    changes_options options) {
   options.comparing = shared.comparing_pairs();
+  if (!options.comparing.is_exact()) use_one_heap();
   options.reading = shared.reading();
   options.settings = shared.settings();
   options.interrupt = &catch_ending_signals();

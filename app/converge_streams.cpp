@@ -1,5 +1,6 @@
 #include "converge_streams.hpp"
 
+#include "one_heap.hpp"
 #include "pxcmp/streams.hpp"
 
 namespace pxcmp::app {
@@ -26,6 +27,7 @@ converge_form stream_forms::choose(converge_operands const& operands) const {
   if (names.empty()) throw usage_error{"a SOURCE is needed; see --help"};
   if (names.size() > 1)
     throw usage_error{"extra operand '" + names[1] + "'; converge reads one source"};
+  use_one_heap();
   return {names[0], "frame",
           [source = names[0]](auto const& options) { return converge_stream(source, options); }};
 }
