@@ -73,6 +73,8 @@ def slurm(tmp_path_factory):
         wait_until(lambda: subprocess.run([*inside, "sinfo", "-h", "-o%t"],
                                           capture_output=True).stdout == b"idle\n")
         yield inside
+        # A job that is still ending would wait for ever for a controller that has gone.
+        wait_until(lambda: not subprocess.check_output([*inside, "squeue", "-h"]))
 
 
 @pytest.fixture
