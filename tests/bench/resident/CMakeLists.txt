@@ -7,7 +7,8 @@ function(add_benchmark name)
 endfunction()
 
 add_benchmark(cpu_bench SOURCES cpu_bench.cpp LIBRARIES opencv::imgproc)
-find_library(PXCMP_OPENCV_geometry opencv_geometry)  # Where OpenCV 5 keeps boundingRect.
+# OpenCV 5 keeps boundingRect in a library of its own.
+find_library(PXCMP_OPENCV_geometry opencv_geometry HINTS ${opencv_prefix}/lib)
 if(PXCMP_OPENCV_geometry)
   target_link_libraries(cpu_bench PRIVATE ${PXCMP_OPENCV_geometry})
 endif()
