@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import time
 
 import numpy as np
 import pytest
@@ -110,13 +109,14 @@ def test_a_step_that_cannot_work_is_refused(pxcmp, save, words, message):
 @pytest.mark.any_device
 def test_ctrl_c_saves_the_state_and_the_trace_so_far(pxcmp, save, tmp_path):
     words = [pxcmp.path, "converge", save("a.png", glider(16)), "--step", "life", "--json", "-o",
-             "b.png", "--trace", "t.csv", "--allow", "100%", "--stable", "600s",
+             "b.png", "--trace", "/dev/stderr", "--allow", "100%", "--stable", "60s",
              "--max-steps", "1000000000"]
-    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE) as loop:
-        while loop.poll() is None and not any(f.stat().st_size for f in tmp_path.glob(".pxcmp*")):
-            time.sleep(0.01)
+    with subprocess.Popen(words, cwd=tmp_path, bufsize=0, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as loop:
+        assert loop.stderr.read(1) == b"s"  # The trace has begun, and so has the loop.
         loop.send_signal(signal.SIGINT)
-        result = json.loads(loop.communicate(timeout=30)[0])
+        output, trace = loop.communicate(timeout=30)
+    result = json.loads(output)
     assert (loop.returncode, result["status"]) == (-signal.SIGINT, "limit")
-    assert (tmp_path / "t.csv").read_text().count("\n") == result["steps"] + 2
+    assert trace.count(b"\n") == result["steps"] + 2
     assert np.count_nonzero(Image.open(tmp_path / "b.png")) == 5

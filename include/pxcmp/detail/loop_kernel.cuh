@@ -258,7 +258,7 @@ __global__ void __launch_bounds__(loop_block_threads, 1)
     loop_kernel(__grid_constant__ loop_arguments const loop, __grid_constant__ Rule const rule) {
   using shared_memory = typename block_loop<Rule>::shared_memory;
   // As bytes, because shared memory cannot run a constructor.
-  __shared__ alignas(shared_memory) unsigned char bytes[sizeof(shared_memory)];
+  alignas(shared_memory) __shared__ unsigned char bytes[sizeof(shared_memory)];
   block_loop<Rule>{loop, rule, *reinterpret_cast<shared_memory*>(bytes)}.run();
 }
 

@@ -26,6 +26,7 @@ template <class Pixel>
 using sample_t = typename sample_of<Pixel>::type;
 
 template <class Pixel>
+// NOLINTNEXTLINE(bugprone-sizeof-expression): a grey pixel is its own sample.
 inline constexpr int channels_of = sizeof(Pixel) / sizeof(sample_t<Pixel>);
 
 template <class Pixel>
