@@ -45,7 +45,7 @@ std::string text_of(convergence const& result, converge_subject const& subject) 
 }
 
 std::string progress_text(state_change const& change, std::string const& unit) {
-  auto const state = fmt::format("{} {}", unit, change.step);
+  auto state = fmt::format("{} {}", unit, change.step);
   if (!change.changed || !change.max_delta) return state;
   return state + ": " + change_text(*change.changed, *change.max_delta);
 }

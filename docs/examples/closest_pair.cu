@@ -9,7 +9,7 @@
 __device__ pxcmp::gpu::min_with_pair<float> closest;
 
 __global__ void offer_pairs(float2 const* points, int count) {
-  int const i = blockIdx.x * blockDim.x + threadIdx.x;
+  int const i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (i >= count - 1) return;
   // Each thread finds its own best first, so that there is one atomic for each point.
   float least = INFINITY;

@@ -135,9 +135,11 @@ void for_each_case(double unit, Action action) {
 template <class Sample>
 void check_reconstruction(sample_type type) {
   for_each_case(8, [&](auto size, int patches, auto& random, auto const& options) {
-    auto state = with_patches<Sample>(size, patches, random, [&] { return random() % 256; });
+    auto state = with_patches<Sample>(size, patches, random,
+                                      [&] { return static_cast<Sample>(random() % 256); });
     grid<Sample> under{size[0], size[1]};
-    for (auto& cap : under.pixels) cap = random() % 5 == 0 ? random() % 256 : 250;
+    for (auto& cap : under.pixels)
+      cap = static_cast<Sample>(random() % 5 == 0 ? random() % 256 : 250);
     check(
         builtin_step::reconstruct, state.view({type}), under.view({type}),
         [&] { naive_reconstruct(state, under); }, options);

@@ -93,7 +93,10 @@ TEST_CASE("a cycle of any period is found, after any lead-in") {
 TEST_CASE("an oscillation within the tolerance converges") {
   check(follow({}, 1, 100, [](auto n) { return n % 2; }), outcome::converged, 0, 8);
   // The anchor moves onto the cycle only after the checkpoint has.
-  check(follow({}, 1, 100, [](auto n) { return n < 2 ? 0.25 * n - 0.75 : n % 2; }),
+  check(follow({}, 1, 100,
+               [](auto n) {
+                 return n == 0 ? -0.75 : n == 1 ? -0.5 : n % 2 == 0 ? 0.0 : 1.0;
+               }),
         outcome::converged, 3, 11);
 }
 

@@ -83,8 +83,8 @@ struct plain_around {
 template <class Step, class Pixel>
 __global__ void step_kernel(Pixel const* in, std::uint8_t const* cap, Pixel* out, int width,
                             int height, int pass) {
-  int const x = blockIdx.x * blockDim.x + threadIdx.x;
-  int const y = blockIdx.y * blockDim.y + threadIdx.y;
+  int const x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  int const y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
   if (x >= width || y >= height) return;
   plain_around<Step> const at{in, cap, x, y, width, height};
   bool const on_border = x == 0 || y == 0 || x == width - 1 || y == height - 1;
@@ -93,7 +93,7 @@ __global__ void step_kernel(Pixel const* in, std::uint8_t const* cap, Pixel* out
 
 template <class Pixel>
 __global__ void compare_kernel(Pixel const* a, Pixel const* b, int count, int* changed) {
-  int const i = blockIdx.x * blockDim.x + threadIdx.x;
+  int const i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   // One store for each block. With one for each pixel, a busy image takes three times as long.
   if (__syncthreads_or(i < count && a[i] != b[i]) != 0 && threadIdx.x == 0) *changed = 1;
 }
@@ -133,7 +133,7 @@ loop_time usual_loop(workload const& work, std::vector<Pixel>& pixels, std::uint
     PXCMP_CUDA(cudaMemcpy, &changed, flag.data(), sizeof changed, cudaMemcpyDeviceToHost);
     std::swap(now, next);
   }
-  loop_time const time{1e6 * clock.elapsed() / steps, steps};
+  loop_time const time{1e6 * clock.elapsed() / static_cast<double>(steps), steps};
   pixels = download(now.data(), pixels.size());
   return time;
 }
@@ -152,7 +152,7 @@ loop_time library_loop(workload const& work, std::vector<Pixel>& pixels, std::ui
   auto const result = gpu::converge_gather<1, Step::edges>(
       gpu::image<Pixel>{state.data(), width, height},
       gpu::image<under>{reinterpret_cast<under*>(cap), width, height}, Step{}, work.options);
-  loop_time const time{1e6 * clock.elapsed() / *result.steps, *result.steps};
+  loop_time const time{1e6 * clock.elapsed() / static_cast<double>(*result.steps), *result.steps};
   pixels = download(state.data(), pixels.size());
   return time;
 }
