@@ -7,6 +7,16 @@
 #include <sched.h>
 
 namespace pxcmp {
+namespace {
+
+template <class Ready>
+void stay_awake(std::chrono::microseconds limit, Ready ready) {
+  using clock = std::chrono::steady_clock;
+  for (auto const end = clock::now() + limit; !ready() && clock::now() < end;)
+    std::this_thread::yield();
+}
+
+}  // namespace
 
 int available_cores() {
   cpu_set_t allowed;
@@ -40,15 +50,22 @@ void thread_pool::for_each(std::int64_t count, std::function<void(std::int64_t)>
   take_tasks();
 
   // A worker that wakes after this finds no task left, so a slow wake-up delays nobody.
+  auto const all_left = [this] { return busy_workers_ == 0; };
+  stay_awake(linger_, all_left);
   lock.lock();
-  worker_left_.wait(lock, [this] { return busy_workers_ == 0; });
+  worker_left_.wait(lock, all_left);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void thread_pool::serve() {
-  std::unique_lock lock{mutex_};
   while (true) {
-    loop_started_.wait(lock, [this] { return closing_ || next_ < count_; });
+    stay_awake(linger_, [this] { return next_ < count_; });
+    std::unique_lock lock{mutex_};
+    if (!closing_ && next_ >= count_) {
+      // Woken too late for this loop, it lingers for the next.
+      loop_started_.wait(lock);
+      continue;
+    }
     if (closing_) return;
     ++busy_workers_;
     lock.unlock();
@@ -63,7 +80,7 @@ void thread_pool::take_tasks() {
     for (auto i = next_++; i < count_; i = next_++) (*task_)(i);
   } catch (...) {
     std::scoped_lock const lock{mutex_};
-    next_ = count_;
+    next_ = count_.load();
     if (!failure_) failure_ = std::current_exception();
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -18,8 +19,10 @@ namespace pxcmp {
 /// Runs loops on several threads, which start when first needed. One loop at a time.
 class thread_pool {
  public:
-  /// `threads` includes the caller's own.
-  explicit thread_pool(int threads) : threads_{threads} {}
+  /// `threads` includes the caller's own. A thread with nothing to do stays awake for `linger`,
+  /// which pays where loops follow each other faster than a sleeping thread wakes.
+  explicit thread_pool(int threads, std::chrono::microseconds linger = {})
+      : threads_{threads}, linger_{linger} {}
   ~thread_pool();
 
   [[nodiscard]] int threads() const { return threads_; }
@@ -33,14 +36,15 @@ class thread_pool {
   void take_tasks();
 
   int threads_;
+  std::chrono::microseconds linger_;
   std::list<side_thread> workers_;
   std::mutex mutex_;
   std::condition_variable loop_started_;
   std::condition_variable worker_left_;
   std::function<void(std::int64_t)> const* task_ = nullptr;
-  std::int64_t count_ = 0;
+  std::atomic<std::int64_t> count_ = 0;
   std::atomic<std::int64_t> next_ = 0;
-  int busy_workers_ = 0;
+  std::atomic<int> busy_workers_ = 0;
   bool closing_ = false;
   std::exception_ptr failure_;
 };

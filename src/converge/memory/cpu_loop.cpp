@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstring>
 #include <utility>
 
@@ -38,7 +39,7 @@ class cpu_loop final : public resident_loop {
               {static_cast<int>(whole_.height), cpu_tile_height}},
         comparison_{inputs.comparison},
         set_{set},
-        threads_{threads},
+        threads_{threads, std::chrono::microseconds{100}},
         states_{image{inputs.start}, image{inputs.start.size}},
         anchor_{inputs.start.size},
         checkpoint_{inputs.start.size},
@@ -159,8 +160,8 @@ class cpu_loop final : public resident_loop {
 
   template <class Visit>
   void for_each_awake(Visit const& visit) {
-    // In tiles. Less work than this is done before another thread has woken.
-    constexpr std::size_t least_share = 192 / sizeof(pixel);
+    // In tiles. Less work than this is done before another thread has joined in.
+    constexpr std::size_t least_share = 96 / sizeof(pixel);
     auto const count = awake_.size();
     auto const shares = std::clamp<std::size_t>(count / least_share, 1, threads_.threads());
     threads_.for_each(static_cast<std::int64_t>(shares), [&](std::size_t share) {

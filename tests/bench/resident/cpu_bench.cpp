@@ -55,8 +55,23 @@ cv::Mat noise(cv::Size size, int type) {
   return image;
 }
 
+/// One thread's speed on equal images as a share of memcmp's. They take turns, since what the
+/// caches hold drifts from one series to the next.
+double share_of_memcmp(cv::Mat const& a, cv::Mat const& b) {
+  comparator subject{{.threads = 1}};
+  std::vector<double> shares(11);
+  for (auto& share : shares) {
+    share =
+        median_microseconds(
+            1, [&](int) { require(std::memcmp(a.data, b.data, a.total() * a.elemSize()) == 0); }) /
+        median_microseconds(
+            1, [&](int) { require(subject.compare(view_of(a), view_of(b)).passed()); });
+  }
+  return median(shares);
+}
+
 void time_pair(cv::Mat const& a, cv::Mat const& b, bool equal) {
-  int const repeats = equal ? 31 : 7;
+  constexpr int repeats = 7;
   opencv_statistics peer;
   auto const changed = peer(a, b);
   auto const time_threads = [&](int threads) {
@@ -68,11 +83,7 @@ void time_pair(cv::Mat const& a, cv::Mat const& b, bool equal) {
   double const all = time_threads(0);
   double const opencv = median_microseconds(repeats, [&](int) { require(peer(a, b) == changed); });
   fmt::print(" {:.0f} | {:.0f} | {:.0f} | {:.1f}x |", one, all, opencv, opencv / all);
-  if (equal) {
-    double const bytes = median_microseconds(
-        repeats, [&](int) { require(std::memcmp(a.data, b.data, a.total() * a.elemSize()) == 0); });
-    fmt::print(" {:.0f}%", 100 * bytes / one);
-  }
+  if (equal) fmt::print(" {:.0f}%", 100 * share_of_memcmp(a, b));
   fmt::print(" |\n");
 }
 

@@ -8,6 +8,11 @@
 
 namespace pxcmp::bench {
 
+inline double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
 /// The median time of `run(0)`, `run(1)` and so on, in microseconds, after two calls to warm up.
 template <class Run>
 double median_microseconds(int repeats, Run run) {
@@ -19,8 +24,7 @@ double median_microseconds(int repeats, Run run) {
         std::chrono::steady_clock::now() - start;
     if (i >= 2) times.push_back(taken.count());
   }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
+  return median(times);
 }
 
 /// A time counts only for the right answer.
