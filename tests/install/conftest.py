@@ -30,5 +30,8 @@ def check_examples(tmp_path):
         assert output(built / "compare_views") == "1 changed, in G\n"
         pair = CASES / "exr_depth_channel_a.exr", CASES / "exr_depth_channel_b.exr"
         assert output(built / "compare_files", *pair, status=1) == "first at 14,1\n"
+        pair = ROOT / "data/before.png", ROOT / "data/after.png"
+        assert output(built / "show_difference", *pair, status=1, cwd=tmp_path) == "regions: 3\n"
+        assert (tmp_path / "diff.png").read_bytes().startswith(b"\x89PNG")
 
     return check

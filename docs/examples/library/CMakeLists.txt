@@ -9,7 +9,7 @@ else()
   find_package(pxcmp REQUIRED)
 endif()
 
-foreach(example compare_files compare_views)
+foreach(example compare_files compare_views show_difference)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE pxcmp::pxcmp)
 endforeach()
