@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -83,6 +84,8 @@ exit_status run_report(arguments const& words) {
   auto const results = read_results(files);
   for (auto const& problem : results.problems) print_error(problem);
   result_wording const wording{pair_text, loop_text};
+  // The XML may go into the site's folder. A failure is reported with the site.
+  if (std::error_code ignored; html) std::filesystem::create_directories(*html, ignored);
   if (junit) write_junit(results, wording, *junit);
   if (html) write_html(results, wording, *html, threads);
   // Files come first, as `| head` ends the process here.

@@ -1,6 +1,9 @@
+#include <filesystem>
+
 #include <fmt/core.h>
 
 #include "pxcmp/report.hpp"
+#include "report/file_start.hpp"
 #include "write/whole_file.hpp"
 
 namespace pxcmp {
@@ -81,13 +84,28 @@ class test_suite {
   std::int64_t errors_ = 0;
 };
 
+/// `--junit *.jsonl`, with the name forgotten, would destroy the first results and pass without
+/// them.
+void check_replaceable(std::string const& file, stored_results const& results) {
+  for (auto const& input : results.files) {
+    if (write::is_same_file(file, input)) throw file_error{file, "would replace a file of results"};
+  }
+  auto const path = std::filesystem::path{"."} / file;  // "-" is a name here.
+  std::error_code missing;
+  bool const is_added_to =
+      write::is_same_file(path, "/dev/stdout") || write::is_same_file(path, "/dev/stderr");
+  if (is_added_to || !std::filesystem::is_regular_file(path, missing)) return;
+  auto const start = report::start_of(path);
+  if (!start.empty() && (start.front() == '{' || start.find("<testsuite") == std::string::npos)) {
+    throw file_error{file, "is not JUnit XML, and would be replaced"};
+  }
+}
+
 }  // namespace
 
 void write_junit(stored_results const& results, result_wording const& words,
                  std::string const& file) {
-  for (auto const& input : results.files) {
-    if (write::is_same_file(file, input)) throw file_error{file, "would replace a file of results"};
-  }
+  check_replaceable(file, results);
   test_suite suite;
   for (auto const& problem : results.problems) {
     suite.add_fault("results", problem, "error", problem);

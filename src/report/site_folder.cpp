@@ -1,13 +1,16 @@
 #include "report/site_folder.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "io/input_file.hpp"
 #include "pxcmp/error.hpp"
+#include "report/file_start.hpp"
 #include "report/page_files.hpp"
 #include "write/whole_file.hpp"
 
@@ -18,16 +21,33 @@ namespace fs = std::filesystem;
 
 constexpr char const* index_name = "index.html";
 constexpr char const* files_name = "pxcmp-files";
+constexpr std::array image_roles{"a", "b", "difference", "picture", "plot", "output"};
 
 void check(std::string const& name, std::error_code const& failure) {
   if (failure) throw file_error{name, failure.message()};
 }
 
 bool is_report(std::string const& page) {
-  constexpr std::size_t head_bytes = 512;
-  std::string head(head_bytes, '\0');
-  head.resize(io::input_file{page}.read(0, std::as_writable_bytes(std::span{head})));
-  return head.find(R"(<meta name="generator" content="pxcmp">)") != std::string::npos;
+  return start_of(page).find(R"(<meta name="generator" content="pxcmp">)") != std::string::npos;
+}
+
+/// Such as "12-a.png". The next report need not have one of that name to replace it with.
+bool is_image_of_report(fs::path const& name) {
+  auto const stem = name.stem().native();
+  auto const dash = stem.find_first_not_of("0123456789");
+  return dash > 0 && dash != std::string::npos && stem[dash] == '-' &&
+         (name.extension() == ".png" || name.extension() == ".jpg") &&
+         std::count(image_roles.begin(), image_roles.end(), stem.substr(dash + 1)) > 0;
+}
+
+std::vector<fs::path> names_in(fs::path const& folder) {
+  std::vector<fs::path> names;
+  std::error_code failure;
+  for (fs::directory_iterator entry{folder, failure}, end; entry != end; entry.increment(failure)) {
+    names.push_back(entry->path().filename());
+  }
+  check(folder, failure);
+  return names;
 }
 
 void write_file(std::string const& name, std::string_view text) {
@@ -40,12 +60,17 @@ void write_file(std::string const& name, std::string_view text) {
 
 site_folder::site_folder(std::string folder)
     : folder_{std::move(folder)}, draft_{fmt::format("{}/.{}-{}", folder_, files_name, getpid())} {
+  if (folder_.empty()) throw usage_error{"the name of the report's folder is empty"};
   std::error_code failure;
   fs::create_directories(folder_, failure);
   check(folder_, failure);
   std::string const index = fs::path{folder_} / index_name;
   if (fs::exists(index, failure) && !(fs::is_regular_file(index, failure) && is_report(index))) {
     throw file_error{index, "is not a report of pxcmp, and would be replaced"};
+  }
+  std::string const files = fs::path{folder_} / files_name;
+  if (auto const old = fs::symlink_status(files, failure); exists(old) && !is_directory(old)) {
+    throw file_error{files, "is not a folder, and would be replaced"};
   }
   fs::remove_all(draft_, failure);
   fs::create_directory(draft_, failure);
@@ -73,10 +98,17 @@ void site_folder::commit() const {
   for (auto const& file : page_files()) write(file.name, file.text);
   auto const files = fs::path{folder_} / files_name;
   std::error_code failure;
-  fs::remove_all(files, failure);
-  if (!failure) fs::rename(draft_, files, failure);
-  if (!failure) fs::rename(files / index_name, fs::path{folder_} / index_name, failure);
+  fs::create_directory(files, failure);
   check(files, failure);
+  for (auto const& name : names_in(files)) {
+    if (is_image_of_report(name)) fs::remove(files / name, failure);
+    check(files / name, failure);
+  }
+  for (auto const& name : names_in(draft_)) {
+    auto const target = (name == index_name ? fs::path{folder_} : files) / name;
+    fs::rename(draft_ / name, target, failure);
+    check(target, failure);
+  }
 }
 
 }  // namespace pxcmp::report

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <limits>
 
 #include <fmt/core.h>
 
@@ -23,7 +24,10 @@ std::string locate(std::string const& name, std::string const& cwd) {
     bool const is_there = fs::is_regular_file(place, missing) || fs::is_directory(place, missing);
     if (is_there) return place == "-" ? "./-" : place;
   }
-  throw file_error{name, "no such file any more"};
+  constexpr std::string_view replacement_character = "\xef\xbf\xbd";
+  throw file_error{name, name.find(replacement_character) == std::string::npos
+                             ? "no such file any more"
+                             : "cannot be found, as JSON holds only names in UTF-8"};
 }
 
 /// "png" or "jpg" if a browser shows the samples as they are compared, or else null.
@@ -61,7 +65,15 @@ class gatherer {
     cwd_ = pair.cwd;
     if (result.status == pair_status::only_a) add_image("a", result.a);
     if (result.status == pair_status::only_b) add_image("b", result.b);
-    if (result.status == pair_status::different) add_pair(result.a, result.b, *result.compared);
+    if (result.status == pair_status::different) {
+      auto const& figures = *result.compared;
+      if (figures.reason == difference_kind::frames && !figures.first) {
+        add_extra_frame(result.a, result.b, figures);
+      } else {
+        add_pair(result.a, result.b, figures);
+      }
+      if (figures.picture) add_image("picture", *figures.picture);
+    }
     return std::move(shown_);
   }
 
@@ -93,23 +105,34 @@ class gatherer {
     add_image("a", a, frame, may_copy);
     add_image("b", b, frame, may_copy);
     if (shown_.notes.empty()) attempt([&] { add_difference(a, b); });
-    if (figures.picture) add_image("picture", *figures.picture);
+  }
+
+  /// All that the two have in common is alike, so the first frame beyond it is the difference.
+  void add_extra_frame(std::string const& a, std::string const& b, comparison const& figures) {
+    constexpr auto unknown = std::numeric_limits<std::int64_t>::max();
+    auto const frames_a = figures.frames_a.value_or(unknown);
+    auto const frames_b = figures.frames_b.value_or(unknown);
+    shown_.frame = std::min(frames_a, frames_b);
+    add_image(frames_a > frames_b ? "a" : "b", frames_a > frames_b ? a : b, *shown_.frame, false);
   }
 
   void add_difference(std::string const& a, std::string const& b) {
-    // Without the batch's tolerance an earlier frame might differ, so compare the two on show.
-    auto const side = [&](char const* role, std::string const& name) {
-      return shown_.frame ? site_.path_of(name_of(role, "png")) : locate(name, cwd_);
-    };
     auto const name = name_of("difference", "png");
     comparator tool{{.threads = 1}};
-    auto const found =
-        compare_and_show(tool, side("a", a), side("b", b),
-                         {.path = site_.path_of(name), .style = picture_style::heat}, {}, reading_);
-    if (found.picture) shown_.addresses["difference"] = site_folder::address_of(name);
-    if (found.passed() && !shown_.frame) {
+    auto const draw = [&](std::string const& one, std::string const& other) {
+      return compare_and_show(tool, one, other,
+                              {.path = site_.path_of(name), .style = picture_style::heat},
+                              {.goal = compare_goal::first_change}, reading_);
+    };
+    auto found = draw(locate(a, cwd_), locate(b, cwd_));
+    if (found.passed()) {
       shown_.notes.emplace_back("The files have changed since, and are now the same.");
+    } else if (shown_.frame && found.first && found.first->frame != *shown_.frame) {
+      // The batch's options forgave an earlier frame. The copies on show hold the right one.
+      found = draw(site_.path_of(name_of("a", "png")), site_.path_of(name_of("b", "png")));
+      if (found.passed()) shown_.notes.emplace_back("The difference does not show in 8 bits.");
     }
+    if (found.picture) shown_.addresses["difference"] = site_folder::address_of(name);
   }
 
   [[nodiscard]] std::string name_of(std::string_view role, char const* extension) const {

@@ -1,10 +1,12 @@
 """`pxcmp report`: merging stored results, refusing incomplete ones, and JUnit XML."""
 
+import json
 import os
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 
 LIST = b"a.png\ta.png\na.png\tb.png\nb.png\tb.png\nb.png\ta.png\na.png\ta.png\n"
 
@@ -139,3 +141,86 @@ def test_junit_never_replaces_results(pxcmp, store):
     whole = store("whole", "batch")
     assert "would replace" in pxcmp.error("report", "--junit", "./whole", "whole")
     assert (pxcmp.folder / "whole").read_text() == whole
+
+
+def test_junit_replaces_only_junit(pxcmp, store):
+    store("1.jsonl", "a.png", "b.png")
+    store("2.jsonl", "a.png", "a.png")
+    for name in ("1.jsonl", "a.png"):
+        before = (pxcmp.folder / name).read_bytes()
+        assert pxcmp.error("report", "--junit", name, "2.jsonl") == (
+            f"{name}: is not JUnit XML, and would be replaced")
+        assert (pxcmp.folder / name).read_bytes() == before
+
+    (pxcmp.folder / "out.xml").touch()
+    for results, failures in [("2.jsonl", 0), ("1.jsonl", 1)]:
+        assert pxcmp("report", "--junit", "out.xml", results).returncode == failures
+        assert len(ElementTree.parse(pxcmp.folder / "out.xml").findall(".//failure")) == failures
+
+    (pxcmp.folder / "log").write_text("earlier\n")
+    with open(pxcmp.folder / "log", "a") as log:
+        pxcmp("report", "--junit", "/dev/stdout", "2.jsonl", stdout=log)
+    assert (pxcmp.folder / "log").read_text().startswith("earlier\n<?xml")
+
+
+def test_junit_may_go_into_a_new_sites_folder(pxcmp, store):
+    store("whole", "batch")
+    assert pxcmp("report", "whole", "--junit", "site/junit.xml", "--html", "site").returncode == 1
+    assert sorted(os.listdir(pxcmp.folder / "site")) == ["index.html", "junit.xml", "pxcmp-files"]
+
+
+def test_a_site_removes_the_images_of_an_earlier_one_and_nothing_else(pxcmp, store):
+    files = pxcmp.folder / "site/pxcmp-files"
+    (files / "mine").mkdir(parents=True)
+    mine = {files / name for name in ("mine/0-a.png", "2024-holiday.png", "notes.txt")}
+    for path in mine:
+        path.write_text("mine")
+    store("different", "a.png", "b.png", "-o", "picture.png")
+    store("loop", "converge", "a.png", "--trace=trace.csv", "-o", "last.png", "--",
+          "cp", "{in}", "{out}")
+    store("same", "a.png", "a.png")
+    assert pxcmp("report", "--html", "site", "different", "loop").returncode == 1
+    assert len(set(files.glob("*.png")) - mine) == 6
+    assert pxcmp("report", "--html", "site", "same").returncode == 0
+    assert {path for path in files.rglob("*.*") if path.suffix not in (".js", ".css")} == mine
+
+    (pxcmp.folder / "pxcmp-files").write_text("mine")
+    assert "is not a folder" in pxcmp.error("report", "--html", ".", "same")
+    assert "is empty" in pxcmp.error("report", "--html", "", "same")
+
+
+def site_entry(pxcmp, *words):
+    """What the site holds about the result of one pair."""
+    pxcmp("report", "--html", "site", "-", input=pxcmp("--json", *words).stdout.encode())
+    return json.loads((pxcmp.folder / "site/pxcmp-files/results.js").read_text().splitlines()[1])
+
+
+def save_pages(path, *pages):
+    first, *rest = map(Image.fromarray, pages)
+    first.save(path, save_all=True, append_images=rest)
+
+
+@pytest.mark.parametrize("files, role", [("short long", "b"), ("long short", "a")])
+def test_the_site_shows_the_first_extra_frame_of_a_longer_file(pxcmp, tmp_path, files, role):
+    pages = [np.full((6, 8), level, np.uint8) for level in (0, 50, 100, 150)]
+    save_pages(tmp_path / "short.tif", *pages[:2])
+    save_pages(tmp_path / "long.tif", *pages)
+    entry = site_entry(pxcmp, *(name + ".tif" for name in files.split()))
+    assert (entry["frame"], list(entry["images"])) == (2, [role])
+    assert Image.open(tmp_path / "site" / entry["images"][role]).getpixel((0, 0))[0] == 100
+
+
+def test_the_site_shows_a_change_in_the_last_bit_of_a_later_frame(pxcmp, tmp_path):
+    plain, spots = np.full((6, 8), 30000, np.uint16), np.eye(6, 8, dtype=np.uint16)
+    save_pages(tmp_path / "a.tif", plain, plain, plain)
+    save_pages(tmp_path / "b.tif", plain, plain + spots, plain + 9000 * spots[::-1])
+    for options, frame, changed in [((), 1, spots), (("-t1",), 2, spots[::-1])]:
+        entry = site_entry(pxcmp, "a.tif", "b.tif", *options)
+        heat = np.asarray(Image.open(tmp_path / "site" / entry["images"]["difference"]))
+        assert entry["frame"] == frame and np.array_equal(heat.any(axis=2), changed)
+
+
+def test_the_site_says_why_a_name_that_is_not_utf_8_has_no_image(pxcmp, store):
+    os.link(pxcmp.folder / "b.png", pxcmp.folder / os.fsdecode(b"\xe9.png"))
+    (note,) = site_entry(pxcmp, "a.png", os.fsdecode(b"\xe9.png"))["notes"]
+    assert note.endswith("JSON holds only names in UTF-8")
