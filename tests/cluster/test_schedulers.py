@@ -124,3 +124,10 @@ def test_gnu_parallel_equals_the_single_run(run, form):
     assert (recipe.returncode, recipe.stderr) == (1, "")
     merged = run("pxcmp", "report", "--json", "results.jsonl")
     assert merged.stdout == run("pxcmp", "--json", *form).stdout
+
+
+def test_gnu_parallel_leaves_names_as_they_are(run, tmp_path):
+    name = "it's {} {.} {= 1 =} $HOME"
+    (tmp_path / name).symlink_to("old")
+    recipe = run(RECIPES / "parallel.sh", 2, "results.jsonl", "old", name, "--exclude", ":::")
+    assert (recipe.returncode, recipe.stderr) == (0, "")

@@ -9,6 +9,10 @@ set -u
 shards=$1 results=$2
 shift 2
 
-# parallel runs a shard on each core, and brings all output back here.
-seq "$shards" | parallel --quote pxcmp "$@" --json -j 1 --shard "{}/$shards" >"$results"
+# Results that an earlier run left must not stand in for these.
+: >"$results" || exit 2
+# With their braces quoted, parallel takes no part of the operands for a replacement string.
+printf -v operands '%q ' "$@"
+# It runs a shard on each core, and brings all output back here.
+seq "$shards" | parallel "pxcmp $operands --json -j 1 --shard {}/$shards" >"$results"
 pxcmp report "$results"
