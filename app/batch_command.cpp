@@ -18,11 +18,12 @@ exit_status run_batch(arguments const& words) {
   auto const lists = line.parse(words);
   if (lists.size() > 1) throw usage_error{"extra operand '" + lists[1] + "'; batch reads one list"};
 
-  auto const options = flags.options(shared);
-  batch_printer printer{shared, options, batch_printer::text_form::every_pair};
+  auto const list = lists.empty() ? "-" : lists[0];
   auto const format = nul_separated ? list_format::nul_separated : list_format::lines;
-  return printer.finish(
-      compare_list(lists.empty() ? "-" : lists[0], format, options, printer.handler()));
+  return print_batch(shared, flags, batch_printer::text_form::every_pair, list, "",
+                     [&](auto const& options, auto const& handle) {
+                       return compare_list(list, format, options, handle);
+                     });
 }
 
 }  // namespace pxcmp::app

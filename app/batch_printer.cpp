@@ -90,4 +90,21 @@ exit_status batch_printer::finish(batch_summary const& summary) {
   return exit_status_of(summary.counts);
 }
 
+exit_status print_batch(
+    shared_options const& shared, batch_flags const& flags, batch_printer::text_form form,
+    std::string const& a, std::string const& b,
+    std::function<batch_summary(batch_options const&, answer_handler const&)> const& compare) {
+  try {
+    auto const options = flags.options(shared);
+    batch_printer printer{shared, options, form};
+    return printer.finish(compare(options, printer.handler()));
+  } catch (error const& failure) {
+    // If it was the output that failed, so does this.
+    if (shared.json() && !shared.quiet()) {
+      print_line(json_line_of(pair_result{.a = a, .b = b, .error = failure.what()}));
+    }
+    throw;
+  }
+}
+
 }  // namespace pxcmp::app

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 
+#include "batch_flags.hpp"
 #include "exit_status.hpp"
 #include "progress_line.hpp"
 #include "pxcmp/batch.hpp"
@@ -40,5 +41,12 @@ class batch_printer {
   status_counts counts_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+/// Runs `compare` and prints its answers. Trouble with the batch as a whole is a result too, for
+/// `a` and `b`, so that it cannot go unseen among stored results. It is then thrown on.
+[[nodiscard]] exit_status print_batch(
+    shared_options const& shared, batch_flags const& flags, batch_printer::text_form form,
+    std::string const& a, std::string const& b,
+    std::function<batch_summary(batch_options const&, answer_handler const&)> const& compare);
 
 }  // namespace pxcmp::app

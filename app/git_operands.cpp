@@ -15,11 +15,12 @@ git_operands git_operands::parse(arguments const& words) {
     char const* const path = std::getenv("BASE");
     change.files = {words[0], words[1]};
     new_path = change.path = path != nullptr ? path : words[1];
-  } else if (words.size() == 7 || words.size() == 9) {
-    // path, then the file, hash and mode of each version, and for a rename the new path and a note.
+  } else if (words.size() >= 7 && words.size() <= 9) {
+    // path, then the file, hash and mode of each version, and for a rename the new path and any
+    // note.
     change.files = {words[1], words[4]};
     change.path = words[0];
-    new_path = words[words.size() == 9 ? 7 : 0];
+    new_path = words[words.size() > 7 ? 7 : 0];
   } else {
     throw usage_error{"--git takes the operands that git gives a diff driver or a difftool"};
   }

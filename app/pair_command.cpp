@@ -91,21 +91,17 @@ class pair_command {
   }
 
   exit_status run_folders(std::string const& a, std::string const& b) const {
-    try {
-      auto const options = many_.options(shared_);
-      batch_printer printer{shared_, options, batch_printer::text_form::changes_and_summary};
-      return printer.finish(compare_folders(a, b, filter_, options, printer.handler()));
-    } catch (error const& failure) {
-      // As for two files, trouble is a result too. If it was the output that failed, so does this.
-      if (shared_.json() && !shared_.quiet())
-        print_line(json_line_of(pair_result{.a = a, .b = b, .error = failure.what()}));
-      throw;
-    }
+    return print_batch(shared_, many_, batch_printer::text_form::changes_and_summary, a, b,
+                       [&](auto const& options, auto const& handle) {
+                         return compare_folders(a, b, filter_, options, handle);
+                       });
   }
 
   /// Git takes any status but 0 for a crash, and stops.
   exit_status run_for_git(git_operands const& change) const {
-    if (change.event.empty()) {
+    if (change.event.empty() && are_folders({change.files[0], change.files[1]})) {
+      run_folders(change.files[0], change.files[1]);  // From git difftool --dir-diff.
+    } else if (change.event.empty()) {
       auto result = compare(change.files[0], change.files[1]);
       result.a = change.labels[0];
       result.b = change.labels[1];

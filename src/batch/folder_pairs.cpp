@@ -34,8 +34,11 @@ folder_pairs::folder_pairs(std::string a, std::string b, path_filter const& filt
   thread_pool{options.settings.threads}.for_each(std::ssize(doubtful), [&](std::int64_t i) {
     is_image_[doubtful[i]] = holds_image(match_at(doubtful[i]), options.reading) ? 1 : 0;
   });
-  skipped_ = std::count_if(doubtful.begin(), doubtful.end(),
-                           [this](std::size_t i) { return is_image_[i] == 0; });
+  for (auto const i : doubtful) {
+    if (is_image_[i] != 0) continue;
+    ++skipped_;
+    if (options.settings.log) options.settings.log("skipped " + std::string{entries_[i].path});
+  }
 }
 
 std::optional<job> folder_pairs::take() {

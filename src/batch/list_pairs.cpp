@@ -16,13 +16,16 @@ bool is_blank(std::string_view text) {
   return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 
+/// Only the start of such a line is known.
+bool is_too_long(std::string_view line) { return line.size() > record_reader::max_record_bytes; }
+
 bool holds(std::string_view text, char letter) {
   return text.find(letter) != std::string_view::npos;
 }
 
 /// Why the line is not two names; empty if it is.
 std::string fault_of(std::string_view line) {
-  if (line.size() > record_reader::max_record_bytes && !holds(line, '\0')) return "is too long";
+  if (is_too_long(line) && !holds(line, '\0')) return "is too long";
   if (holds(line, '\0')) return "holds a NUL; use -z for NUL-separated names";
   auto const tabs = std::count(line.begin(), line.end(), '\t');
   if (tabs == 0) return "is not two names with a tab between them";
@@ -49,17 +52,20 @@ std::optional<std::string_view> list_pairs::take_record() {
       (record->starts_with("\xff\xfe") || record->starts_with("\xfe\xff"))) {
     throw file_error{name(), "the list is in UTF-16; save it as UTF-8"};
   }
-  // Lists that were joined with `cat` have one further down too.
-  if (record->starts_with(byte_order_mark)) record->remove_prefix(byte_order_mark.size());
+  // Lists of lines that were joined with `cat` have one further down too.
+  bool const may_have_mark = records_taken_ == 1 || format_ == list_format::lines;
+  if (may_have_mark && record->starts_with(byte_order_mark) && !is_too_long(*record)) {
+    record->remove_prefix(byte_order_mark.size());
+  }
   return record;
 }
 
 std::optional<job> list_pairs::take_line() {
   auto line = take_record();
-  while (line && is_blank(*line)) line = take_record();
+  while (line && is_blank(*line) && !is_too_long(*line)) line = take_record();
   if (!line) return std::nullopt;
   // A spreadsheet pads its rows with tabs.
-  *line = line->substr(0, line->find_last_not_of("\t\r") + 1);
+  if (!is_too_long(*line)) *line = line->substr(0, line->find_last_not_of("\t\r") + 1);
   if (auto const fault = fault_of(*line); !fault.empty()) {
     return refusal(*line, fmt::format("line {} {}", records_taken_, fault));
   }

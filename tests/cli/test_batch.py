@@ -119,6 +119,25 @@ def test_a_list_that_is_missing_empty_or_utf_16_is_trouble(pxcmp):
     assert "UTF-16" in pxcmp.error("batch", input="0.png\t1.png\n".encode("utf-16"))
 
 
+def test_a_list_that_cannot_be_read_leaves_a_result_that_fails_a_report(pxcmp):
+    assert pxcmp.json("batch", "gone")["error"] == "gone: No such file or directory"
+    results = pxcmp("batch", "--json", "gone").stdout
+    results += pxcmp("batch", "--json", input=b"0.png\t0.png").stdout
+    assert pxcmp("report", "-", input=results.encode()).returncode == 2
+
+
+@pytest.mark.parametrize("start", [b"", b"0.png\t0.png"])
+def test_a_line_that_is_too_long_is_not_judged_by_its_start(pxcmp, start):
+    run = pxcmp("batch", input=start + b"\t" * 40000 + b"0.png\t1.png\n")
+    assert (run.returncode, run.stderr) == (2, "pxcmp: standard input: line 1 is too long\n")
+
+
+def test_a_nul_separated_name_keeps_a_leading_byte_order_mark(pxcmp):
+    os.link(pxcmp.folder / "1.png", pxcmp.folder / "\ufeff0.png")
+    run = pxcmp("batch", "--json", "-z", input="0.png\0\ufeff0.png\0".encode())
+    assert statuses(run) == ["different"]
+
+
 def test_two_folders_are_no_pair(pxcmp):
     assert "two folders" in answers(pxcmp("batch", "--json", input=b".\t.\n"))[0]["error"]
 

@@ -62,6 +62,21 @@ def test_the_content_tells_an_image_and_the_extension_tells_a_damaged_one(pxcmp,
     assert pxcmp("old", "new").returncode == 2
 
 
+@pytest.mark.parametrize("name", ["logo.svg", "wall.KTX2", "photo.cr3", "clip.yuv"])
+def test_an_image_that_has_no_reader_is_never_skipped_unasked(pxcmp, put, name):
+    put(0, "old/a.png", "new/a.png")
+    for side in ("old", "new"):
+        (pxcmp.folder / side / name).write_text(f"<svg id='{side}'/>")
+    assert outcome(pxcmp)[0] == {"a.png": "same", name: "error"}
+    assert pxcmp("old", "new", "--exclude", name).returncode == 0
+
+
+def test_the_log_names_what_was_skipped(pxcmp, put):
+    put(0, "old/a.png", "new/a.png")
+    (pxcmp.folder / "new/notes.txt").write_text("no image")
+    assert "skipped notes.txt\n" in pxcmp("-v", "old", "new").stderr
+
+
 def test_files_that_ffmpeg_would_take_for_media_are_skipped_but_video_is_not(pxcmp, put):
     put(0, "old/a.png", "new/a.png")
     for side in ("old", "new"):

@@ -63,5 +63,17 @@ def test_difftool_reports_every_image(git):
     assert run.stderr == "pxcmp: b/damaged.png: file is empty\n"
 
 
+def test_a_folder_diff_matches_the_images_by_name(git):
+    git("git config difftool.pxcmp.cmd 'pxcmp --git -- \"$LOCAL\" \"$REMOTE\"'")
+    assert git("git difftool -t pxcmp --dir-diff HEAD").stdout.splitlines()[-1] == (
+        "5 pairs: 2 different, 1 only in the first, 1 only in the second, 1 error")
+
+
+def test_a_second_name_may_come_without_a_note(pxcmp, save):
+    version = [save("a.png", BLACK), "0" * 40, "100644"]
+    run = pxcmp("--git", "--", "old.png", *version, *version, "new.png")
+    assert run.stdout.startswith("a/old.png b/new.png: same")
+
+
 def test_operands_that_are_not_gits_are_refused(pxcmp):
     assert pxcmp.error("--git", "a", "b", "c").startswith("--git takes")
