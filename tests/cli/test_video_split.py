@@ -158,3 +158,19 @@ def test_damage_in_one_gop_is_an_error(pxcmp, clips, tmp_path, name):
     lost = len(keyframe) - 40
     (tmp_path / "bad.mp4").write_bytes(whole[:start] + b"\xff" * lost + whole[start + lost:])
     assert pxcmp.error(clips[name], "bad.mp4").startswith("bad.mp4: ")
+
+
+@pytest.mark.parametrize("tag", [("-colorspace", "bt709"), ("-color_range", "pc")])
+def test_equal_packets_under_other_tags_have_other_colours(pxcmp, clips, tmp_path, tag):
+    ffmpeg(tmp_path, "-i", clips["h264.mp4"], "-c", "copy", *tag, "tagged.mkv")
+    assert pxcmp.json(clips["h264.mp4"], "tagged.mkv")["status"] == "same"
+    assert pxcmp.json("--perceptual", 0.005, clips["h264.mp4"], "tagged.mkv")["reason"] == "pixels"
+
+
+@pytest.mark.parametrize("name", ["cut.h264", "cut.ts"])
+def test_a_cut_in_a_last_packet_of_no_stated_length_is_an_error(pxcmp, tmp_path, name):
+    noise = np.random.default_rng(3).integers(16, 236, (6, 3, 48, 64))
+    ffmpeg(tmp_path, "-i", "-", "-c:v", "libx264", "-qp", 10, "-g", 2, name, input=y4m(noise))
+    assert pxcmp.json(name, name)["notes"] == ["not decoded"]
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-5 * 188])
+    assert pxcmp.error(name, name).startswith(f"{name}: damaged or cut short")

@@ -13,22 +13,25 @@ bool same_side_data(AVPacketSideData const& a, AVPacketSideData const& b) {
 bool same_picture(coded_picture const& one, coded_picture const& other) {
   auto const& a = *one.packet;
   auto const& b = *other.packet;
-  return one.is_shown == other.is_shown &&
+  bool const may_be_cut = ((a.flags | b.flags) & AV_PKT_FLAG_CORRUPT) != 0;
+  return !may_be_cut && one.is_shown == other.is_shown &&
          std::equal(a.data, a.data + a.size, b.data, b.data + b.size) &&
          std::equal(a.side_data, a.side_data + a.side_data_elems, b.side_data,
                     b.side_data + b.side_data_elems, same_side_data);
 }
 
+/// A container's own tags can give the same samples other colours.
 bool same_coding(stream_coding const& a, stream_coding const& b) {
   return a.stream.coded->codec_id == b.stream.coded->codec_id &&
          a.parameter_sets == b.parameter_sets && a.header.size == b.header.size &&
-         a.header.layout == b.header.layout;
+         a.header.layout == b.header.layout && a.header.yuv.matrix == b.header.yuv.matrix &&
+         a.header.yuv.full_range == b.header.yuv.full_range;
 }
 
 /// With `stamp` for its time, and with no flag that would have the decoder drop its frame.
 void send_as(stream_decoder& decoder, AVPacket const& packet, std::int64_t stamp) {
   auto const copy = ffmpeg::own(av_packet_clone(&packet));
-  copy->flags &= ~AV_PKT_FLAG_DISCARD;
+  copy->flags &= ~(AV_PKT_FLAG_DISCARD | AV_PKT_FLAG_CORRUPT);
   copy->pts = stamp;
   decoder.send(copy.get());
 }

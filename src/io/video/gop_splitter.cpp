@@ -7,6 +7,10 @@
 #include <numeric>
 #include <utility>
 
+extern "C" {
+#include <libavutil/avstring.h>
+}
+
 #include "io/video/gop_decoding.hpp"
 #include "io/video/nvdec_decoder.hpp"
 
@@ -188,6 +192,7 @@ class gop_splitter final : public gop_reader {
       auto const tail = read_opening();
       pictures.insert(pictures.end(), tail.begin(), tail.end());
     }
+    if (!upcoming_) doubt_ending(pictures.back());
     group->coding = coding_;
     group->is_closed = is_keyframe(pictures.front().kind) && !goes_on;
     group->first_frame = frames_;
@@ -196,6 +201,15 @@ class gop_splitter final : public gop_reader {
     frames_ += group->frames;
     if (group->is_closed) put_in_order(*group);
     return group;
+  }
+
+  /// Where packets have no lengths, only decoding shows whether the last one is whole. The flag
+  /// keeps its GOP from counting as equal to any other.
+  void doubt_ending(coded_picture& last) const {
+    if (av_match_name(packets_.container_name(), "h264,hevc,mpeg,mpegts") == 0) return;
+    auto copy = ffmpeg::own(av_packet_clone(last.packet.get()));
+    copy->flags |= AV_PKT_FLAG_CORRUPT;
+    last.packet = std::move(copy);
   }
 
   /// Only if the container's times agree with the codec's order are they those of the frames.
