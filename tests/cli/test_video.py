@@ -194,3 +194,16 @@ def test_opencv_sees_only_its_8_bit_colours(pxcmp, encode, tmp_path):
     assert pxcmp.json(*opencv, input=above_white)["status"] == "same"
     assert pxcmp.json(*opencv, input=y4m(flat([100, 50])))["first"]["channel"] == "R"
     assert pxcmp.error(*opencv, input=above_white[:-9]) == "-: file is cut short"
+
+
+def test_opencv_gives_the_last_frames_their_times(pxcmp, encode):
+    encode("a.mp4", NOISE, "-c:v", "libx264")
+    assert '"last_frame":5,"start":0.1,"end":0.5,' in pxcmp(
+        "changes", "--reader", "opencv", "a.mp4").stdout
+
+
+def test_opencv_does_not_hide_damage(pxcmp, encode, tmp_path):
+    video = bytearray((tmp_path / encode("a.avi", NOISE, "-c:v", "ffv1", "-level", 3)).read_bytes())
+    video[video.index(b"idx1") - 200] ^= 1
+    (tmp_path / "a.avi").write_bytes(video)
+    assert pxcmp.error("--reader", "opencv", "a.avi", "a.avi").startswith("a.avi: damaged")

@@ -1,10 +1,13 @@
-add_library(pxcmp_video_packets STATIC cut_detector.cpp packet_reader.cpp)
-target_link_libraries(pxcmp_video_packets PUBLIC pxcmp_ffmpeg PRIVATE pxcmp_io_rows fmt::fmt)
-target_include_directories(pxcmp_video_packets PRIVATE ${PROJECT_SOURCE_DIR}/src)
-
 pxcmp_add_module(video_reader
-  SOURCES gop_decoding.cpp gop_splitter.cpp nal_units.cpp stream_decoder.cpp video_reader.cpp
-  LIBRARIES pxcmp_video_packets)
+  SOURCES
+    cut_detector.cpp
+    gop_decoding.cpp
+    gop_splitter.cpp
+    nal_units.cpp
+    packet_reader.cpp
+    stream_decoder.cpp
+    video_reader.cpp
+  LIBRARIES pxcmp_ffmpeg pxcmp_io_rows)
 
 # NVDEC needs only these headers to build. Its library is part of the driver.
 pkg_check_modules(ffnvcodec IMPORTED_TARGET ffnvcodec)
@@ -18,4 +21,4 @@ endif()
 
 pxcmp_add_module(capture_reader
   SOURCES capture_reader.cpp
-  LIBRARIES pxcmp_video_packets opencv::videoio)
+  LIBRARIES pxcmp_io_base opencv::videoio)

@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 #include "core/module.hpp"
-#include "io/video/packet_reader.hpp"
+#include "io/source.hpp"
 
 namespace pxcmp::io::video {
 namespace {
@@ -110,6 +110,8 @@ file_descriptor copy_to_memory(input_file& file) {
   return copy;
 }
 
+/// OpenCV hides damage, takes any failure for the end, and gives the last frames the time 0. So
+/// our own reader goes through the file in step with it.
 class captured_file final : public capture_source {
  public:
   explicit captured_file(open_request const& request) : capture_source{request} {
@@ -122,28 +124,38 @@ class captured_file final : public capture_source {
     auto const path = fmt::format("/proc/self/fd/{}", contents_.get());
     request_.file = std::make_shared<input_file>(
         file.name(), file_descriptor{fcntl(contents_.get(), F_DUPFD_CLOEXEC, 0)});
+    request_.options.reader = reader_choice::automatic;
     // This refuses playlists before OpenCV could follow them.
-    packets_.emplace(request_);
+    witness_ = load_module<reader_factory>("video_reader")(request_);
     if (request.options.stream.value_or(0) != 0) file.fail("OpenCV reads only video stream 0");
     open(path, cv::CAP_FFMPEG, "OpenCV cannot open it as a video");
   }
 
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
-    return packets_->expected_frames();
+    return witness_->expected_frames();
   }
 
  private:
   std::optional<double> time() override {
-    if (!packets_->has_timestamps()) return std::nullopt;
-    return capture_.get(cv::CAP_PROP_POS_MSEC) / 1000;
+    auto const header = next_witnessed();
+    return header ? header->time : std::nullopt;
   }
 
   void check_ending() override {
-    while (packets_->next()) continue;
+    if (!next_witnessed()) return;
+    while (next_witnessed()) continue;  // Damage is the better message.
+    request_.file->fail("OpenCV stops before its last frame");
+  }
+
+  std::optional<frame_header> next_witnessed() {
+    auto const next = has_ended_ ? std::nullopt : read_frame(*witness_);
+    has_ended_ = !next;
+    return next ? std::optional{next->header} : std::nullopt;
   }
 
   file_descriptor contents_;
-  std::optional<packet_reader> packets_;
+  std::unique_ptr<source> witness_;
+  bool has_ended_ = false;
 };
 
 std::unique_ptr<source> open_capture(open_request const& request) {
