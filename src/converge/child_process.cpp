@@ -2,12 +2,18 @@
 
 #include <csignal>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <set>
+#include <sstream>
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "core/file_descriptor.hpp"
 #include "pxcmp/error.hpp"
@@ -38,6 +44,47 @@ pid_t spawn(std::vector<std::string>& words) {
   return id;
 }
 
+struct process {
+  pid_t id = 0;
+  pid_t group = 0;
+};
+
+std::multimap<pid_t, process> processes_by_parent() {
+  std::multimap<pid_t, process> all;
+  std::error_code failure;
+  for (std::filesystem::directory_iterator each{"/proc", failure}, end; each != end;
+       each.increment(failure)) {
+    // The line is "id (name) state parent group ...", and the name may hold anything.
+    std::string line;
+    std::getline(std::ifstream{each->path() / "stat"}, line, '\0');
+    auto const name_end = line.rfind(')');
+    if (name_end == std::string::npos) continue;
+    std::istringstream fields{line.substr(0, line.find(' ')) + line.substr(name_end + 1)};
+    process found;
+    pid_t parent = 0;
+    if (char state = 0; fields >> found.id >> state >> parent >> found.group) {
+      all.emplace(parent, found);
+    }
+  }
+  return all;
+}
+
+/// The process groups of a command and its descendants: `timeout` in a script starts a new one.
+std::set<pid_t> groups_under(pid_t command) {
+  auto others = processes_by_parent();
+  std::set<pid_t> groups{command};
+  for (std::vector<pid_t> parents{command}; !parents.empty();) {
+    auto const parent = parents.back();
+    parents.pop_back();
+    while (auto const child = others.extract(parent)) {
+      auto const [id, group] = child.mapped();
+      parents.push_back(id);
+      if (group > 1 && group != getpgrp()) groups.insert(group);
+    }
+  }
+  return groups;
+}
+
 }  // namespace
 
 child_process::child_process(std::vector<std::string> words) : id_{spawn(words)} {
@@ -52,9 +99,11 @@ child_process::child_process(std::vector<std::string> words) : id_{spawn(words)}
 child_process::~child_process() {
   if (!has_exited()) {
     constexpr int grace_ms = 1000;
-    kill(-id_, SIGTERM);
+    auto const groups = groups_under(id_);
+    for (auto const group : groups) kill(-group, SIGTERM);
     pollfd exited{exit_descriptor(), POLLIN, 0};
     while (poll(&exited, 1, grace_ms) < 0 && errno == EINTR) continue;
+    for (auto const group : groups) kill(-group, SIGKILL);
     // By its own number, in case it has left its group.
     kill(id_, SIGKILL);
   }

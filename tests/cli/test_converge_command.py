@@ -193,6 +193,16 @@ def test_every_ending_stops_the_children_and_saves_the_state(pxcmp, playing, tmp
     wait_until(lambda: not any(map(is_running, (tmp_path / "pids").read_text().split())))
 
 
+@pytest.mark.parametrize("leader", ["timeout 600", "setsid"])
+def test_an_ending_stops_children_in_groups_of_their_own(pxcmp, playing, tmp_path, leader):
+    script = f"{leader} sh -c 'echo $$ > p; mv p pid; exec sleep 600' & wait"
+    words = [pxcmp.path, "converge", playing([0])[0], *shell(script)]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.DEVNULL) as loop:
+        wait_until((tmp_path / "pid").exists)
+        loop.terminate()
+    wait_until(lambda: not is_running((tmp_path / "pid").read_text().strip()))
+
+
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_progress_shows_on_a_terminal_and_obeys_no_color(pxcmp, playing, tmp_path, no_color):
     reader, terminal = pty.openpty()
