@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <new>
 
 #include "commands.hpp"
@@ -42,9 +43,21 @@ converge_operands parse_operands(command_line& line, arguments const& words) {
           {separator == words.end() ? separator : separator + 1, words.end()}};
 }
 
+/// The library gets the mask's pixels and not its name.
+void spare_mask(shared_options const& shared, converge_options const& options) {
+  for (auto const& mask : shared.showing().spared) {
+    for (auto const& name : {options.output, options.trace, options.plot}) {
+      if (std::error_code missing; std::filesystem::equivalent(name, mask, missing)) {
+        throw file_error{name, "would replace an input"};
+      }
+    }
+  }
+}
+
 convergence run_form(converge_form const& form, shared_options const& shared,
                      converge_options options) {
   try {
+    spare_mask(shared, options);
     options.settings = shared.settings();
     options.comparing = shared.comparing();
     options.reading = shared.reading();

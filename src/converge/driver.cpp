@@ -1,12 +1,14 @@
 #include "converge/driver.hpp"
 
 #include <cmath>
+#include <filesystem>
 #include <new>
 
 #include <fmt/core.h>
 
 #include "converge/change_log.hpp"
 #include "converge/frame_judge.hpp"
+#include "io/frame_folder.hpp"
 
 namespace pxcmp {
 namespace {
@@ -21,12 +23,21 @@ void check_limits(converge_options const& options) {
   }
 }
 
+bool is_frame_in(std::string const& folder, std::string const& name) {
+  std::error_code missing;
+  auto const path = std::filesystem::canonical(name, missing);
+  return !missing && io::has_frame_extension(path.native()) &&
+         std::filesystem::equivalent(path.parent_path(), folder, missing);
+}
+
 void check_file_names(std::vector<std::string> const& inputs, converge_options const& options) {
   std::vector<std::string> outputs;
   for (auto const& name : {options.output, options.trace, options.plot}) {
     if (name.empty()) continue;
     for (auto const& input : inputs) {
-      if (write::is_same_file(name, input)) throw file_error{name, "would replace an input"};
+      if (write::is_same_file(name, input) || is_frame_in(input, name)) {
+        throw file_error{name, "would replace an input"};
+      }
     }
     for (auto const& other : outputs) {
       if (write::is_same_file(name, other)) throw file_error{name, "is named for two outputs"};

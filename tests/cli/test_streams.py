@@ -157,3 +157,20 @@ def test_a_stream_command_takes_one_source(pxcmp, command):
     assert "SOURCE is needed" in pxcmp.error(command)
     assert "extra operand 'b'" in pxcmp.error(command, "a", "b")
     assert pxcmp.error(command, "a") == "a: No such file or directory"
+
+
+def test_a_folder_has_the_frames_that_only_ffmpeg_reads(pxcmp, tmp_path):
+    (tmp_path / "frames").mkdir()
+    for number, (level, kind) in enumerate([(10, "png"), (20, "DPX"), (10, "sgi"), (10, "png")]):
+        ffmpeg(tmp_path, "-i", "-", "-pix_fmt", "gray", f"frames/{number}.{kind}", input=png(level))
+    assert ranges_of(pxcmp("changes", "frames")) == [(1, 2)]
+
+
+@pytest.mark.parametrize("option", ["-o", "--trace", "--plot"])
+@pytest.mark.parametrize("name", ["frames/0.png", "mask.png"])
+def test_no_output_replaces_a_frame_or_the_mask(pxcmp, tmp_path, option, name):
+    (tmp_path / "frames").mkdir()
+    for each in ("frames/0.png", "mask.png"):
+        (tmp_path / each).write_bytes(png(0))
+    assert pxcmp.error("converge", "frames", "--mask", "mask.png", option, name) == (
+        f"{name}: would replace an input")
