@@ -117,9 +117,10 @@ class walker {
   void visit(std::string const& path, bool is_plain_file, bool included) {
     struct stat status {};
     if (!is_plain_file && stat(joined(root_, path).c_str(), &status) != 0) {
-      bool const leads_nowhere = errno == ENOENT || errno == ELOOP || errno == ENOTDIR;
-      if (!leads_nowhere) found_.add({path, side_, kind::unreadable, errno});
-      if (leads_nowhere && included) found_.add({path, side_, kind::other, errno});
+      // A dead link may stand for a folder of images, on a disk that is not mounted.
+      int const failure = errno;
+      if (failure != ELOOP) found_.add({path, side_, kind::unreadable, failure});
+      if (failure == ELOOP && included) found_.add({path, side_, kind::other, failure});
     } else if (S_ISDIR(status.st_mode)) {
       enter(path, {status.st_dev, status.st_ino}, included);
     } else if (included) {

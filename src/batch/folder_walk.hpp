@@ -14,9 +14,9 @@ namespace pxcmp::batch {
 struct folder_entry {
   enum class kind : std::uint8_t {
     file,
-    /// A pipe, a device, a link to nothing or a link round a loop. It must not be opened.
+    /// A pipe, a device or a link round a loop. It must not be opened.
     other,
-    /// A folder that cannot be listed, or a name that cannot be looked at.
+    /// A folder that cannot be listed, a link to nothing, or a name that cannot be looked at.
     unreadable,
   };
 

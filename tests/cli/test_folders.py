@@ -92,7 +92,7 @@ def test_files_that_ffmpeg_would_take_for_media_are_skipped_but_video_is_not(pxc
     assert (found, summary["skipped"]) == ({"a.png": "same", "clip": "different"}, 4)
 
 
-def test_pipes_are_never_opened_and_a_dead_link_to_an_image_is_an_error(pxcmp, put):
+def test_pipes_are_never_opened_and_a_dead_link_is_an_error(pxcmp, put):
     put(0, "old/a.png", "new/a.png")
     for side in ("old", "new"):
         os.mkfifo(pxcmp.folder / side / "pipe")
@@ -100,8 +100,10 @@ def test_pipes_are_never_opened_and_a_dead_link_to_an_image_is_an_error(pxcmp, p
         (pxcmp.folder / side / "dead").symlink_to("nowhere")
     (pxcmp.folder / "new/dead.png").symlink_to("nowhere")
     found, summary = outcome(pxcmp)
-    assert found == {"a.png": "same", "dead.png": "error", "pipe.png": "error"}
-    assert summary["skipped"] == 2
+    assert found == {"a.png": "same", "dead": "error", "dead.png": "error", "pipe.png": "error"}
+    assert summary["skipped"] == 1
+    assert outcome(pxcmp, "--include", "a.png", "--exclude", "*d.png")[0] == {
+        "a.png": "same", "dead": "error"}
 
 
 def test_links_are_followed_and_loops_end(pxcmp, put):
