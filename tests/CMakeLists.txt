@@ -5,6 +5,8 @@ find_program(PXCMP_PYTHON python3 HINTS /usr/bin REQUIRED)
 # The exit status with which a test says that it needs a GPU and found none.
 set(skip_status 77)
 
+set(sanitizer_options "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp'")
+
 add_subdirectory(support)
 
 # pxcmp_add_test(NAME SOURCES file... [LIBRARIES library...] [DEVICES cpu cuda])
@@ -28,7 +30,7 @@ function(pxcmp_run_on_devices name devices)
     set_tests_properties(${name}.${device} PROPERTIES
       SKIP_RETURN_CODE ${skip_status}
       TIMEOUT 900
-      ENVIRONMENT "PXCMP_DEVICE=${device};PXCMP=${PROJECT_BINARY_DIR}/pxcmp")
+      ENVIRONMENT "PXCMP_DEVICE=${device};PXCMP=${PROJECT_BINARY_DIR}/pxcmp;${sanitizer_options}")
   endforeach()
 endfunction()
 

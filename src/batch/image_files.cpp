@@ -1,7 +1,6 @@
 #include "batch/image_files.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "io/open_source.hpp"
 
@@ -12,7 +11,6 @@ namespace {
 /// Then images that may have no reader here: were they skipped, a change in one would pass.
 constexpr std::string_view further_extensions =
     " 3gp avi flv ivf m2ts m4v mkv mov mp4 mpeg mpg mxf nut ogv webm wmv y4m"
-    " dds dpx ico pcx psd sgi xbm xpm"
     " emf eps svg svgz wmf"                     // Drawings
     " arw cr2 cr3 crw dng nef orf pef raf rw2"  // Cameras' raw files
     " astc basis ktx ktx2 pvr"                  // Textures
@@ -48,13 +46,7 @@ bool starts_as_video(io::input_file& file, read_options const& reading) {
 }  // namespace
 
 bool is_named_as_image(std::string_view name) {
-  if (io::has_image_extension(name)) return true;
-  auto const dot = name.find_last_of(". ");
-  if (dot == std::string_view::npos || name[dot] != '.') return false;
-  std::string word{' '};
-  for (unsigned char const code : name.substr(dot + 1))
-    word += static_cast<char>(std::tolower(code));
-  return further_extensions.find(word + ' ') != std::string_view::npos;
+  return io::has_image_extension(name) || io::has_extension(name, further_extensions);
 }
 
 bool may_be_image(std::string const& file, read_options const& reading) {

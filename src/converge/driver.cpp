@@ -8,7 +8,7 @@
 
 #include "converge/change_log.hpp"
 #include "converge/frame_judge.hpp"
-#include "io/frame_folder.hpp"
+#include "io/open_source.hpp"
 
 namespace pxcmp {
 namespace {
@@ -26,7 +26,7 @@ void check_limits(converge_options const& options) {
 bool is_frame_in(std::string const& folder, std::string const& name) {
   std::error_code missing;
   auto const path = std::filesystem::canonical(name, missing);
-  return !missing && io::has_frame_extension(path.native()) &&
+  return !missing && io::has_image_extension(path.native()) &&
          std::filesystem::equivalent(path.parent_path(), folder, missing);
 }
 

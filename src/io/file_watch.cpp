@@ -8,6 +8,7 @@
 #include <sys/inotify.h>
 
 #include "io/frame_folder.hpp"
+#include "io/open_source.hpp"
 
 namespace pxcmp::io {
 namespace {
@@ -27,7 +28,7 @@ bool same_contents(struct stat const& a, struct stat const& b) {
 
 /// Writers give unfinished files hidden names, or endings such as ".part".
 bool is_frame_name(std::string_view name) {
-  return !name.starts_with('.') && has_frame_extension(name);
+  return !name.starts_with('.') && has_image_extension(name);
 }
 
 }  // namespace

@@ -28,8 +28,8 @@ std::string_view take_number(std::string_view& text) {
 bool is_frame(fs::path const& path) {
   std::error_code unreadable;
   auto const status = fs::status(path, unreadable);
-  if (!fs::is_regular_file(status)) return unreadable && has_frame_extension(path.native());
-  if (has_frame_extension(path.native())) return true;
+  if (!fs::is_regular_file(status)) return unreadable && has_image_extension(path.native());
+  if (has_image_extension(path.native())) return true;
   input_file file{path};
   return is_still_image(file);
 }
@@ -91,14 +91,6 @@ bool naturally_before(std::string_view const a, std::string_view const b) {
     }
   }
   return rest_a != rest_b ? rest_a < rest_b : a < b;
-}
-
-bool has_frame_extension(std::string_view name) {
-  constexpr std::string_view ffmpeg_stills = " .dds .dpx .ico .pcx .psd .sgi .xbm .xpm ";
-  std::string word{' '};
-  std::string const extension = fs::path{name}.extension();
-  for (unsigned char const letter : extension) word += static_cast<char>(std::tolower(letter));
-  return has_image_extension(name) || ffmpeg_stills.find(word + ' ') != std::string_view::npos;
 }
 
 std::vector<std::string> list_naturally(std::string const& folder) {

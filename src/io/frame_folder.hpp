@@ -12,9 +12,6 @@ namespace pxcmp::io {
 /// The order in which people number frames: f9 comes before f10.
 [[nodiscard]] bool naturally_before(std::string_view a, std::string_view b);
 
-/// Whether the name ends, in any case, as a still image's does, be it one that only FFmpeg reads.
-[[nodiscard]] bool has_frame_extension(std::string_view name);
-
 /// The names in a folder that are not hidden, in natural order.
 /// @throws file_error
 [[nodiscard]] std::vector<std::string> list_naturally(std::string const& folder);

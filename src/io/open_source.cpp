@@ -108,13 +108,8 @@ constexpr std::array still_formats = std::to_array<still_format>({
     {"TGA", "built in", " tga ", nullptr, open_tga},
 });
 
-bool has_extension(std::string_view name, still_format const& format) {
-  auto const dot = name.rfind('.');
-  if (dot == std::string_view::npos || name.find(' ', dot) != std::string_view::npos) return false;
-  std::string word{' '};
-  for (unsigned char const c : name.substr(dot + 1)) word += static_cast<char>(std::tolower(c));
-  return format.extensions.find(word + ' ') != std::string_view::npos;
-}
+/// Stills that have no reader of their own, and go to FFmpeg.
+constexpr std::string_view ffmpeg_extensions = " dds dpx ico pcx psd sgi xbm xpm ";
 
 reader_factory* video_reader() { return load_module<reader_factory>("video_reader"); }
 
@@ -126,7 +121,7 @@ still_format const* find_still_format(input_file& file) {
   auto const* const found =
       std::find_if(still_formats.begin(), still_formats.end(), [&](auto const& format) {
         return format.matches != nullptr ? format.matches(start)
-                                         : has_extension(file.name(), format);
+                                         : has_extension(file.name(), format.extensions);
       });
   return found != still_formats.end() && !start.empty() ? found : nullptr;
 }
@@ -154,9 +149,18 @@ std::unique_ptr<source> open_source(open_request const& request) {
   return upright(choose_reader(request)(request));
 }
 
+bool has_extension(std::string_view name, std::string_view extensions) {
+  auto const dot = name.rfind('.');
+  if (dot == std::string_view::npos || name.find(' ', dot) != std::string_view::npos) return false;
+  std::string word{' '};
+  for (unsigned char const c : name.substr(dot + 1)) word += static_cast<char>(std::tolower(c));
+  return extensions.find(word + ' ') != std::string_view::npos;
+}
+
 bool has_image_extension(std::string_view name) {
-  return std::any_of(still_formats.begin(), still_formats.end(),
-                     [name](auto const& format) { return has_extension(name, format); });
+  return has_extension(name, ffmpeg_extensions) ||
+         std::any_of(still_formats.begin(), still_formats.end(),
+                     [name](auto const& format) { return has_extension(name, format.extensions); });
 }
 
 bool is_still_image(input_file& file) { return find_still_format(file) != nullptr; }

@@ -15,6 +15,9 @@ namespace pxcmp::io {
 /// file is damaged or refused.
 [[nodiscard]] std::unique_ptr<source> open_source(open_request const& request);
 
+/// Whether the name ends, in any case, in one of `extensions`, which are written as " png apng ".
+[[nodiscard]] bool has_extension(std::string_view name, std::string_view extensions);
+
 /// Whether the name ends, in any case, as a still image's usually does. It reads nothing.
 [[nodiscard]] bool has_image_extension(std::string_view name);
 

@@ -36,8 +36,8 @@ def files(tmp_path_factory):
 @pytest.fixture
 def limited(pxcmp):
     """Runs the program with the given resources limited."""
-    if b"__asan_init" in pxcmp.path.read_bytes():
-        pytest.skip("AddressSanitizer needs terabytes of address space")
+    if any(mark in pxcmp.path.read_bytes() for mark in (b"__asan_init", b"__tsan_init")):
+        pytest.skip("a sanitizer needs terabytes of address space")
 
     def run(limits, *words):
         def apply():
