@@ -1,7 +1,6 @@
 #include "io/frame_folder.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <utility>
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <random>
 #include <thread>
+#include <vector>
 
 #include <doctest/doctest.h>
 
@@ -93,6 +94,26 @@ TEST_CASE("a comparison waits for the work queued on the caller's stream") {
   auto const result = compare(view_a, view_b, {}, {stream.get()});
   CHECK(result.changed == 5);
   CHECK(result.device == "cuda:0");
+}
+
+TEST_CASE("too little GPU memory is an error, after which the comparator still works") {
+  comparator subject{{device_choice::parse("cuda")}};
+  test_image const a{{4096, 4096}, grey8};
+  auto b = a;
+  b.nudge({5, 4000}, 0);
+
+  std::vector<gpu::device_buffer<std::byte>> hoard;
+  for (std::size_t bytes = std::size_t{1} << 36; bytes >= 1 << 20;) {
+    try {
+      hoard.emplace_back(bytes);
+    } catch (device_error const&) {
+      bytes /= 2;
+    }
+  }
+  CHECK_THROWS_WITH(static_cast<void>(subject.compare(a.view(), b.view())),
+                    "GPU: cudaMalloc failed: out of memory");
+  hoard.clear();
+  CHECK(subject.compare(a.view(), b.view()).box == rect{5, 4000, 1, 1});
 }
 
 TEST_CASE("pixels that are not where a view or the settings say are refused") {
