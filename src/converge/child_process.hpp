@@ -28,8 +28,10 @@ class child_process {
   [[nodiscard]] int exit_descriptor() const { return exit_.descriptor(); }
   [[nodiscard]] bool has_exited() const { return exit_.requested(); }
 
-  /// Once it has exited: how it failed, such as "exited with status 3"; nothing if it did not.
-  [[nodiscard]] std::optional<std::string> const& failure() const { return failure_; }
+  /// How it failed, such as "exited with status 3"; nothing if it did not, or is still running.
+  [[nodiscard]] std::optional<std::string> failure() const {
+    return has_exited() ? failure_ : std::nullopt;
+  }
 
  private:
   void wait_for_exit();
