@@ -6,6 +6,8 @@ find_program(PXCMP_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(skip_status 77)
 
 set(sanitizer_options "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp'")
+# GCC 12's leak checker misreads the thread-local storage of libraries loaded later, and crashes.
+list(APPEND sanitizer_options ASAN_OPTIONS=intercept_tls_get_addr=0)
 
 add_subdirectory(support)
 
