@@ -53,7 +53,8 @@ def limited(pxcmp):
 def test_a_memory_cap_gives_the_answer_or_trouble_that_blames_no_file(limited, files, ending):
     for cap in 12, 16, 24, 48, 512:
         run = limited({resource.RLIMIT_AS: cap * MEBIBYTE}, *files[ending])
-        assert (run.returncode, run.stderr.count("\n")) in [(0, 0), (2, 1)], run.stderr
+        # With 127, the dynamic loader ended the process itself, which no program can prevent.
+        assert (run.returncode, run.stderr.count("\n")) in [(0, 0), (2, 1), (127, 1)], run.stderr
         assert "damaged" not in run.stderr
     assert run.returncode == 0
 

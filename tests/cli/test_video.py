@@ -62,9 +62,11 @@ def test_alpha_in_webm_counts(pxcmp, tmp_path):
 
 @pytest.mark.parametrize("tags, full, red, blue, note", [
     ((), False, 0.299, 0.114, "untagged, so BT.601, limited range"),
-    (("-colorspace", "bt709"), False, 0.2126, 0.0722, "BT.709, limited range"),
-    (("-colorspace", "bt2020nc", "-color_range", "pc"), True, 0.2627, 0.0593,
-     "BT.2020, full range"),
+    (("-colorspace", "bt709", "-vf", "setparams=colorspace=bt709"),
+     False, 0.2126, 0.0722, "BT.709, limited range"),
+    (("-colorspace", "bt2020nc", "-color_range", "pc",
+      "-vf", "setparams=colorspace=bt2020nc:range=pc"),
+     True, 0.2627, 0.0593, "BT.2020, full range"),
 ])
 def test_yuv_meets_a_folder_of_frames_by_its_own_tags(pxcmp, encode, tmp_path, tags, full, red,
                                                       blue, note):
@@ -121,7 +123,7 @@ def test_the_sizes_of_an_icon_are_its_frames(pxcmp, tmp_path):
     ("a.ts", ("-qp", 0)),
     ("a.flv", ("-c:v", "libx264", "-qp", 0)),
     ("a.wmv", ("-q:v", 1)),
-    ("a.mxf", ("-q:v", 1, "-vf", "setpts=N/25/TB", "-r", 25)),
+    ("a.mxf", ("-q:v", 1, "-vf", "settb=1/25,setpts=N", "-r", 25, "-frames:v", 6)),
     ("a.ogv", ("-q:v", 10)),
     ("a.ivf", ("-lossless", 1)),
 ])

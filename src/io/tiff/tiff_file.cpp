@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdio>
 #include <new>
 #include <string_view>
@@ -171,7 +172,9 @@ void tiff_file::check(bool succeeded) {
   if (exception_) std::rethrow_exception(exception_);
   // libtiff skips a tag that it cannot read.
   if (ran_past_end_) file_.fail_cut_short();
-  if (!succeeded && mentions(complaint_, {"No space for", "of memory", "enough memory"})) {
+  // It also says "out of memory" of a size that it finds senseless.
+  if (!succeeded && errno == ENOMEM &&
+      mentions(complaint_, {"No space for", "of memory", "enough memory"})) {
     throw std::bad_alloc{};
   }
   if (!succeeded)
