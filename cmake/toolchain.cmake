@@ -30,6 +30,8 @@ if(PXCMP_CUDA)
     endif()
     enable_language(CUDA)
     find_package(CUDAToolkit 12.8 REQUIRED)
+    # For scripts/lint. The nvcc on the PATH may be a link or a wrapper outside the toolkit.
+    set(PXCMP_CUDA_ROOT ${CUDAToolkit_LIBRARY_ROOT} CACHE INTERNAL "")
     if(CMAKE_VERSION VERSION_LESS 3.25.2)
       # Debian 12's CMake does not know nvcc's flag for C++20.
       set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
