@@ -1,8 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(pxcmp_program ${sources})
+target_include_directories(pxcmp_program PRIVATE .)
 # Each shared library adds to the start-up time, so spdlog is compiled in.
 target_link_libraries(pxcmp_program PRIVATE
   pxcmp_layers CLI11::CLI11 spdlog::spdlog_header_only nlohmann_json::nlohmann_json fmt::fmt)

@@ -1,12 +1,12 @@
 #include "commands.hpp"
-#include "console.hpp"
-#include "converge_signals.hpp"
-#include "converge_values.hpp"
-#include "frame_progress.hpp"
-#include "json_line.hpp"
-#include "one_heap.hpp"
+#include "converge/converge_signals.hpp"
+#include "converge/one_heap.hpp"
+#include "options/converge_values.hpp"
+#include "options/shared_options.hpp"
+#include "print/console.hpp"
+#include "print/frame_progress.hpp"
+#include "print/json_line.hpp"
 #include "pxcmp/streams.hpp"
-#include "shared_options.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -2,8 +2,8 @@
 // leaves it as an exception.
 #pragma once
 
-#include "command_line.hpp"
 #include "exit_status.hpp"
+#include "options/command_line.hpp"
 
 namespace pxcmp::app {
 

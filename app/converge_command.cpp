@@ -3,15 +3,15 @@
 #include <new>
 
 #include "commands.hpp"
-#include "console.hpp"
-#include "converge_loops.hpp"
-#include "converge_result.hpp"
-#include "converge_signals.hpp"
-#include "converge_streams.hpp"
-#include "converge_values.hpp"
-#include "option_values.hpp"
-#include "progress_line.hpp"
-#include "shared_options.hpp"
+#include "converge/converge_loops.hpp"
+#include "converge/converge_signals.hpp"
+#include "converge/converge_streams.hpp"
+#include "options/converge_values.hpp"
+#include "options/option_values.hpp"
+#include "options/shared_options.hpp"
+#include "print/console.hpp"
+#include "print/converge_result.hpp"
+#include "print/progress_line.hpp"
 
 namespace pxcmp::app {
 namespace {

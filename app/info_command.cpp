@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "console.hpp"
-#include "json_line.hpp"
+#include "print/console.hpp"
+#include "print/json_line.hpp"
 #include "pxcmp/device.hpp"
 #include "pxcmp/error.hpp"
 

@@ -8,7 +8,7 @@
 #include <malloc.h>
 
 #include "commands.hpp"
-#include "console.hpp"
+#include "print/console.hpp"
 
 namespace pxcmp::app {
 namespace {

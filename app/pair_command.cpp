@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "batch_flags.hpp"
-#include "batch_printer.hpp"
 #include "commands.hpp"
-#include "console.hpp"
-#include "frame_progress.hpp"
-#include "git_operands.hpp"
-#include "pair_json.hpp"
-#include "pair_text.hpp"
-#include "shared_options.hpp"
+#include "options/batch_flags.hpp"
+#include "options/git_operands.hpp"
+#include "options/shared_options.hpp"
+#include "print/batch_printer.hpp"
+#include "print/console.hpp"
+#include "print/frame_progress.hpp"
+#include "print/pair_json.hpp"
+#include "print/pair_text.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
-#include "batch_summary.hpp"
 #include "commands.hpp"
-#include "console.hpp"
-#include "converge_result.hpp"
-#include "json_line.hpp"
-#include "option_values.hpp"
-#include "pair_text.hpp"
+#include "options/option_values.hpp"
+#include "print/batch_summary.hpp"
+#include "print/console.hpp"
+#include "print/converge_result.hpp"
+#include "print/json_line.hpp"
+#include "print/pair_text.hpp"
 #include "pxcmp/report.hpp"
 
 namespace pxcmp::app {

@@ -1,6 +1,6 @@
-#include "batch_flags.hpp"
+#include "options/batch_flags.hpp"
 
-#include "option_values.hpp"
+#include "options/option_values.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "progress_line.hpp"
+#include "print/progress_line.hpp"
 #include "pxcmp/compare.hpp"
 
 namespace pxcmp::app {

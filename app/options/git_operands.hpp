@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "command_line.hpp"
+#include "options/command_line.hpp"
 
 namespace pxcmp::app {
 

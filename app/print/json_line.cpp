@@ -1,4 +1,4 @@
-#include "json_line.hpp"
+#include "print/json_line.hpp"
 
 #include <cmath>
 

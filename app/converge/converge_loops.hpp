@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "converge_form.hpp"
+#include "converge/converge_form.hpp"
+#include "options/shared_options.hpp"
 #include "pxcmp/converge.hpp"
-#include "shared_options.hpp"
 
 namespace pxcmp::app {
 

@@ -1,4 +1,4 @@
-#include "pair_text.hpp"
+#include "print/pair_text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "console.hpp"
+#include "print/console.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -1,10 +1,10 @@
-#include "converge_result.hpp"
+#include "print/converge_result.hpp"
 
 #include <fmt/core.h>
 
-#include "console.hpp"
-#include "json_line.hpp"
-#include "pair_text.hpp"
+#include "print/console.hpp"
+#include "print/json_line.hpp"
+#include "print/pair_text.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "converge_form.hpp"
+#include "converge/converge_form.hpp"
 
 namespace pxcmp::app {
 

@@ -1,4 +1,4 @@
-#include "batch_printer.hpp"
+#include "print/batch_printer.hpp"
 
 #include <atomic>
 #include <csignal>
@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "batch_summary.hpp"
-#include "console.hpp"
-#include "pair_json.hpp"
-#include "pair_text.hpp"
+#include "print/batch_summary.hpp"
+#include "print/console.hpp"
+#include "print/pair_json.hpp"
+#include "print/pair_text.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -1,6 +1,6 @@
-#include "pair_json.hpp"
+#include "print/pair_json.hpp"
 
-#include "json_line.hpp"
+#include "print/json_line.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "converge_signals.hpp"
+#include "converge/converge_signals.hpp"
 
 #include <atomic>
 #include <csignal>

@@ -3,11 +3,11 @@
 #include <chrono>
 #include <cstdint>
 
-#include "batch_flags.hpp"
 #include "exit_status.hpp"
-#include "progress_line.hpp"
+#include "options/batch_flags.hpp"
+#include "options/shared_options.hpp"
+#include "print/progress_line.hpp"
 #include "pxcmp/batch.hpp"
-#include "shared_options.hpp"
 
 namespace pxcmp::app {
 

@@ -1,4 +1,4 @@
-#include "console.hpp"
+#include "print/console.hpp"
 
 #include <cerrno>
 #include <system_error>

@@ -1,4 +1,4 @@
-#include "command_line.hpp"
+#include "options/command_line.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,7 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "console.hpp"
+#include "print/console.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::app {

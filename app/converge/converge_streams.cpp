@@ -1,6 +1,6 @@
-#include "converge_streams.hpp"
+#include "converge/converge_streams.hpp"
 
-#include "one_heap.hpp"
+#include "converge/one_heap.hpp"
 #include "pxcmp/streams.hpp"
 
 namespace pxcmp::app {

@@ -1,4 +1,4 @@
-#include "converge_loops.hpp"
+#include "converge/converge_loops.hpp"
 
 #include <cstdio>
 

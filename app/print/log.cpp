@@ -1,5 +1,5 @@
 #define FMT_HEADER_ONLY  // As in fmt_code.cpp.
-#include "log.hpp"
+#include "print/log.hpp"
 
 #include <chrono>
 #include <memory>
@@ -7,7 +7,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "console.hpp"
+#include "print/console.hpp"
 
 namespace pxcmp::app {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "command_line.hpp"
+#include "options/command_line.hpp"
 #include "pxcmp/compare.hpp"
 #include "pxcmp/picture.hpp"
 

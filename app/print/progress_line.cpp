@@ -1,4 +1,4 @@
-#include "progress_line.hpp"
+#include "print/progress_line.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "console.hpp"
+#include "print/console.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "command_line.hpp"
+#include "options/command_line.hpp"
 #include "pxcmp/convergence.hpp"
 
 namespace pxcmp::app {

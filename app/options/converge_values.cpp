@@ -1,8 +1,8 @@
-#include "converge_values.hpp"
+#include "options/converge_values.hpp"
 
 #include <fmt/core.h>
 
-#include "option_values.hpp"
+#include "options/option_values.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::app {

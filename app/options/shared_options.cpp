@@ -1,9 +1,9 @@
-#include "shared_options.hpp"
+#include "options/shared_options.hpp"
 
 #include <cstdlib>
 
-#include "log.hpp"
-#include "option_values.hpp"
+#include "options/option_values.hpp"
+#include "print/log.hpp"
 #include "pxcmp/pixel_mask.hpp"
 
 namespace pxcmp::app {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "command_line.hpp"
+#include "options/command_line.hpp"
+#include "options/shared_options.hpp"
 #include "pxcmp/batch.hpp"
-#include "shared_options.hpp"
 
 namespace pxcmp::app {
 

@@ -1,11 +1,11 @@
-#include "batch_summary.hpp"
+#include "print/batch_summary.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "json_line.hpp"
-#include "pair_text.hpp"
+#include "print/json_line.hpp"
+#include "print/pair_text.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "git_operands.hpp"
+#include "options/git_operands.hpp"
 
 #include <cstdlib>
 
