@@ -2,9 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
+#include <string>
 #include <string_view>
+#include <utility>
 
+#include "pxcmp/error.hpp"
 #include "pxcmp/geometry.hpp"
 #include "pxcmp/options.hpp"
 
@@ -22,5 +26,19 @@ namespace pxcmp::app {
 
 /// "WxH+X+Y".
 [[nodiscard]] rect parse_area(std::string_view text);
+
+/// The value that is named `text`. `noun` is what one is called, as in "'x' is not a style".
+template <class Value>
+[[nodiscard]] Value parse_choice(
+    std::string const& text, std::string const& noun,
+    std::initializer_list<std::pair<std::string_view, Value>> choices) {
+  std::string names;
+  for (auto const& choice : choices) {
+    if (choice.first == text) return choice.second;
+    if (!names.empty()) names += &choice + 1 == choices.end() ? " or " : ", ";
+    names += choice.first;
+  }
+  throw usage_error{"'" + text + "' is not a " + noun + "; use " + names};
+}
 
 }  // namespace pxcmp::app

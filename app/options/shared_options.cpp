@@ -13,17 +13,14 @@ constexpr int max_threads = 1024;
 constexpr int max_stream = 9999;
 
 reader_choice parse_reader(std::string const& text) {
-  if (text == "auto") return reader_choice::automatic;
-  if (text == "opencv") return reader_choice::opencv;
-  throw usage_error{"'" + text + "' is not a reader; use auto or opencv"};
+  using enum reader_choice;
+  return parse_choice<reader_choice>(text, "reader", {{"auto", automatic}, {"opencv", opencv}});
 }
 
 picture_style parse_style(std::string const& text) {
-  if (text == "marked") return picture_style::marked;
-  if (text == "mask") return picture_style::mask;
-  if (text == "heat") return picture_style::heat;
-  if (text == "side") return picture_style::side;
-  throw usage_error{"'" + text + "' is not a style; use marked, mask, heat or side"};
+  using enum picture_style;
+  return parse_choice<picture_style>(
+      text, "style", {{"marked", marked}, {"mask", mask}, {"heat", heat}, {"side", side}});
 }
 
 device_choice device_from_environment() {
