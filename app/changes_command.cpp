@@ -1,6 +1,6 @@
 #include "commands.hpp"
 #include "converge/converge_signals.hpp"
-#include "converge/one_heap.hpp"
+#include "heap.hpp"
 #include "options/converge_values.hpp"
 #include "options/shared_options.hpp"
 #include "print/console.hpp"

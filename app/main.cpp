@@ -1,13 +1,18 @@
 #include <algorithm>
 #include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <new>
+#include <span>
 #include <string_view>
 
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include "commands.hpp"
+#include "converge/converge_signals.hpp"
+#include "heap.hpp"
 #include "print/console.hpp"
 
 namespace pxcmp::app {
@@ -38,14 +43,6 @@ bool is_first_operand(arguments const& words, std::size_t position) {
   return position == 0 || find_first_operand(words) == position;
 }
 
-/// Keeps strip buffers on a heap that grows in large steps and seldom shrinks. System calls for
-/// each buffer cost a tenth of the time of a small pair.
-void tune_allocator() {
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TOP_PAD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-}
-
 exit_status run(arguments words) {
   for (auto const& each : commands) {
     auto const name = std::find(words.begin(), words.end(), each.name);
@@ -57,20 +54,35 @@ exit_status run(arguments words) {
   return run_pair(words, describe_commands());
 }
 
+exit_status run_and_report(std::span<char* const> words) {
+  try {
+    return run({words.begin(), words.end()});
+  } catch (command_line::help_shown const&) {
+    return exit_status::success;
+  } catch (std::bad_alloc const&) {
+    std::fputs("pxcmp: out of memory\n", stderr);  // This needs none.
+  } catch (std::exception const& failure) {
+    obey_caught_signal();  // It was the cause.
+    print_error(failure.what());
+  }
+  return exit_status::trouble;
+}
+
 }  // namespace
 }  // namespace pxcmp::app
 
 int main(int count, char** words) {
-  using namespace pxcmp::app;
-  tune_allocator();
-  try {
-    return static_cast<int>(run({words + std::min(count, 1), words + count}));
-  } catch (command_line::help_shown const&) {
-    return static_cast<int>(exit_status::success);
-  } catch (std::bad_alloc const&) {
-    print_error("out of memory");
-  } catch (std::exception const& failure) {
-    print_error(failure.what());
-  }
-  return static_cast<int>(exit_status::trouble);
+  pxcmp::app::tune_heap();
+  // Each line goes out whole and at once.
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+  // A limit on the size of files is then a failed write. Unlike SIG_IGN, children do not inherit
+  // it.
+  std::signal(SIGXFSZ, [](int) {});
+  auto const status = pxcmp::app::run_and_report({words + std::min(count, 1), words + count});
+#ifndef PXCMP_SANITIZED
+  // All output is written. The destructors of OpenCV's libraries alone would take milliseconds.
+  std::_Exit(static_cast<int>(status));
+#else
+  return static_cast<int>(status);  // The leak checker runs at exit.
+#endif
 }

@@ -1,6 +1,6 @@
 #include "converge/converge_streams.hpp"
 
-#include "converge/one_heap.hpp"
+#include "heap.hpp"
 #include "pxcmp/streams.hpp"
 
 namespace pxcmp::app {

@@ -1,36 +1,24 @@
 #include "print/console.hpp"
 
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::app {
-namespace {
-
-bool write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    auto const count = write(descriptor, text.data(), text.size());
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) text.remove_prefix(count);
-  }
-  return true;
-}
-
-}  // namespace
 
 void print_line(std::string line) {
   line += '\n';
-  if (!write_all(STDOUT_FILENO, line)) {
+  if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size()) {
     throw file_error{"standard output", std::generic_category().message(errno)};
   }
 }
 
 void print_error(std::string_view message) {
-  write_all(STDERR_FILENO, "pxcmp: " + printable(message) + '\n');
+  std::fputs(("pxcmp: " + printable(message) + '\n').c_str(), stderr);
 }
 
 std::string printable(std::string_view text) {

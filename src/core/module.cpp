@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 #include <link.h>
 
+#include "core/byte_buffer.hpp"
 #include "pxcmp/error.hpp"
 
 /// Defined by the CMake package, in the projects that link it.
@@ -44,6 +45,13 @@ fs::path find_module(std::string_view name) {
                           (here.parent_path() / PXCMP_MODULE_SUBDIR).string())};
 }
 
+/// The loader ends the process if the heap runs out while it binds symbols, but only reports a
+/// library that does not fit. So the heap is made to grow first.
+void make_room_for_loader() {
+  constexpr std::size_t loader_bytes = 1 << 20;
+  byte_buffer const freed_at_once{loader_bytes};
+}
+
 }  // namespace
 
 void* load_module_entry(std::string_view name) {
@@ -52,6 +60,7 @@ void* load_module_entry(std::string_view name) {
   std::scoped_lock const lock{mutex};
   if (auto const known = entries.find(name); known != entries.end()) return known->second;
 
+  make_room_for_loader();
   // Never closed: exceptions and objects that a module made may outlive any owner.
   void* const module = dlopen(find_module(name).c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* const symbol = module != nullptr ? dlsym(module, "pxcmp_module_entry") : nullptr;

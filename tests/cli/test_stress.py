@@ -1,7 +1,10 @@
 """A machine in trouble gives the right answer or one line of trouble, never a crash or a hang."""
 
+import bisect
 import contextlib
+import copy
 import fcntl
+import json
 import os
 import resource
 import signal
@@ -39,22 +42,35 @@ def limited(pxcmp):
     if any(mark in pxcmp.path.read_bytes() for mark in (b"__asan_init", b"__tsan_init")):
         pytest.skip("a sanitizer needs terabytes of address space")
 
-    def run(limits, *words):
-        def apply():
-            for which, value in limits.items():
-                resource.setrlimit(which, (value, value))
+    # Setting the limits from Python would mean copying its whole process for every run.
+    prlimit = copy.copy(pxcmp)
+    prlimit.path = "prlimit"
 
-        return pxcmp("-j", 8, *words, preexec_fn=apply)
+    def run(limits, *words):
+        options = (f"--{name}={value}" for name, value in limits.items())
+        return prlimit(*options, pxcmp.path, "-j", 8, *words)
 
     return run
 
 
+@pytest.fixture
+def caps(limited):
+    """Caps on the address space in small steps, from the least under which the program starts."""
+    def starts(cap):
+        return limited({"as": cap}, "--version").returncode == 0
+
+    steps = range(4 * MEBIBYTE, 64 * MEBIBYTE, MEBIBYTE // 8)
+    # Where the stack is put varies by a few pages from run to run.
+    least = steps[bisect.bisect(steps, False, key=starts)] + MEBIBYTE // 64
+    return range(least, least + 24 * MEBIBYTE, steps.step)
+
+
 @pytest.mark.parametrize("ending", FORMATS)
-def test_a_memory_cap_gives_the_answer_or_trouble_that_blames_no_file(limited, files, ending):
-    for cap in 12, 16, 24, 48, 512:
-        run = limited({resource.RLIMIT_AS: cap * MEBIBYTE}, *files[ending])
-        # With 127, the dynamic loader ended the process itself, which no program can prevent.
-        assert (run.returncode, run.stderr.count("\n")) in [(0, 0), (2, 1), (127, 1)], run.stderr
+def test_a_memory_cap_gives_the_answer_or_trouble_that_blames_no_file(limited, caps, files, ending):
+    for cap in *caps, 512 * MEBIBYTE:
+        run = limited({"as": cap}, "--json", *files[ending])
+        assert (run.returncode, run.stderr.count("\n")) in [(0, 0), (2, 1)], (cap, run.stderr)
+        assert json.loads(run.stdout)["status"] == ("error" if run.stderr else "same")
         assert "damaged" not in run.stderr
     assert run.returncode == 0
 
@@ -62,7 +78,7 @@ def test_a_memory_cap_gives_the_answer_or_trouble_that_blames_no_file(limited, f
 @pytest.mark.parametrize("ending", [*FORMATS, "avif"])
 def test_with_no_threads_to_be_had_the_answer_is_the_same(limited, files, ending):
     # A thread's stack is as large as the stack limit, so none fits. This binds root too.
-    limits = {resource.RLIMIT_STACK: 2048 * MEBIBYTE, resource.RLIMIT_AS: 1024 * MEBIBYTE}
+    limits = {"stack": 2048 * MEBIBYTE, "as": 1024 * MEBIBYTE}
     if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
         pytest.skip("the stack limit cannot be raised")
     assert limited(limits, *files[ending]).returncode == 0
