@@ -1,7 +1,6 @@
 #include "io/ffmpeg/log_router.hpp"
 
 #include <array>
-#include <cstdarg>
 #include <cstdio>
 #include <mutex>
 #include <set>
@@ -19,8 +18,10 @@ log_router& the_router();
 
 class router final : public log_router {
  public:
-  router() {
-    av_log_set_callback([](void* context, int level, char const* format, va_list arguments) {
+  router() { listen(av_log_set_callback); }
+
+  void listen(callback_setter& set_callback) override {
+    set_callback([](void* context, int level, char const* format, va_list arguments) {
       static_cast<router&>(the_router()).route(context, level, format, arguments);
     });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdarg>
 #include <string_view>
 
 namespace pxcmp::io::ffmpeg {
@@ -20,6 +21,12 @@ class log_sink {
 /// the sink of the thread. Other messages are dropped.
 class log_router {
  public:
+  /// The type of `av_log_set_callback`.
+  using callback_setter = void(void (*)(void*, int, char const*, std::va_list));
+
+  /// Takes over the log of another copy of FFmpeg as well.
+  virtual void listen(callback_setter& set_callback) = 0;
+
   virtual void add(log_sink& sink) = 0;
   virtual void remove(log_sink& sink) = 0;
   /// Sets the calling thread's sink, and returns the one before. Either may be null.

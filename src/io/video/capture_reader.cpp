@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <opencv2/core/utils/logger.hpp>
@@ -10,6 +11,7 @@
 #include <sys/mman.h>
 
 #include "core/module.hpp"
+#include "io/ffmpeg/log_router.hpp"
 #include "io/source.hpp"
 
 namespace pxcmp::io::video {
@@ -110,6 +112,16 @@ file_descriptor copy_to_memory(input_file& file) {
   return copy;
 }
 
+/// OpenCV may come with an FFmpeg of its own, which would print its errors.
+void quieten_opencvs_ffmpeg() {
+  using ffmpeg::log_router;
+  // The search covers this module's own libraries, and so not ours.
+  if (auto* const setter = dlsym(RTLD_DEFAULT, "av_log_set_callback")) {
+    load_module<log_router&()>("ffmpeg_log")().listen(
+        *reinterpret_cast<log_router::callback_setter*>(setter));
+  }
+}
+
 /// OpenCV hides damage, takes any failure for the end, and gives the last frames the time 0. So
 /// our own reader goes through the file in step with it.
 class captured_file final : public capture_source {
@@ -128,6 +140,7 @@ class captured_file final : public capture_source {
     // This refuses playlists before OpenCV could follow them.
     witness_ = load_module<reader_factory>("video_reader")(request_);
     if (request.options.stream.value_or(0) != 0) file.fail("OpenCV reads only video stream 0");
+    quieten_opencvs_ffmpeg();
     open(path, cv::CAP_FFMPEG, "OpenCV cannot open it as a video");
   }
 
