@@ -40,6 +40,15 @@ def test_a_variable_frame_rate_gives_the_true_time(pxcmp, encode):
     assert (result["first"]["frame"], result["first"]["time"]) == (4, 1.6)
 
 
+@pytest.mark.parametrize("codec", [("mpeg4", "-bf", 2), ("libx264", "-x264-params", "b-adapt=0"),
+                                   ("mpeg2video", "-bf", 2), ("ffv1",)])
+def test_the_frames_of_an_avi_file_take_its_time_slots_in_turn(pxcmp, encode, tmp_path, codec):
+    encode("a.avi", flat(range(20, 220, 20)), "-c:v", *codec)
+    pxcmp.json("converge", "a.avi", "--trace", "t.csv")
+    times = np.loadtxt(tmp_path / "t.csv", delimiter=",", skiprows=1, usecols=1)
+    assert times == pytest.approx(np.arange(10) / 10)
+
+
 def test_a_bare_stream_has_no_times(pxcmp, encode):
     encode("a.h264", NOISE, "-qp", 0)
     first = pxcmp.json("a.h264", "-", input=y4m(with_sample(NOISE, (2, 0, 0, 0))))["first"]

@@ -173,4 +173,4 @@ def test_a_cut_in_a_last_packet_of_no_stated_length_is_an_error(pxcmp, tmp_path,
     ffmpeg(tmp_path, "-i", "-", "-c:v", "libx264", "-qp", 10, "-g", 2, name, input=y4m(noise))
     assert pxcmp.json(name, name)["notes"] == ["not decoded"]
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-5 * 188])
-    assert pxcmp.error(name, name).startswith(f"{name}: damaged or cut short")
+    assert pxcmp.error(name, name) == f"{name}: file is cut short"

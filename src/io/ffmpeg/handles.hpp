@@ -1,8 +1,10 @@
 // FFmpeg's headers, and owners for its objects.
 #pragma once
 
+#include <cstring>
 #include <memory>
 #include <new>
+#include <span>
 
 extern "C" {
 #include <libavcodec/avcodec.h>
@@ -35,6 +37,14 @@ template <class Object>
 [[nodiscard]] handle<Object> own(Object* object) {
   if (object == nullptr) throw std::bad_alloc{};
   return handle<Object>{object};
+}
+
+/// A packet with a copy of `bytes`, of which there are some, and under 2 GiB.
+[[nodiscard]] inline handle<AVPacket> packet_of(std::span<std::byte const> bytes) {
+  auto packet = own(av_packet_alloc());
+  if (av_new_packet(packet.get(), static_cast<int>(bytes.size())) < 0) throw std::bad_alloc{};
+  std::memcpy(packet->data, bytes.data(), bytes.size());
+  return packet;
 }
 
 }  // namespace pxcmp::io::ffmpeg

@@ -31,10 +31,7 @@ handle<AVFrame> decode_still(coded_still const& still, log_capture& log, int thr
       std::min<std::int64_t>((still.size.width + block) * (still.size.height + block), INT_MAX);
   codec.open();
 
-  auto const packet = own(av_packet_alloc());
-  log.check(av_new_packet(packet.get(), static_cast<int>(still.packet.size())));
-  std::copy(still.packet.begin(), still.packet.end(), reinterpret_cast<std::byte*>(packet->data));
-  codec.send(packet.get());
+  codec.send(packet_of(still.packet).get());
   handle<AVFrame> picture;
   for (bool const draining : {false, true}) {
     if (draining) codec.send(nullptr);

@@ -1,8 +1,10 @@
 pxcmp_add_module(video_reader
   SOURCES
     cut_detector.cpp
+    frame_clock.cpp
     gop_decoding.cpp
     gop_splitter.cpp
+    last_picture.cpp
     nal_units.cpp
     packet_reader.cpp
     stream_decoder.cpp
@@ -21,4 +23,4 @@ endif()
 
 pxcmp_add_module(capture_reader
   SOURCES capture_reader.cpp
-  LIBRARIES pxcmp_io_base opencv::videoio)
+  LIBRARIES pxcmp_io_base opencv::videoio ${CMAKE_DL_LIBS})

@@ -1,6 +1,7 @@
 #include "io/video/cut_detector.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 extern "C" {
@@ -57,10 +58,9 @@ bool ends_with_last_ogg_page(input_file& file) {
   for (auto at = tail.find("OggS"); at != std::string::npos; at = tail.find("OggS", at + 1)) {
     auto const page = std::string_view{tail}.substr(at);
     if (page.size() < header_bytes || (page[5] & end_of_stream_flag) == 0) continue;
-    auto const lengths =
-        page.substr(header_bytes, static_cast<unsigned char>(page[header_bytes - 1]));
-    auto size = header_bytes + lengths.size();
-    for (unsigned char const length : lengths) size += length;
+    std::size_t const segments = static_cast<unsigned char>(page[header_bytes - 1]);
+    auto size = header_bytes + segments;
+    for (unsigned char const length : page.substr(header_bytes, segments)) size += length;
     if (size == page.size()) return true;
   }
   return false;
@@ -77,14 +77,15 @@ cut_detector::cut_detector(AVFormatContext& container, input_file& file)
 void cut_detector::count(AVPacket const& packet) {
   packets_.resize(container_.nb_streams);
   ++packets_[packet.stream_index];
-  packets_end_ = avio_tell(container_.pb);
+  packets_end_ = std::max(packets_end_, avio_tell(container_.pb));
 }
 
 bool cut_detector::is_cut(AVStream const& video) const {
-  if (is_in("mov")) return lacks_indexed_packets();
+  if (is_in("mov")) return lacks_indexed_packets() || ends_within_fragment(video);
   if (is_in("mxf")) return packets_of(video) < video.duration;  // It counts in frames.
-  if (is_in("yuv4mpegpipe,ivf"))
+  if (is_in("yuv4mpegpipe,ivf")) {
     return packets_end_ != 0 && packets_end_ != avio_tell(container_.pb);
+  }
   if (is_in("flv")) return !ends_with_flv_tag(file_);
   if (is_in("ogg")) return !ends_with_last_ogg_page(file_);
   if (std::int64_t bytes = 0; is_in("mpegts")) {
@@ -111,6 +112,22 @@ bool cut_detector::lacks_indexed_packets() const {
                              (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
         return is_read && packets_of(*stream) < avformat_index_get_entries_count(stream);
       });
+}
+
+/// A fragment's packets join the index only once its header is read, so a cut there loses none.
+bool cut_detector::ends_within_fragment(AVStream const& video) const {
+  constexpr std::array fragment_boxes{"styp", "sidx", "prft", "emsg", "moof", "mdat"};
+  constexpr std::uint64_t header_bytes = 8;
+  if (packets_of(video) <= video.nb_frames) return false;  // That count leaves out fragments.
+  std::uint64_t end = packets_end_;
+  while (end + header_bytes <= file_.size()) {
+    byte_reader in{file_, end};
+    auto const length = in.big(4);
+    auto const type = in.text(4);
+    if (length < header_bytes || std::ranges::count(fragment_boxes, type) == 0) return false;
+    end += length;
+  }
+  return end != file_.size();
 }
 
 }  // namespace pxcmp::io::video

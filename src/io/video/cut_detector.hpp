@@ -25,6 +25,7 @@ class cut_detector {
   [[nodiscard]] bool is_in(char const* container_names) const;
   [[nodiscard]] std::int64_t packets_of(AVStream const& stream) const;
   [[nodiscard]] bool lacks_indexed_packets() const;
+  [[nodiscard]] bool ends_within_fragment(AVStream const& video) const;
 
   AVFormatContext& container_;
   input_file& file_;
@@ -32,7 +33,7 @@ class cut_detector {
   std::uint64_t promised_bytes_ = 0;
   /// For each stream.
   std::vector<std::int64_t> packets_;
-  /// Where in the file the latest packet ended.
+  /// Where in the file the furthest packet ended.
   std::int64_t packets_end_ = 0;
 };
 

@@ -7,10 +7,6 @@
 #include <numeric>
 #include <utility>
 
-extern "C" {
-#include <libavutil/avstring.h>
-}
-
 #include "io/video/gop_decoding.hpp"
 #include "io/video/nvdec_decoder.hpp"
 
@@ -192,7 +188,7 @@ class gop_splitter final : public gop_reader {
       auto const tail = read_opening();
       pictures.insert(pictures.end(), tail.begin(), tail.end());
     }
-    if (!upcoming_) doubt_ending(pictures.back());
+    if (!upcoming_ && !packets_.has_packet_lengths()) doubt_ending(pictures.back());
     group->coding = coding_;
     group->is_closed = is_keyframe(pictures.front().kind) && !goes_on;
     group->first_frame = frames_;
@@ -203,10 +199,8 @@ class gop_splitter final : public gop_reader {
     return group;
   }
 
-  /// Where packets have no lengths, only decoding shows whether the last one is whole. The flag
-  /// keeps its GOP from counting as equal to any other.
-  void doubt_ending(coded_picture& last) const {
-    if (av_match_name(packets_.container_name(), "h264,hevc,mpeg,mpegts") == 0) return;
+  /// The flag keeps its GOP from counting as equal to any other, so that it is decoded.
+  static void doubt_ending(coded_picture& last) {
     auto copy = ffmpeg::own(av_packet_clone(last.packet.get()));
     copy->flags |= AV_PKT_FLAG_CORRUPT;
     last.packet = std::move(copy);

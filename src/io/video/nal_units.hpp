@@ -28,6 +28,12 @@ enum class nal_kind : std::uint8_t {
   splice,
 };
 
+[[nodiscard]] constexpr bool is_slice(nal_kind kind) { return kind >= nal_kind::plain; }
+
+[[nodiscard]] constexpr bool has_nal_units(AVCodecID codec) {
+  return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC;
+}
+
 struct nal_unit {
   /// From its header on, with no length or start code.
   std::string_view bytes;

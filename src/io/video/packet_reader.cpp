@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 extern "C" {
+#include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 }
 
@@ -33,6 +34,7 @@ packet_reader::packet_reader(open_request request)
   choose_stream();
   auto const& coded = *stream_->codecpar;
   if (coded.width > 0 && coded.height > 0) request_.check_size({coded.width, coded.height});
+  if (!has_packet_lengths() && has_nal_units(coded.codec_id)) last_picture_.emplace(coded.codec_id);
 }
 
 handle<AVPacket> packet_reader::next() {
@@ -42,16 +44,23 @@ handle<AVPacket> packet_reader::next() {
     if (packet->stream_index != stream_->index) {
       if (is_video(*container().streams[packet->stream_index])) choose_stream();
     } else if (packet->size > 0) {
+      if (last_picture_) last_picture_->add(*packet);
       return packet;
     }
   }
-  if (cuts_.is_cut(*stream_)) request_.file->fail_cut_short();
+  if (cuts_.is_cut(*stream_) || (last_picture_ && last_picture_->is_cut())) {
+    request_.file->fail_cut_short();
+  }
   return nullptr;
 }
 
 int packet_reader::streams_to_read() const {
   bool const is_icon = std::string_view{container_name()} == "ico";
   return is_icon && !request_.options.stream ? static_cast<int>(container().nb_streams) : 1;
+}
+
+bool packet_reader::has_packet_lengths() const {
+  return av_match_name(container_name(), "h264,hevc,mpeg,mpegts") == 0;
 }
 
 bool packet_reader::has_timestamps() const {

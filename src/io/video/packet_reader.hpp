@@ -6,6 +6,7 @@
 #include "io/ffmpeg/demuxer.hpp"
 #include "io/source.hpp"
 #include "io/video/cut_detector.hpp"
+#include "io/video/last_picture.hpp"
 
 namespace pxcmp::io::video {
 
@@ -28,6 +29,9 @@ class packet_reader {
   /// How many streams, from this one on, are to be read in turn. An icon has one for each size.
   [[nodiscard]] int streams_to_read() const;
 
+  /// Otherwise only decoding can show whether the last packet is whole.
+  [[nodiscard]] bool has_packet_lengths() const;
+
   /// A bare elementary stream has none, and FFmpeg makes some up.
   [[nodiscard]] bool has_timestamps() const;
   [[nodiscard]] std::optional<double> seconds(std::int64_t timestamp) const;
@@ -45,6 +49,7 @@ class packet_reader {
   ffmpeg::demuxer demuxer_;
   cut_detector cuts_;
   AVStream* stream_ = nullptr;
+  std::optional<last_picture> last_picture_;
 };
 
 }  // namespace pxcmp::io::video

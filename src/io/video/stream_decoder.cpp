@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/ffmpeg/frames.hpp"
+#include "io/video/nal_units.hpp"
 
 namespace pxcmp::io::video {
 namespace {
@@ -63,7 +64,7 @@ stream_decoder::stream_decoder(stream_facts const& stream, int threads)
       std::min<std::int64_t>(request_.options.max_pixels, INT_MAX / 2 - padding) * 2 + padding;
   // Otherwise a crop on the left is rounded down.
   codec.flags |= AV_CODEC_FLAG_UNALIGNED;
-  if (codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC) {
+  if (has_nal_units(codec.codec_id)) {
     // Otherwise the delay for reordering is guessed, and frames are dropped until the guess is
     // right.
     codec.strict_std_compliance = FF_COMPLIANCE_STRICT;
@@ -75,6 +76,8 @@ stream_decoder::stream_decoder(stream_facts const& stream, int threads)
     // decoder logs all damage, so it need not stop at any.
     log_.tolerate("mmco: unref short failure");
     codec.err_recognition &= ~AV_EF_EXPLODE;
+    // With threads for its slices, it does not look for missing ones.
+    codec.thread_type &= ~FF_THREAD_SLICE;
   }
   decoder_.open();
 }

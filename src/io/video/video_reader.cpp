@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "core/module.hpp"
+#include "io/video/frame_clock.hpp"
 #include "io/video/gop_splitter.hpp"
 #include "io/video/stream_decoder.hpp"
 
@@ -20,9 +21,10 @@ class video_source final : public source {
 
   std::optional<frame_header> next_frame() override {
     auto picture = next_picture();
-    if (!picture && !timestamp_) stream_.request.file->fail("holds no frames");
+    if (!picture && !has_started_) stream_.request.file->fail("holds no frames");
     if (!picture) return std::nullopt;
-    auto const time = time_of(*picture);
+    has_started_ = true;
+    auto const time = packets_.seconds(clock_.stamp_of(*picture, decoder_->context().has_b_frames));
     auto [header, pixels] = decoder_->frame_of(std::move(picture));
     header.time = time;
     pixels_ = std::move(pixels);
@@ -41,9 +43,7 @@ class video_source final : public source {
   }
 
   [[nodiscard]] bool has_gops() const override {
-    auto const codec = stream_.coded->codec_id;
-    return (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC) &&
-           stream_.request.file->seekable();
+    return has_nal_units(stream_.coded->codec_id) && stream_.request.file->seekable();
   }
 
   [[nodiscard]] std::unique_ptr<gop_reader> open_gops() const override {
@@ -79,24 +79,13 @@ class video_source final : public source {
       damage_ = std::current_exception();
     }
     decoder_->send(packet.get());
-    if (packet) return;
+    if (packet) return clock_.add(*packet);
     ended_ = true;
     while (auto picture = decoder_->receive()) last_pictures_.push_back(std::move(picture));
     if (!damage_) return;
     // Lost frames might have come before those that were waiting to be reordered.
     auto const unsure = static_cast<std::size_t>(decoder_->context().has_b_frames);
     last_pictures_.resize(last_pictures_.size() - std::min(unsure, last_pictures_.size()));
-  }
-
-  /// AVI stamps packets and not frames, which leaves the last reordered frames without a time.
-  std::optional<double> time_of(AVFrame const& picture) {
-    auto stamp = picture.best_effort_timestamp;
-    if (timestamp_.value_or(AV_NOPTS_VALUE) != AV_NOPTS_VALUE) {
-      if (stamp == AV_NOPTS_VALUE) stamp = av_sat_add64(*timestamp_, interval_);
-      interval_ = av_sat_sub64(stamp, *timestamp_);
-    }
-    timestamp_ = stamp;
-    return packets_.seconds(stamp);
   }
 
   packet_reader packets_;
@@ -106,9 +95,8 @@ class video_source final : public source {
   bool ended_ = false;
   std::deque<handle<AVFrame>> last_pictures_;
   std::exception_ptr damage_;
-  /// The latest frame's, and the step to it.
-  std::optional<std::int64_t> timestamp_;
-  std::int64_t interval_ = 1;
+  frame_clock clock_{packets_.container_name() == std::string_view{"avi"}};
+  bool has_started_ = false;
   strip pixels_;
 };
 
