@@ -9,8 +9,9 @@
 namespace pxcmp::app {
 namespace {
 
-std::string change_text(std::int64_t changed, double max_delta) {
-  return fmt::format("{} changed, max {}", counted(changed, "pixel"), sample_text(max_delta));
+std::string change_text(std::int64_t changed, std::optional<double> max_delta) {
+  auto const count = counted(changed, "pixel") + " changed";
+  return max_delta ? count + ", max " + sample_text(*max_delta) : count;
 }
 
 std::string outcome_text(convergence const& result, converge_subject const& subject) {
@@ -37,17 +38,18 @@ std::string outcome_text(convergence const& result, converge_subject const& subj
 std::string text_of(convergence const& result, converge_subject const& subject) {
   auto line = subject.name + ": " + outcome_text(result, subject);
   bool const was_moving = result.status == outcome::limit || result.status == outcome::ended;
-  if (was_moving && result.changed && result.max_delta) {
-    line += " (" + change_text(*result.changed, *result.max_delta) + ')';
+  if (was_moving && result.changed) {
+    line += " (" + change_text(*result.changed, result.max_delta) + ')';
   }
+  if (result.passed_over) line += "; passed over " + *result.passed_over;
   if (result.output) line += "; saved " + *result.output;
   return printable(line);
 }
 
 std::string progress_text(state_change const& change, std::string const& unit) {
   auto state = fmt::format("{} {}", unit, change.step);
-  if (!change.changed || !change.max_delta) return state;
-  return state + ": " + change_text(*change.changed, *change.max_delta);
+  if (!change.changed) return state;
+  return state + ": " + change_text(*change.changed, change.max_delta);
 }
 
 std::string json_line_of(convergence const& result, std::string const& source) {
@@ -65,6 +67,7 @@ std::string json_line_of(convergence const& result, std::string const& source) {
   fields["source"] = source;
   fields["trace"] = json_of(result.trace);
   fields["plot"] = json_of(result.plot);
+  fields["passed_over"] = json_of(result.passed_over);
   return line_of(fields);
 }
 

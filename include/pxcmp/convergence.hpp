@@ -61,7 +61,8 @@ struct convergence {
   /// The timestamp of `converged_at`, in a stream that has them.
   std::optional<double> time;
   std::optional<std::int64_t> period;
-  /// The last state against the one before it.
+  /// The last state against the one before it. With another size or other channels, all its pixels
+  /// changed, by no stated amount.
   std::optional<std::int64_t> changed;
   std::optional<double> max_delta;
   /// The files that were written.
@@ -72,6 +73,8 @@ struct convergence {
   std::optional<std::string> device;
   /// The message for `outcome::error`.
   std::optional<std::string> error;
+  /// "FILE: cause", if the last file that a followed path got did not decode.
+  std::optional<std::string> passed_over;
 };
 
 /// The names that JSON results use.

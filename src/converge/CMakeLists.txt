@@ -12,6 +12,7 @@ pxcmp_add_layer(converge
     frame_judge.cpp
     interruption.cpp
     non_finite.cpp
+    process_family.cpp
     state_file.cpp
     stream_states.cpp
   USES compare write

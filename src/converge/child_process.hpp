@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "converge/process_family.hpp"
 #include "pxcmp/interruption.hpp"
 
 namespace pxcmp {
@@ -15,13 +16,12 @@ namespace pxcmp {
 /// both of its outputs go to standard error.
 class child_process {
  public:
-  /// The first word is looked up on the PATH.
+  /// The first word is looked up on the PATH. `family` must outlive this object.
   /// @throws file_error if it cannot be started.
-  explicit child_process(std::vector<std::string> words);
+  child_process(std::vector<std::string> words, process_family const& family);
   child_process(child_process const&) = delete;
   child_process& operator=(child_process const&) = delete;
-  /// Ends the command and all that it started: SIGTERM, then SIGKILL for what is left after it has
-  /// exited or had a second to.
+  /// Kills what is left of its group. If the command still runs, the whole family is stopped first.
   ~child_process();
 
   /// For `deadline::wait_for`: readable once the command has exited.
@@ -37,6 +37,7 @@ class child_process {
   void wait_for_exit();
   void kill_and_reap() const;
 
+  process_family const& family_;
   interruption exit_;
   pid_t id_;
   std::optional<std::string> failure_;

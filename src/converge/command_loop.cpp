@@ -102,9 +102,7 @@ class command_states final : public state_source {
 
   std::optional<frame> next(deadline const& until) override {
     if (++step_ == 0) {
-      // A copy, so that a command that edits its input cannot reach the user's file.
-      write::whole_file first{path_of(0)};
-      copy_to(first, *latest_.file);
+      write_copy();
     } else if (run_command(until)) {
       read_output();
     } else {
@@ -134,6 +132,14 @@ class command_states final : public state_source {
            content_extension(latest_) == start_format_;
   }
 
+  /// Puts the latest state's bytes under its name. A command that edits its input then cannot reach
+  /// the user's file, and no link is left to an older state that is about to be removed.
+  void write_copy() const {
+    unlink(path_of(step_).c_str());
+    write::whole_file copy{path_of(step_)};
+    copy_to(copy, *latest_.file);
+  }
+
   [[noreturn]] void fail(std::string_view cause) const {
     throw file_error{command_.front(), fmt::format("step {} {}", step_, cause)};
   }
@@ -142,7 +148,7 @@ class command_states final : public state_source {
   bool run_command(deadline const& until) {
     auto words = command_;
     for (auto& word : words) word = substituted(word, path_of(step_ - 1), path_of(step_));
-    child_process const child{std::move(words)};
+    child_process const child{std::move(words), family_};
     if (step_ >= 2) unlink(path_of(step_ - 2).c_str());  // Free while the command runs.
     if (!until.wait_for({child.exit_descriptor()})) return false;
     if (child.failure()) fail(*child.failure());
@@ -164,6 +170,7 @@ class command_states final : public state_source {
       if (cause.starts_with(path)) cause.remove_prefix(path.size() + 2);
       fail(fmt::format("left an unreadable {{out}}: {}", cause));
     }
+    if (fs::is_symlink(path, missing)) write_copy();
   }
 
   std::vector<std::string> command_;
@@ -174,6 +181,8 @@ class command_states final : public state_source {
   std::string extension_;
   std::string start_format_;
   temporary_folder folder_;
+  /// After the folder, so that nothing still writes there when it is removed.
+  process_family family_;
   std::int64_t step_ = -1;
 };
 

@@ -28,7 +28,7 @@ class followed_states final : public video_states {
 
   std::optional<frame> next(deadline const& until) override {
     // Started only now, when the options have all been accepted.
-    if (!producer_ && !command_.empty()) producer_.emplace(command_);
+    if (!producer_ && !command_.empty()) producer_.emplace(command_, family_);
     deadline const silence{longest_silence_seconds};
     while (!until.passed()) {
       // Asked first, so that all that it wrote is seen before its exit is.
@@ -52,6 +52,9 @@ class followed_states final : public video_states {
     return std::nullopt;
   }
 
+  /// Why the latest file gave no state, if it gave none.
+  [[nodiscard]] std::optional<std::string> const& passed_over() const { return passed_over_; }
+
  private:
   /// Nothing for a file that is not whole yet. Its writer will close it again.
   std::optional<frame> decode(std::shared_ptr<io::input_file> const& file, double time) {
@@ -59,9 +62,11 @@ class followed_states final : public video_states {
       auto state = state_file{file, options_.reading, tools_.threads()}.image;
       tools_.log(fmt::format("state {}: {}", states_++, file->name()));
       state.header.time = time;
+      passed_over_.reset();
       return state;
     } catch (file_error const& failure) {
       tools_.log(fmt::format("not a state: {}", failure.what()));
+      passed_over_ = failure.what();
       return std::nullopt;
     }
   }
@@ -70,7 +75,9 @@ class followed_states final : public video_states {
   std::vector<std::string> command_;
   converge_options const& options_;
   engine const& tools_;
+  process_family family_;
   std::optional<child_process> producer_;
+  std::optional<std::string> passed_over_;
   std::int64_t states_ = 0;
 };
 
@@ -81,7 +88,10 @@ convergence converge_follow(std::string const& path, std::vector<std::string> co
   engine tools{options.settings};
   followed_states states{path, producer, options, tools};
   frame_judge judge{states, sequence_kind::live_stream, tools, options.comparing};
-  return converge(judge, {sequence_kind::live_stream, detail::no_step_limit, {path}}, options);
+  auto result =
+      converge(judge, {sequence_kind::live_stream, detail::no_step_limit, {path}}, options);
+  result.passed_over = states.passed_over();
+  return result;
 }
 
 }  // namespace pxcmp

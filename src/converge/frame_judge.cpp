@@ -63,7 +63,12 @@ void frame_judge::measure(state_change& latest) {
   auto options = options_;
   options.goal = compare_goal::statistics;
   auto const step = compare_frames(engine_, unmeasured_->first, unmeasured_->second, options);
-  latest = {latest.step, latest.time, step.changed, step.max_delta, step.rmse};
+  if (step.reason > difference_kind::pixels) {
+    // The figures would be those of the common part, in which nothing need have changed.
+    latest = {latest.step, latest.time, step.size_b.pixels()};
+  } else {
+    latest = {latest.step, latest.time, step.changed, step.max_delta, step.rmse};
+  }
   unmeasured_.reset();
 }
 

@@ -68,6 +68,7 @@ def test_a_step_that_changes_nothing_converges_at_once(pxcmp, playing, tmp_path)
         "status": "converged", "converged_at": 2, "steps": 3, "time": None, "period": None,
         "changed": 0, "max_delta": 0, "output": "last.png", "device": result["device"],
         "error": None, "source": "state0.png", "trace": None, "plot": None,
+        "passed_over": None,
     }
     assert value_in(tmp_path / "last.png") == 9
 
@@ -117,6 +118,19 @@ def test_start_survives_a_command_that_moves_its_input(pxcmp, playing, tmp_path)
     start = playing([4])[0]
     assert pxcmp.json("converge", start, "--", "mv", "{in}", "{out}")["status"] == "converged"
     assert value_in(tmp_path / start) == 4
+
+
+@pytest.mark.parametrize("link", ["-s", "-sr", "-P"])
+def test_a_step_may_link_its_output_to_its_input(pxcmp, playing, link):
+    result = pxcmp.json("converge", playing([4])[0], "--stable", 50, "--", "ln", link, "{in}",
+                        "{out}")
+    assert (result["status"], result["steps"]) == ("converged", 50)
+
+
+def test_a_new_size_changes_every_pixel(pxcmp, playing, save):
+    larger = save("larger.png", np.zeros((7, 10), np.uint8))
+    run = pxcmp("converge", playing([0])[0], "--max-steps", 1, "--", "cp", larger, "{out}")
+    assert run.stdout == "state0.png: not converged: limit reached at step 1 (70 pixels changed)\n"
 
 
 def test_no_shell_reads_the_words_and_output_goes_to_standard_error(pxcmp, playing):
@@ -201,6 +215,17 @@ def test_an_ending_stops_children_in_groups_of_their_own(pxcmp, playing, tmp_pat
         wait_until((tmp_path / "pid").exists)
         loop.terminate()
     wait_until(lambda: not is_running((tmp_path / "pid").read_text().strip()))
+
+
+@pytest.mark.parametrize("is_followed", [False, True])
+@pytest.mark.parametrize("manner", ["", 'trap "" TERM; '])
+def test_a_daemon_does_not_outlive_the_loop(pxcmp, playing, tmp_path, manner, is_followed):
+    daemon = f"{manner}env -i setsid sleep 600 & echo $$ $! > p; mv p pids; wait"
+    script = (f"setsid -f sh -c '{daemon}' 2>/dev/null >&2; "
+              'until [ -e pids ]; do sleep 0.01; done; cp state0.png "$2"')
+    start = playing([0])[0]
+    pxcmp.json("converge", *(["--follow", "."] if is_followed else [start]), *shell(script))
+    wait_until(lambda: not any(map(is_running, (tmp_path / "pids").read_text().split())))
 
 
 @pytest.mark.parametrize("no_color", ["", "1"])

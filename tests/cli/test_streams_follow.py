@@ -64,6 +64,14 @@ def test_a_half_written_file_is_tried_again(pxcmp, tmp_path):
     assert follower.result() == ("ended", None, 0)
 
 
+def test_a_last_file_that_does_not_decode_is_named(pxcmp, tmp_path):
+    (tmp_path / "cut").write_bytes(png(10)[:-20])
+    words = ("converge", "--follow", "out.png", "--", "cp", "cut", "out.png")
+    cause = f"{tmp_path}/out.png: file is cut short"
+    assert pxcmp(*words).stdout == f"out.png: not converged: no frame came; passed over {cause}\n"
+    assert pxcmp.json(*words)["passed_over"] == cause
+
+
 def test_a_file_that_nobody_rewrote_is_not_a_quiet_state(pxcmp, tmp_path):
     follower = Follower(pxcmp, "--follow", "out.png", "--stable", "1")
     (tmp_path / "out.png").write_bytes(png(10))

@@ -1,5 +1,6 @@
 pxcmp_add_test(policy SOURCES convergence_policy_test.cpp)
 pxcmp_add_test(builtin_steps SOURCES builtin_steps_test.cpp naive_loop.cpp DEVICES cpu cuda)
+pxcmp_add_test(cut_streams SOURCES cut_streams_test.cpp)
 
 if(NOT PXCMP_HAS_CUDA)
   return()
