@@ -6,6 +6,7 @@ pxcmp_add_layer(batch
     image_files.cpp
     list_pairs.cpp
     memory_budget.cpp
+    pattern_set.cpp
     picture_folder.cpp
     record_reader.cpp
     scheduler.cpp

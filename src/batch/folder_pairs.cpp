@@ -17,9 +17,7 @@ using kind = folder_entry::kind;
 
 folder_pairs::folder_pairs(std::string a, std::string b, path_filter const& filter,
                            batch_options const& options)
-    : roots_{std::move(a), std::move(b)} {
-  for (int const side : {0, 1}) walk_folder(roots_[side], side, filter, entries_);
-  entries_.sort();
+    : roots_{std::move(a), std::move(b)}, entries_{walk_folders(roots_, filter)} {
   picture_folder const pictures{options.showing};
 
   is_image_.resize(entries_.size());

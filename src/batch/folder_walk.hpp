@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +14,8 @@ namespace pxcmp::batch {
 struct folder_entry {
   enum class kind : std::uint8_t {
     file,
-    /// A pipe, a device or a link round a loop. It must not be opened.
+    /// A pipe, a device, or a link round a loop or to what was walked already. It must not be
+    /// opened.
     other,
     /// A folder that cannot be listed, a link to nothing, or a name that cannot be looked at.
     unreadable,
@@ -33,7 +34,7 @@ struct folder_entry {
 class folder_entries {
  public:
   void add(folder_entry const& entry);
-  /// By path, and then by side.
+  /// By path.
   void sort();
 
   [[nodiscard]] std::size_t size() const { return starts_.size(); }
@@ -45,10 +46,10 @@ class folder_entries {
   std::vector<std::size_t> starts_;
 };
 
-/// Adds what lies under `root` and passes the filter.
-/// @throws file_error if `root` itself cannot be read.
-void walk_folder(std::string const& root, int side, path_filter const& filter,
-                 folder_entries& found);
+/// What lies under the two roots and passes the filter, sorted.
+/// @throws file_error if a root itself cannot be read.
+[[nodiscard]] folder_entries walk_folders(std::array<std::string, 2> const& roots,
+                                          path_filter const& filter);
 
 /// `path` under `folder`.
 [[nodiscard]] std::string joined(std::string_view folder, std::string_view path);

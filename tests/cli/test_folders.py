@@ -115,6 +115,33 @@ def test_links_are_followed_and_loops_end(pxcmp, put):
     assert outcome(pxcmp)[0] == {"b.png": "same", "sub/a.png": "same"}
 
 
+def test_folders_that_all_link_to_one_another_are_compared_once(pxcmp, put):
+    names = [f"{number:02}" for number in range(30)]
+    for side in ("old", "new"):
+        for name in names:
+            put(0, f"{side}/{name}/a.png")
+            for other in names:
+                (pxcmp.folder / side / name / other).symlink_to(f"../{other}")
+    assert outcome(pxcmp)[0] == {f"{name}/a.png": "same" for name in names}
+    assert list(outcome(pxcmp, "--include", "/07/03/a.png", "--exclude", "[12]?")[0]) == [
+        "07/03/a.png"]
+
+
+def test_a_link_is_followed_to_folders_that_are_not_yet_compared_with_each_other(pxcmp, put):
+    put(0, "old/v1/a.png", "new/v1/a.png")
+    put(9, "old/v2/a.png", "new/v2/a.png")
+    links = {"old/alias": "v1", "new/alias": "v1", "old/latest": "v1", "new/latest": "v2",
+             "new/added": "v1"}
+    for name, target in links.items():
+        (pxcmp.folder / name).symlink_to(target)
+    found, summary = outcome(pxcmp)
+    assert found == {"added/a.png": "only_b", "latest/a.png": "different", "v1/a.png": "same",
+                     "v2/a.png": "same"}
+    assert summary["skipped"] == 1
+    for options in ("--include alias", "--include alias/*.png", "--exclude v?"):
+        assert "alias/a.png" in outcome(pxcmp, *options.split())[0]
+
+
 def test_a_file_against_a_folder_of_its_name_is_removed_and_added(pxcmp, put):
     put(0, "old/a.png", "new/a.png/b.png")
     assert outcome(pxcmp)[0] == {"a.png": "only_a", "a.png/b.png": "only_b"}
