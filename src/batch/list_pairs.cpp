@@ -12,10 +12,6 @@ constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 /// Enough of a bad line to know it by.
 constexpr std::size_t quoted_bytes = 200;
 
-bool is_blank(std::string_view text) {
-  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
-}
-
 /// Only the start of such a line is known.
 bool is_too_long(std::string_view line) { return line.size() > record_reader::max_record_bytes; }
 
@@ -23,10 +19,18 @@ bool holds(std::string_view text, char letter) {
   return text.find(letter) != std::string_view::npos;
 }
 
+/// Tabs alone are an empty row in a spreadsheet's file. From a pipe they are a request with empty
+/// names, whose sender would wait for ever.
+bool is_blank(std::string_view line, bool is_from_file) {
+  return !is_too_long(line) &&
+         line.find_first_not_of(is_from_file ? " \t\r" : " \r") == std::string_view::npos;
+}
+
 /// Why the line is not two names; empty if it is.
 std::string fault_of(std::string_view line) {
   if (is_too_long(line) && !holds(line, '\0')) return "is too long";
   if (holds(line, '\0')) return "holds a NUL; use -z for NUL-separated names";
+  if (line.empty()) return "has an empty name";
   auto const tabs = std::count(line.begin(), line.end(), '\t');
   if (tabs == 0) return "is not two names with a tab between them";
   if (tabs > 1 && holds(line, '\r')) return "holds several pairs; end lines with LF or CRLF";
@@ -62,7 +66,7 @@ std::optional<std::string_view> list_pairs::take_record() {
 
 std::optional<job> list_pairs::take_line() {
   auto line = take_record();
-  while (line && is_blank(*line) && !is_too_long(*line)) line = take_record();
+  while (line && is_blank(*line, records_.is_file())) line = take_record();
   if (!line) return std::nullopt;
   // A spreadsheet pads its rows with tabs.
   if (!is_too_long(*line)) *line = line->substr(0, line->find_last_not_of("\t\r") + 1);

@@ -52,7 +52,7 @@ bool record_reader::fill() {
 }
 
 std::optional<double> record_reader::progress() const {
-  if (file_bytes_ == 0) return std::nullopt;
+  if (!is_file()) return std::nullopt;
   auto const taken = bytes_read_ - static_cast<std::int64_t>(buffer_.size() - start_);
   return std::min(1.0, static_cast<double>(taken) / static_cast<double>(file_bytes_));
 }

@@ -31,6 +31,9 @@ class record_reader {
   /// Whether all records have been taken.
   [[nodiscard]] bool exhausted() const { return ended_ && start_ == buffer_.size(); }
 
+  /// False for a pipe and the like, whose writer may be waiting for an answer.
+  [[nodiscard]] bool is_file() const { return file_bytes_ > 0; }
+
   /// The share of the file that has been taken. Unknown for a pipe.
   [[nodiscard]] std::optional<double> progress() const;
 
