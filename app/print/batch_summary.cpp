@@ -46,6 +46,7 @@ std::string json_line_of(batch_summary const& summary) {
   }
   fields["skipped"] = summary.skipped;
   fields["list"] = summary.list;
+  fields["options"] = json_of(summary.options);
   return line_of(line);
 }
 

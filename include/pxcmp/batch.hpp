@@ -56,6 +56,9 @@ struct batch_summary {
   std::string cwd;
   /// A digest of the names of all pairs, by which the shards of one batch know each other.
   std::string list;
+  /// The options that decide a verdict, as the command line spells them, with a digest for a mask.
+  /// The shards of one batch must agree on them. Stored results may lack them.
+  std::optional<std::string> options;
 };
 
 struct batch_options {
@@ -104,7 +107,8 @@ struct path_filter {
 };
 
 /// Compares the images and videos that have the same path under two folders, in the byte order of
-/// those paths. Symbolic links are followed, except round a loop.
+/// those paths. Symbolic links are followed, except round a loop or to two folders that are
+/// compared under another path.
 /// @throws file_error if either folder cannot be read or there is no image; usage_error,
 /// device_error
 batch_summary compare_folders(std::string const& a, std::string const& b, path_filter const& filter,

@@ -38,8 +38,9 @@ struct stored_results {
   std::vector<stored_loop> loops;
   /// Of `pairs`, as one batch. `cwd` is empty unless all agree on it.
   batch_summary summary;
-  /// "FILE: cause" for each file that is unreadable or cut short, and each shard that is missing
-  /// or repeated. With any, the results are incomplete and must not pass.
+  /// "FILE: cause" for each file that is unreadable or cut short, and each shard that is missing,
+  /// repeated or compared with other options. With any, the results are incomplete and must not
+  /// pass.
   std::vector<std::string> problems;
 };
 

@@ -19,6 +19,8 @@ using pair_lines = std::list<pair_line>;
 /// The shards of one batch that have come so far.
 struct batch_parts {
   batch_summary first;
+  /// The file of the first shard that states its options, which `first` then holds.
+  std::string options_file;
   /// The file that held each shard.
   std::map<std::int64_t, std::string> files;
   pair_lines pairs;
@@ -27,6 +29,22 @@ struct batch_parts {
     // Shards may run in different folders, but whole runs that do are different batches.
     return other.list == first.list && other.share.count == first.share.count &&
            (first.share.count > 1 || (other.cwd == first.cwd && !first.list.empty()));
+  }
+
+  /// Returns what is wrong with the options of a further shard, if anything.
+  std::string match_options(std::string const& file, batch_summary const& shard) {
+    if (!shard.options) return "";
+    if (options_file.empty()) {
+      first.options = shard.options;
+      options_file = file;
+    }
+    if (shard.options == first.options) return "";
+    auto const quoted = [](std::string const& options) {
+      return options.empty() ? "no options" : "'" + options + "'";
+    };
+    return fmt::format("shard {} of {} was compared with {}, but {} with {}", shard.share.index,
+                       shard.share.count, quoted(*shard.options), options_file,
+                       quoted(*first.options));
   }
 };
 
@@ -81,7 +99,10 @@ class result_merger {
       take_pairs(batch.pairs);
       merged_.summary.skipped += batch.first.skipped;
     }
-    if (batches_.size() == 1 && lone_pairs_.empty()) merged_.summary.list = batches_[0].first.list;
+    if (batches_.size() == 1 && lone_pairs_.empty()) {
+      merged_.summary.list = batches_[0].first.list;
+      merged_.summary.options = batches_[0].first.options;
+    }
     take_pairs(lone_pairs_);
     return std::move(merged_);
   }
@@ -155,7 +176,7 @@ class result_merger {
     }
     for (auto& each : pairs) each.pair.cwd = summary.cwd;
     batch->pairs.splice(batch->pairs.end(), pairs);
-    return "";
+    return batch->match_options(name, summary);
   }
 
   void look_for_missing_shards() {

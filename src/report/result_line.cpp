@@ -182,6 +182,7 @@ result_line summary_from(json const& fields) {
   read_field(fields, "skipped", summary.skipped);
   read_field(fields, "cwd", summary.cwd);
   read_field(fields, "list", summary.list);
+  read_field(fields, "options", summary.options);
   require(format >= 1 && pairs == summary.counts.total());
   require(summary.share.index >= 1 && summary.share.index <= summary.share.count);
   return summary;

@@ -63,7 +63,7 @@ def test_json_has_the_result_of_each_pair_with_its_place_and_then_a_summary(pxcm
     assert last == {"summary": {
         "format": 1, "shard": [1, 1], "pairs": 2, "cwd": str(pxcmp.folder), "same": 1, "within": 0,
         "different": 1, "only_a": 0, "only_b": 0, "error": 0, "skipped": 0,
-        "list": last["summary"]["list"]}}
+        "list": last["summary"]["list"], "options": ""}}
     assert (run.returncode, run.stderr) == (1, "")
 
 
@@ -173,6 +173,13 @@ def test_each_pair_is_answered_while_the_input_stays_open(start, options, reques
     process.stdin.close()
     assert json.loads(next_line(process))["summary"]["pairs"] == 20
     assert process.wait(60) == 2
+
+
+@pytest.mark.parametrize("line", [b"\t\n", b"\t\r\n", b" \t \n", b"0.png\t\n"])
+def test_a_request_with_empty_names_is_answered(start, line):
+    process = start("batch", "--json")
+    process.stdin.write(line)
+    assert json.loads(next_line(process))["status"] == "error"
 
 
 def test_a_file_that_is_rewritten_between_requests_is_read_anew(pxcmp, start):

@@ -83,6 +83,34 @@ def test_a_missing_or_repeated_shard_is_an_error(pxcmp, store, shards):
     assert problem(pxcmp, 1, 2, "stale").endswith("stale is of another list or number of shards")
 
 
+@pytest.mark.parametrize("options", [
+    "--tolerance 1", "--tolerance 0.5%", "--allow 9", "--ignore 2x2+0+0", "--ignore-alpha",
+    "--block 2", "--perceptual 0.1", "--aa", "--reader opencv", "--stream 0"])
+def test_shards_that_were_compared_with_other_options_are_refused(pxcmp, store, shards, options):
+    store("3", "batch", "--shard", "3/3", *options.split())
+    assert problem(pxcmp, 1, 2, 3) == (
+        f"3: shard 3 of 3 was compared with '{options}', but 1 with no options")
+
+
+def test_only_what_decides_a_verdict_must_agree(pxcmp, store, save):
+    save("copy.bmp", np.eye(6, 8, dtype=np.uint8))
+    save("other.png", np.eye(6, 8, 1, dtype=np.uint8))
+    areas = ["--ignore=1x1+0+0", "--ignore=1x1+3+0"]
+    store("1", "batch", "--shard=1/2", "--mask=b.png", *areas)
+    store("2", "batch", "--shard=2/2", "--mask=copy.bmp", *areas[::-1], "-t0", "-j1", "--first")
+    store("another batch", "batch", "-t5", input=b"a.png\tb.png")
+    assert pxcmp("report", 1, 2, "another batch").returncode == 0
+    store("2", "batch", "--shard=2/2", "--mask=other.png", *areas)
+    assert "--mask" in problem(pxcmp, 1, 2)
+
+
+def test_a_shard_that_does_not_state_its_options_goes_with_any(pxcmp, store, shards):
+    (pxcmp.folder / "1").write_text(shards[0].replace(',"options":""', ""))
+    assert pxcmp("report", 1, 2, 3).returncode == 1
+    store("3", "batch", "--shard=3/3", "--aa")
+    assert problem(pxcmp, 1, 2, 3).endswith("but 2 with no options")
+
+
 def test_a_result_that_was_lost_or_altered_is_an_error(pxcmp, store):
     lines = store("whole", "batch").splitlines(keepends=True)
     for altered in (lines[1:], [lines[2], *lines[1:]], [lines[0], *lines],
