@@ -10,7 +10,7 @@ namespace pxcmp {
 /// Where pixels are compared. Every device gives the same answer.
 struct device_choice {
   enum class kind : std::uint8_t {
-    automatic,  ///< Where the pixels already are: an upload costs more than a comparison.
+    automatic,  ///< Where the pixels are, until the CPU proves slower than an upload.
     cpu,
     cuda,
   };

@@ -1,7 +1,9 @@
 pxcmp_add_layer(compare
   SOURCES
+    auto_backend.cpp
     comparator.cpp
     device.cpp
+    device_balance.cpp
     engine.cpp
     file_pair.cpp
     frame_scan.cpp

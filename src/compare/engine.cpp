@@ -1,9 +1,11 @@
 #include "compare/engine.hpp"
 
+#include <chrono>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "compare/auto_backend.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "gpu/gpu_module.hpp"
 
@@ -17,6 +19,10 @@ int thread_count(int asked) {
   return asked == 0 ? available_cores() : asked;
 }
 
+double seconds_now() {
+  return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
+
 }  // namespace
 
 engine::engine(comparator_settings settings, cpu::instruction_set set)
@@ -27,6 +33,14 @@ engine::engine(comparator_settings settings, cpu::instruction_set set)
     return;
   }
   host_backend_ = cpu_.get();
+  if (settings_.device.type == device_kind::automatic) {
+    auto const make_gpu = [this] {
+      return gpu::load_gpu_module().make_backend(settings_.device.index, threads_);
+    };
+    automatic_ = std::make_unique<auto_backend>(
+        auto_backend::parts{*cpu_, make_gpu, seconds_now, threads()});
+    host_backend_ = automatic_.get();
+  }
   log(fmt::format("device: cpu ({}, {} threads)", cpu::name_of(set), threads()));
 }
 
@@ -45,7 +59,7 @@ backend& engine::backend_for(strip const& a, strip const& b) {
     }
     device = holder;
   }
-  return device ? gpu_backend(*device) : *cpu_;
+  return device ? gpu_backend(*device) : *host_backend_;
 }
 
 channel_plan const* engine::plan_for(pixel_layout const& a, pixel_layout const& b,

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "compare/ignored_pixels.hpp"
@@ -25,8 +26,10 @@ class engine {
   /// The back end for two strips, by the settings and by where the strips lie.
   [[nodiscard]] backend& backend_for(strip const& a, strip const& b);
 
-  /// The back end for strips in host memory.
-  [[nodiscard]] backend& host_backend() { return *host_backend_; }
+  /// The name of the device that strips in host memory go to, unless another proves faster.
+  [[nodiscard]] std::string usual_device() const {
+    return (automatic_ ? *cpu_ : *host_backend_).name();
+  }
 
   [[nodiscard]] backend& cpu_backend() { return *cpu_; }
 
@@ -50,6 +53,7 @@ class engine {
   comparator_settings settings_;
   thread_pool threads_;
   std::unique_ptr<backend> cpu_;
+  std::unique_ptr<backend> automatic_;
   std::map<int, std::unique_ptr<backend>> gpus_;
   backend* host_backend_ = nullptr;
   std::optional<channel_plan> plan_;

@@ -114,6 +114,8 @@ void frame_scan::compare_watched(scan_job const& whole) {
   if (whole.a.memory != memory_space::host || whole.b.memory != memory_space::host) {
     throw usage_error{"regions and pictures need pixels in host memory"};
   }
+  // Only the CPU marks pixels, so a GPU would add to its work.
+  if (engine_.device().type != device_choice::kind::cuda) device_ = &engine_.cpu_backend();
   // Bands bound the memory for marks.
   constexpr std::int64_t band_pixels = 1 << 21;
   auto const band_rows = (band_pixels / size_.width / rule_.block + 1) * rule_.block;
@@ -128,7 +130,7 @@ void frame_scan::compare_watched(scan_job const& whole) {
     found_.merge(band);
 
     bool const changed = band.counts.changed > 0;
-    // Only the CPU marks pixels. It agrees with the GPU on which changed.
+    // The CPU agrees with the GPU on which pixels changed.
     if (changed && device_ != &engine_.cpu_backend())
       static_cast<void>(engine_.cpu_backend().scan(job));
     watcher_({job, changed ? marks_.data() : nullptr});

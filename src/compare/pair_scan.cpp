@@ -20,7 +20,7 @@ std::string channel_names(pixel_layout const& layout) {
 pair_scan::pair_scan(engine& tools, compare_options const& options, cuda_stream stream)
     : engine_{tools}, options_{options}, stream_{stream} {
   options.validate();
-  result_.device = engine_.host_backend().name();
+  result_.device = engine_.usual_device();
 }
 
 frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header const& b) {
@@ -89,10 +89,7 @@ void pair_scan::end_frame() {
     compared_samples_ +=
         static_cast<double>(rows->compared_pixels() * std::ssize(frame_->plan->channels));
     full_range_ = std::max(full_range_, frame_->plan->full_range);
-    if (auto const* device = rows->device();
-        device != nullptr && device != &engine_.host_backend()) {
-      result_.device = device->name();
-    }
+    if (auto const* device = rows->device()) note_device(device->name());
   }
   ++frames_;
   frame_.reset();
@@ -116,7 +113,7 @@ void pair_scan::append(pair_scan const& later) {
   result_.reason = std::max(result_.reason, theirs.reason);
   if (!result_.first) result_.first = renumbered(theirs.first);
   if (later.found_.counts.peak > found_.counts.peak) result_.worst = renumbered(theirs.worst);
-  if (theirs.device != "cpu") result_.device = theirs.device;
+  note_device(theirs.device);
   for (auto const& note : theirs.notes) add_note(note);
   found_.merge(later.found_);
   frames_ += later.frames_;
@@ -170,6 +167,10 @@ pixel_layout const& pair_scan::compared_layout(frame_header const& own, frame_he
 
 void pair_scan::fail_on(difference_kind reason) {
   result_.reason = std::max(result_.reason.value_or(reason), reason);
+}
+
+void pair_scan::note_device(std::string name) {
+  if (name != "cpu") result_.device = std::move(name);
 }
 
 sample_change pair_scan::describe(std::int64_t index, sample_pair const& samples) const {

@@ -67,6 +67,8 @@ class pair_scan {
                                                     std::optional<yuv_to_rgb>& converter);
   void add_converted_rows(strip const& a, strip const& b);
   void fail_on(difference_kind reason);
+  /// A result names the GPU if that had a share in it.
+  void note_device(std::string name);
   [[nodiscard]] sample_change describe(std::int64_t index, sample_pair const& samples) const;
   void add_statistics();
 

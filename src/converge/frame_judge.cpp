@@ -14,7 +14,7 @@ frame_judge::frame_judge(state_source& source, sequence_kind kind, engine& tools
       is_loop_{kind == sequence_kind::step_loop},
       engine_{tools},
       options_{std::move(options)},
-      device_{tools.host_backend().name()} {
+      device_{tools.usual_device()} {
   options_.goal = compare_goal::verdict;
 }
 

@@ -11,6 +11,23 @@
 
 namespace pxcmp {
 
+struct scan_result {
+  /// A long double keeps sums of whole numbers exact up to 2^64, in whatever order they merge.
+  tally<double, long double> counts;
+  /// Some compared sample differs, tolerated or not.
+  bool differs = false;
+  /// The samples at `counts.first` and `counts.worst`, where those are pixels.
+  sample_pair first;
+  sample_pair worst;
+
+  void merge(scan_result const& other) {
+    if (other.counts.first < counts.first) first = other.first;
+    if (counts.is_beaten_by(other.counts.peak, other.counts.worst)) worst = other.worst;
+    counts.merge(other.counts);
+    differs |= other.differs;
+  }
+};
+
 /// Two strips with the same top and row count, and what counts as a change in them.
 ///
 /// They start at a block's top and end at a block's bottom or the frame's. As far as the frame
@@ -37,28 +54,16 @@ struct scan_job {
     return {plan, other_a, other_b, size, rule, ignored, first_only, stream, nullptr, changes_only};
   }
 
+  /// Whether later rows can add nothing that is needed.
+  [[nodiscard]] bool is_answered_by(scan_result const& so_far) const {
+    return first_only && so_far.counts.first != no_index;
+  }
+
   /// `channels` is what `plan.bind` gave, and `mask` is `ignored`, each where its reader needs it.
   [[nodiscard]] paired_rows paired(channel_pair const* channels, std::uint64_t const* mask) const {
     return {rule,       channels,    static_cast<std::int32_t>(plan.channels.size()),
             size.width, size.height, a.top,
             a.rows,     mask};
-  }
-};
-
-struct scan_result {
-  /// A long double keeps sums of whole numbers exact up to 2^64, in whatever order they merge.
-  tally<double, long double> counts;
-  /// Some compared sample differs, tolerated or not.
-  bool differs = false;
-  /// The samples at `counts.first` and `counts.worst`, where those are pixels.
-  sample_pair first;
-  sample_pair worst;
-
-  void merge(scan_result const& other) {
-    if (other.counts.first < counts.first) first = other.first;
-    if (counts.is_beaten_by(other.counts.peak, other.counts.worst)) worst = other.worst;
-    counts.merge(other.counts);
-    differs |= other.differs;
   }
 };
 

@@ -75,7 +75,7 @@ class strip_walk {
     } else {
       auto const begin = rows_.top + task * task_rows();
       auto const end = std::min(begin + task_rows(), rows_.top + rows_.rows);
-      for (auto y = begin; y < end && !has_answer(result); y += rows_.block) {
+      for (auto y = begin; y < end && !job_.is_answered_by(result); y += rows_.block) {
         if (rows_.block > 1) {
           if (!can_skip_rows(y, std::min(y + rows_.block, end))) measure_blocks(task_, y, result);
         } else {
@@ -84,10 +84,6 @@ class strip_walk {
       }
     }
     return result;
-  }
-
-  [[nodiscard]] bool has_answer(scan_result const& result) const {
-    return job_.first_only && result.counts.first != no_index;
   }
 
   void name_samples(scan_result& result) const {
@@ -139,10 +135,11 @@ class strip_walk {
   }
 
   void scan_run(std::int64_t index, std::int64_t count, scan_result& result) const {
-    for (auto const end = index + count; index < end && !has_answer(result); index += skip_pixels) {
+    for (auto const end = index + count; index < end && !job_.is_answered_by(result);
+         index += skip_pixels) {
       auto const stop = std::min(index + skip_pixels, end);
       if (can_skip(rows_.place_of(index), stop - index)) continue;
-      for (auto next = index; next < stop && !has_answer(result); next += span_pixels_) {
+      for (auto next = index; next < stop && !job_.is_answered_by(result); next += span_pixels_) {
         span const pixels{rows_.place_of(next),
                           static_cast<int>(std::min<std::int64_t>(span_pixels_, stop - next))};
         if (!can_skip(pixels.start, pixels.count)) measure_span(task_, pixels, result);
@@ -173,7 +170,7 @@ class cpu_backend final : public backend {
     threads_.for_each(walk.tasks(), [&](std::int64_t task) {
       if (task > answered.load(std::memory_order_relaxed)) return;
       parts_[task] = walk.scan_task(task);
-      if (walk.has_answer(parts_[task])) answered.store(task, std::memory_order_relaxed);
+      if (job.is_answered_by(parts_[task])) answered.store(task, std::memory_order_relaxed);
     });
 
     scan_result result;

@@ -50,7 +50,7 @@ class cuda_backend final : public backend {
     std::size_t turn = 0;
     for (auto top = job.a.top; top < job.a.bottom(); top += rows, turn ^= 1) {
       result.merge(lanes_[turn].collect());
-      if (job.first_only && result.counts.first != no_index) break;
+      if (job.is_answered_by(result)) break;
       auto const count = std::min(rows, job.a.bottom() - top);
       lanes_[turn].start_async(job.with_strips(rows_of(job.a, job.plan.layout_a, top, count),
                                                rows_of(job.b, job.plan.layout_b, top, count)),

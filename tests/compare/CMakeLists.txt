@@ -4,4 +4,5 @@ pxcmp_add_test(compare
   DEVICES cpu cuda)
 target_compile_definitions(compare_tests PRIVATE PXCMP_HAS_CUDA=$<BOOL:${PXCMP_HAS_CUDA}>)
 
+pxcmp_add_test(auto_backend SOURCES auto_backend_test.cpp)
 pxcmp_add_test(library SOURCES library_test.cpp LIBRARIES opencv::core DEVICES cpu cuda)

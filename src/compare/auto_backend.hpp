@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "compare/device_balance.hpp"
+#include "core/backend.hpp"
+#include "core/side_thread.hpp"
+
+namespace pxcmp {
+
+/// Scans strips in host memory on the CPU, and on a GPU while that proves to be the faster.
+///
+/// The driver is not touched until it pays, and the CPU works on while it starts. A GPU that cannot
+/// start, or that fails, is left alone from then on.
+class auto_backend final : public backend {
+ public:
+  struct parts {
+    /// Must outlive this back end.
+    backend& cpu;
+    /// Called once at most, on another thread. It may throw.
+    std::function<std::unique_ptr<backend>()> make_gpu;
+    /// In seconds, from any start.
+    std::function<double()> now;
+    int threads = 1;
+  };
+
+  explicit auto_backend(parts given) : parts_{std::move(given)}, balance_{parts_.threads} {}
+
+  [[nodiscard]] scan_result scan(scan_job const& job) override;
+
+  /// Of the device that took the latest rows.
+  [[nodiscard]] std::string name() const override { return latest_->name(); }
+
+ private:
+  [[nodiscard]] scan_result scan_on_cpu(scan_job const& job);
+  /// What the CPU will lose in the frame's rows below `job`.
+  [[nodiscard]] double expected_loss(scan_job const& job, double its_loss) const;
+  /// Nothing if the rows are for the CPU after all.
+  [[nodiscard]] std::optional<scan_result> try_gpu(scan_job const& job);
+  void start_gpu_async();
+
+  parts parts_;
+  device_balance balance_;
+  backend const* latest_ = &parts_.cpu;
+  /// What the CPU has lost in the rows of this frame so far.
+  double frame_loss_ = 0;
+  /// Belongs to `starter_` until `gpu_is_ready_`.
+  std::unique_ptr<backend> gpu_;
+  std::atomic<bool> gpu_is_ready_ = false;
+  std::optional<side_thread> starter_;
+};
+
+}  // namespace pxcmp
