@@ -25,11 +25,12 @@ enum class half_bits : std::uint16_t {};
 template <class Stored>
 PXCMP_HOST_DEVICE auto value_of(Stored sample) {
   if constexpr (std::is_same_v<Stored, half_bits>) {
-    // In a float's fields the magnitude is too small by the gap between the two exponent biases,
-    // 127 - 15. Multiplying mends that for subnormals too, and leaves a loop free of branches.
+    // The exponent's bias grows from 15 to 127. A subnormal is read as if it had a leading 1, which
+    // is then taken away: arithmetic on a subnormal float costs some processors 100 cycles.
     auto const bits = static_cast<std::uint32_t>(sample);
-    std::uint32_t const fields = (bits & 0x7fffU) << 13;
-    float const magnitude = load<float>(&fields) * 0x1p112F;
+    bool const is_subnormal = (bits & 0x7c00U) == 0;
+    std::uint32_t const fields = ((bits & 0x7fffU) << 13) + ((is_subnormal ? 113U : 112U) << 23);
+    float const magnitude = load<float>(&fields) - (is_subnormal ? 0x1p-14F : 0.0F);
     std::uint32_t const non_finite = (bits & 0x7c00U) == 0x7c00U ? 0x7f80'0000U : 0;
     std::uint32_t const sign = (bits & 0x8000U) << 16;
     std::uint32_t const whole = load<std::uint32_t>(&magnitude) | non_finite | sign;

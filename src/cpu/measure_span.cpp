@@ -65,17 +65,29 @@ void add_halved_channels(span_pair<Work>& samples, int channels, int count, Work
   for (int i = 0; i < 2 * count; ++i) peaks[i] = std::max(peaks[i], doubled[i]);
 }
 
-/// The largest of each pixel's gaps. `Channels` is `channels` where that has a loop of its own, or
-/// 0.
+/// The largest of each pixel's gaps, for the usual numbers of channels.
 template <int Channels, class Work>
-void fold(Work const* __restrict gaps, int channels, int count, Work* __restrict peaks) {
-  if (Channels != 0) channels = Channels;
+void fold(Work const* __restrict gaps, int count, Work* __restrict peaks) {
   for (int i = 0; i < count; ++i) {
-    auto peak = gaps[i * channels];
-    for (int c = 1; c < channels; ++c)
-      peak = gaps[i * channels + c] > peak ? gaps[i * channels + c] : peak;
+    auto peak = gaps[i * Channels];
+    for (int c = 1; c < Channels; ++c)
+      peak = gaps[i * Channels + c] > peak ? gaps[i * Channels + c] : peak;
     peaks[i] = peak;
   }
+}
+
+/// The same for any number. Each gap takes in more and more of those after it, which vectorises.
+template <class Work>
+void fold(Work* gaps, int channels, int count, Work* __restrict peaks) {
+  span_array<Work> spare;
+  auto* wider = spare.data();
+  for (int covered = 1; covered < channels; std::swap(gaps, wider)) {
+    int const step = std::min(covered, channels - covered);
+    covered += step;
+    for (int i = 0; i <= count * channels - covered; ++i)
+      wider[i] = gaps[i + step] > gaps[i] ? gaps[i + step] : gaps[i];
+  }
+  for (int i = 0; i < count; ++i) peaks[i] = gaps[i * channels];
 }
 
 /// Short bursts of reading, from two images in turn, hide their pattern from the processor's own
@@ -107,13 +119,13 @@ void add_interleaved(span_task const& task, span pixels, Work* peaks, distances<
                 read_span(task, task.interleaved->b, samples, scratch[1]), samples.count,
                 gaps.data(), all);
     if (channels == 3) {
-      fold<3>(gaps.data(), channels, count, peaks + done);
+      fold<3>(gaps.data(), count, peaks + done);
     } else if (channels == 4) {
-      fold<4>(gaps.data(), channels, count, peaks + done);
+      fold<4>(gaps.data(), count, peaks + done);
     } else if (channels == 2) {
-      fold<2>(gaps.data(), channels, count, peaks + done);
+      fold<2>(gaps.data(), count, peaks + done);
     } else {
-      fold<0>(gaps.data(), channels, count, peaks + done);
+      fold(gaps.data(), channels, count, peaks + done);
     }
   }
 }
