@@ -44,6 +44,32 @@ struct neighbourhood {
   }
 };
 
+/// How a pixel's brightness lies among that of its neighbours, each of which is known by a `Mark`.
+template <class Mark>
+struct slope {
+  float own = 0;
+  /// The neighbours that are as bright.
+  int equal = 0;
+  float least = own;
+  float most = own;
+  /// The first of each.
+  Mark darkest{};
+  Mark brightest{};
+
+  PXCMP_HOST_DEVICE void add(float level, Mark mark) {
+    darkest = level < least ? mark : darkest;
+    least = level < least ? level : least;
+    brightest = level > most ? mark : brightest;
+    most = level > most ? level : most;
+    equal += level == own ? 1 : 0;
+  }
+
+  [[nodiscard]] PXCMP_HOST_DEVICE bool is_level() const { return equal >= neighbourhood::flat; }
+  [[nodiscard]] PXCMP_HOST_DEVICE bool is_slope() const {
+    return !is_level() && least != own && most != own;
+  }
+};
+
 /// An `Image` has `size`, `pixel(point)`, whose results can be compared, and `brightness(pixel)`.
 template <class Image>
 PXCMP_HOST_DEVICE bool is_in_flat_area(Image const& image, point place) {
@@ -58,27 +84,17 @@ template <class Image>
 PXCMP_HOST_DEVICE bool is_anti_aliased(Image const& image, Image const& other, point place) {
   neighbourhood const around{place, image.size};
   auto const centre = image.pixel(place);
-  auto const own = image.brightness(centre);
-  auto least = own;
-  auto most = own;
-  point darkest;
-  point brightest;
-  int equal = around.edges();
-  bool const is_flat = around.any([&](point next) {
+  slope<point> levels{image.brightness(centre), around.edges()};
+  around.any([&](point next) {
     auto const pixel = image.pixel(next);
-    auto const level = pixel == centre ? own : image.brightness(pixel);
-    if (level < least) {
-      least = level;
-      darkest = next;
-    } else if (level > most) {
-      most = level;
-      brightest = next;
-    }
-    return level == own && ++equal == around.flat;
+    levels.add(pixel == centre ? levels.own : image.brightness(pixel), next);
+    return levels.is_level();
   });
-  if (is_flat || least == own || most == own) return false;
-  return (is_in_flat_area(image, darkest) && is_in_flat_area(other, darkest)) ||
-         (is_in_flat_area(image, brightest) && is_in_flat_area(other, brightest));
+  auto const is_flat_in_both = [&](point at) {
+    return is_in_flat_area(image, at) && is_in_flat_area(other, at);
+  };
+  return levels.is_slope() &&
+         (is_flat_in_both(levels.darkest) || is_flat_in_both(levels.brightest));
 }
 
 }  // namespace pxcmp

@@ -30,6 +30,23 @@ struct span {
   int count = 0;
 };
 
+/// Calls `visit` with the position and the place of each pixel whose flag is 1.
+template <class Visit>
+void for_flagged(paired_rows const& rows, span pixels, std::uint8_t const* flags, Visit visit) {
+  auto place = pixels.start;
+  for (int i = 0; i < pixels.count; ++i, ++place.x) {
+    if (flags[i] == 0) {
+      auto const* const next = std::memchr(flags + i, 1, pixels.count - i);
+      if (next == nullptr) return;
+      auto const gap = static_cast<int>(static_cast<std::uint8_t const*>(next) - (flags + i));
+      i += gap;
+      place.x += gap;
+    }
+    if (place.x >= rows.width) place = rows.place_of(rows.index_of(place));
+    visit(i, place);
+  }
+}
+
 /// What all spans of a job share.
 struct span_task {
   paired_rows rows;

@@ -18,12 +18,17 @@
 namespace pxcmp::test {
 namespace {
 
+/// One 255th of full range.
+double unit_of(pixel_format format) {
+  return format.sample == sample_type::u16   ? 257
+         : format.sample == sample_type::f32 ? 1 / 255.0
+                                             : 1;
+}
+
 /// Flat patches with soft edges and some noise, in which every rule has something to decide.
 test_image patches(extent size, pixel_format format, unsigned seed, int shift) {
   std::mt19937 random{seed};
-  double const unit = format.sample == sample_type::u16   ? 257
-                      : format.sample == sample_type::f32 ? 1 / 255.0
-                                                          : 1;
+  double const unit = unit_of(format);
   test_image image{size, format, {.padding = static_cast<int>(seed % 2)}};
   for (std::int64_t index = 0; index < size.pixels(); ++index) {
     auto const [x, y] = divide(index, size.width);
@@ -262,6 +267,37 @@ TEST_CASE("pixels are forgiven for looking alike, for being anti-aliasing, or fo
     check_changes(a, b, options, expected);
   }
   CHECK(forgiven_edges > 100);
+}
+
+TEST_CASE("anti-aliasing is found alike where most pixels differ") {
+  std::int64_t forgiven_edges = 0;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random{seed};
+    extent const size{26 + seed * seed * 2, 5 + seed % 4};
+    auto const format = formats[seed % formats.size()];
+    // Three levels, so that flat areas and ties are everywhere.
+    auto const speckled = [&] {
+      test_image image{size, format, {.padding = static_cast<int>(seed / 10)}};
+      for (std::int64_t i = 0; i < size.pixels(); ++i) {
+        auto const level = static_cast<int>(60 + 80 * (random() % 3));
+        for (int c = 0; c < format.channels; ++c)
+          image.set(divide(i, size.width), c,
+                    unit_of(format) * (c == 3 || format.channels == 2 * c ? 255 : level + 3 * c));
+      }
+      return image;
+    };
+    auto const a = speckled();
+    auto const b = speckled();
+    auto const expected = flags_of(size, [&](point place) {
+      if (a.get(place, 0) == b.get(place, 0)) return false;
+      bool const is_edge = lies_on_shared_slope(a, b, place) || lies_on_shared_slope(b, a, place);
+      forgiven_edges += is_edge ? 1 : 0;
+      return !is_edge;
+    });
+    check_changes(a, b, {.forgive_anti_aliasing = true}, expected);
+  }
+  CHECK(forgiven_edges > 1000);
 }
 
 TEST_CASE("what has no look is never forgiven: further channels, NaN, and light beyond white") {
