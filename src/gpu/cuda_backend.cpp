@@ -8,6 +8,10 @@
 namespace pxcmp::gpu {
 namespace {
 
+bool needs_upload(scan_job const& job) {
+  return job.a.memory == memory_space::host || job.b.memory == memory_space::host;
+}
+
 /// The rows that one launch takes.
 std::int64_t band_rows(scan_job const& job) {
   // Large enough to run the bus at full speed, small enough to pin quickly.
@@ -19,7 +23,7 @@ std::int64_t band_rows(scan_job const& job) {
   if (job.plan.work == work_type::u16) {
     rows = std::min(rows, max_u16_samples / (job.size.width * std::ssize(job.plan.channels)));
   }
-  if (job.a.memory == memory_space::host || job.b.memory == memory_space::host) {
+  if (needs_upload(job)) {
     auto const all_bytes = std::max(packed_bytes(job.plan.layout_a, job.size.width, 0, job.a.rows),
                                     packed_bytes(job.plan.layout_b, job.size.width, 0, job.a.rows));
     auto const bands = static_cast<std::int64_t>((all_bytes + upload_bytes - 1) / upload_bytes);
@@ -36,6 +40,24 @@ class cuda_backend final : public backend {
       : device_{device}, lanes_{scan_lane{device, threads}, scan_lane{device, threads}} {}
 
   scan_result scan(scan_job const& job) override {
+    if (!job.rule.look.forgives() || needs_upload(job) || job.plan.interleaved_samples == 0) {
+      return scan_in_bands(job);
+    }
+    // Forgiving reads pixel by pixel, so the fast scan first finds the rows that differ at all.
+    auto exact = job;
+    exact.rule = {};
+    auto const differing = scan_in_bands(exact).counts;
+    if (differing.first == no_index) return {};
+    auto const top = differing.first / job.size.width;
+    auto const bottom = job.first_only ? job.a.bottom() : differing.box.bottom + 1;
+    return scan_in_bands(job.with_strips(rows_of(job.a, job.plan.layout_a, top, bottom - top),
+                                         rows_of(job.b, job.plan.layout_b, top, bottom - top)));
+  }
+
+  [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(device_); }
+
+ private:
+  scan_result scan_in_bands(scan_job const& job) {
     device_scope const scope{device_};
     // A scan that failed part-way may have left a lane in flight.
     for (auto& lane : lanes_) static_cast<void>(lane.collect());
@@ -61,9 +83,6 @@ class cuda_backend final : public backend {
     return result;
   }
 
-  [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(device_); }
-
- private:
   std::uint64_t const* resident_mask(std::shared_ptr<pixel_mask const> const& mask) {
     if (!mask) return nullptr;
     if (mask != uploaded_mask_) {

@@ -19,7 +19,7 @@ struct group {
   std::uint32_t words[group_words];
 
   /// Each byte is read once, so it is the first to leave the caches.
-  __device__ static group load_from(std::byte const* address) {
+  __device__ static group load_aligned(std::byte const* address) {
     group loaded;
 #pragma unroll
     for (int i = 0; i < group_words / 4; ++i) {
@@ -29,6 +29,20 @@ struct group {
       loaded.words[4 * i + 2] = part.z;
       loaded.words[4 * i + 3] = part.w;
     }
+    return loaded;
+  }
+
+  /// Shifts aligned words into place. The ends go byte by byte, so nothing beyond them is read.
+  __device__ static group load_unaligned(std::byte const* address) {
+    auto const excess = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(address) % 4);
+    auto const* const aligned = reinterpret_cast<std::uint32_t const*>(address - excess);
+    group loaded;
+    loaded.words[0] = load<std::uint32_t>(address);
+#pragma unroll
+    for (int i = 1; i < group_words - 1; ++i) {
+      loaded.words[i] = __funnelshift_r(aligned[i], aligned[i + 1], 8 * excess);
+    }
+    loaded.words[group_words - 1] = load<std::uint32_t>(address + group_bytes - 4);
     return loaded;
   }
 
@@ -105,8 +119,8 @@ struct group_cells {
     auto const& packed = arguments.packed;
     auto const place = locate(cell);
     auto const left = packed.run_pixels - place.x * packed.group_pixels;
+    if (left >= packed.read_pixels && add_whole(place, counts)) return;
     int const pixels = left < packed.group_pixels ? left : packed.group_pixels;
-    if (pixels == packed.group_pixels && add_whole(place, counts)) return;
     counts.merge(tally_pixels<work>(arguments, index_of(place), pixels));
   }
 
@@ -125,8 +139,17 @@ struct group_cells {
   /// Returns false, having added nothing, if a mask covers part of a group that differs.
   __device__ bool add_whole(point place, tally<work>& counts) const {
     auto const& packed = arguments.packed;
-    auto const a = group::load_from(packed.a + place.y * packed.stride_a + place.x * group_bytes);
-    auto b = group::load_from(packed.b + place.y * packed.stride_b + place.x * group_bytes);
+    auto const* const from_a = packed.a + place.y * packed.stride_a + place.x * packed.group_step;
+    auto const* const from_b = packed.b + place.y * packed.stride_b + place.x * packed.group_step;
+    group a;
+    group b;
+    if (packed.is_aligned) {
+      a = group::load_aligned(from_a);
+      b = group::load_aligned(from_b);
+    } else {
+      a = group::load_unaligned(from_a);
+      b = group::load_unaligned(from_b);
+    }
     std::uint32_t differing = 0;
 #pragma unroll
     for (int i = 0; i < group_words; ++i) {

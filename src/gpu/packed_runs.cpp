@@ -14,7 +14,7 @@ packed_runs find_packed_runs(scan_job const& job) {
       job.a.rows == 1 || (stride_a == job.size.width * pixel_bytes && stride_b == stride_a);
   auto const starts = reinterpret_cast<std::intptr_t>(a) | reinterpret_cast<std::intptr_t>(b) |
                       (gapless ? 0 : stride_a | stride_b);
-  if (starts % 16 != 0 || group_bytes % pixel_bytes != 0) return {};
+  if (pixel_bytes > group_bytes) return {};
 
   packed_runs packed{a, b, stride_a, stride_b};
   packed.runs = gapless ? 1 : job.a.rows;
@@ -23,13 +23,16 @@ packed_runs find_packed_runs(scan_job const& job) {
   auto const sample_bytes = size_of(packed.type);
   packed.pixel_samples = job.plan.interleaved_samples;
   packed.group_pixels = group_bytes / pixel_bytes;
+  packed.group_step = packed.group_pixels * pixel_bytes;
+  packed.read_pixels = (group_bytes + pixel_bytes - 1) / pixel_bytes;
+  packed.is_aligned = (starts | packed.group_step) % 16 == 0;
   packed.run_groups = (packed.run_pixels + packed.group_pixels - 1) / packed.group_pixels;
 
   auto* const compared = reinterpret_cast<std::byte*>(packed.compared);
   for (auto const& channel : job.plan.channels) {
     std::memset(compared + channel.a.offset, 0xff, sample_bytes);
   }
-  for (int i = pixel_bytes; i < group_bytes; ++i) compared[i] = compared[i - pixel_bytes];
+  for (int i = pixel_bytes; i < packed.group_step; ++i) compared[i] = compared[i - pixel_bytes];
   for (int pixel = 0; pixel < packed.group_pixels; ++pixel) {
     packed.pixel_starts |= std::uint64_t{1} << pixel * packed.pixel_samples;
   }

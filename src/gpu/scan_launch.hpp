@@ -10,15 +10,16 @@
 
 namespace pxcmp::gpu {
 
-/// What a thread reads of each image at a time: three 16-byte loads, which hold a whole number of
-/// pixels for one, two, three, four or six channels.
+/// What a thread reads of each image at a time: three 16-byte loads, which the usual pixels fill
+/// exactly.
 inline constexpr int group_bytes = 48;
 inline constexpr int group_words = group_bytes / 4;
 
-/// Two strips of alike, interleaved samples, cut into groups of `group_bytes`.
+/// Two strips of alike, interleaved samples, cut into groups: as many whole pixels as fit in
+/// `group_bytes`.
 ///
-/// A run is the whole strip if its rows have no gaps, and otherwise one row. Each run starts on a
-/// 16-byte boundary, and its last group may be short.
+/// A run is the whole strip if its rows have no gaps, and otherwise one row. Its last group may be
+/// short.
 struct packed_runs {
   std::byte const* a = nullptr;
   std::byte const* b = nullptr;
@@ -30,9 +31,15 @@ struct packed_runs {
   sample_type type = sample_type::u8;
   std::int32_t pixel_samples = 0;
   std::int32_t group_pixels = 0;
+  /// The bytes of those pixels.
+  std::int32_t group_step = 0;
+  /// The pixels that `group_bytes` reach into.
+  std::int32_t read_pixels = 0;
+  /// Every group starts on a 16-byte boundary.
+  bool is_aligned = false;
   /// For each pixel of a group, the bit whose number is that of its first sample.
   std::uint64_t pixel_starts = 0;
-  /// The bits of a group that are compared: not padding, nor an ignored alpha.
+  /// The bits of a group that are compared: not padding, an ignored alpha or the next group.
   std::uint32_t compared[group_words] = {};
 };
 

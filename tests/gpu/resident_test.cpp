@@ -116,6 +116,23 @@ TEST_CASE("too little GPU memory is an error, after which the comparator still w
   CHECK(subject.compare(a.view(), b.view()).box == rect{5, 4000, 1, 1});
 }
 
+TEST_CASE(
+    "by default, host pixels that are slow on the CPU move to the GPU, with the same answer") {
+  std::mt19937 random{2};
+  test_image a{{640, 360}, rgba8};
+  auto const b = a;
+  a.randomise_bits(random);
+  compare_options const options{.perceptual = 0.5, .forgive_anti_aliasing = true};
+  comparator subject{{.threads = 1}};
+  auto const first = subject.compare(a.view(), b.view(), options);
+  CHECK(first.device == "cpu");
+  auto later = first;
+  for (int call = 0; call < 5000 && later.device == "cpu"; ++call)
+    later = subject.compare(a.view(), b.view(), options);
+  CHECK(later.device == "cuda:0");
+  check_equal(later, first);
+}
+
 TEST_CASE("pixels that are not where a view or the settings say are refused") {
   gpu::device_buffer<std::byte> const resident{1};
   auto const on_device = device_view(resident.data(), {1, 1}, grey8);

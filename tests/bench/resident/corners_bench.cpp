@@ -60,20 +60,30 @@ std::vector<corner> corners() {
 }
 
 double time_views(comparator& subject, image_view const& a, image_view const& b,
-                  corner const& which) {
+                  corner const& which, double seconds = 0.05) {
   auto const changed = subject.compare(a, b, which.options).changed;
-  return median_microseconds(
-      3, [&](int) { require(subject.compare(a, b, which.options).changed == changed); });
+  return mean_microseconds(
+      seconds, [&] { require(subject.compare(a, b, which.options).changed == changed); });
 }
 
-/// Prints the times on the GPU, uploaded and resident.
+/// With a new comparator, which first has as long to settle on a device.
+[[maybe_unused]] double time_automatic(image_view const& a, image_view const& b,
+                                       corner const& which, double seconds) {
+  comparator subject;
+  time_views(subject, a, b, which, seconds);
+  return time_views(subject, a, b, which, seconds);
+}
+
+/// Prints the times on the GPU, uploaded and resident, and with the automatic choice.
 void time_on_gpu([[maybe_unused]] test_image const& a, [[maybe_unused]] test_image const& b,
-                 [[maybe_unused]] corner const& which) {
+                 [[maybe_unused]] corner const& which, [[maybe_unused]] double on_cpu) {
 #if PXCMP_HAS_CUDA
   static comparator subject{{device_choice::parse("cuda")}};
   gpu::device_buffer<std::byte> room_a;
   gpu::device_buffer<std::byte> room_b;
-  fmt::print(" {:.0f} | {:.0f} |", time_views(subject, a.view(), b.view(), which),
+  auto const uploaded = time_views(subject, a.view(), b.view(), which);
+  fmt::print(" {:.0f} | {:.0f} | {:.0f} |", uploaded,
+             time_automatic(a.view(), b.view(), which, uploaded < on_cpu ? 1.5 : 0.05),
              time_views(subject, a.view_in(room_a.assign_async(a.bytes(), nullptr)),
                         b.view_in(room_b.assign_async(b.bytes(), nullptr)), which));
 #endif
@@ -82,10 +92,10 @@ void time_on_gpu([[maybe_unused]] test_image const& a, [[maybe_unused]] test_ima
 void run() {
   bool const has_gpu = !find_capabilities().gpus.empty();
   fmt::print("| Case | Pair | 1 thread, µs | All threads |{}\n",
-             has_gpu ? " GPU, uploaded | GPU, resident |" : "");
-  fmt::print("| --- | --- | --: | --: |{}\n", has_gpu ? " --: | --: |" : "");
-  comparator one_thread{{.threads = 1}};
-  comparator all_threads;
+             has_gpu ? " GPU, uploaded | `auto` | GPU, resident |" : "");
+  fmt::print("| --- | --- | --: | --: |{}\n", has_gpu ? " --: | --: | --: |" : "");
+  comparator one_thread{{device_choice::parse("cpu"), 1}};
+  comparator all_threads{{device_choice::parse("cpu")}};
   std::mt19937 random{1};
   for (auto const& each : corners()) {
     test_image a{each.size, each.format_a, each.where};
@@ -96,10 +106,10 @@ void run() {
         a.fill(255);
         b.fill(255);
       }
+      auto const on_cpu = time_views(all_threads, a.view(), b.view(), each);
       fmt::print("| {} | {} | {:.0f} | {:.0f} |", each.name, equal ? "equal" : "noise",
-                 time_views(one_thread, a.view(), b.view(), each),
-                 time_views(all_threads, a.view(), b.view(), each));
-      if (has_gpu) time_on_gpu(a, b, each);
+                 time_views(one_thread, a.view(), b.view(), each), on_cpu);
+      if (has_gpu) time_on_gpu(a, b, each, on_cpu);
       fmt::print("\n");
     }
   }

@@ -27,6 +27,18 @@ double median_microseconds(int repeats, Run run) {
   return median(times);
 }
 
+/// The mean time of `run()` over some `seconds`, in microseconds. Unlike a median, it includes what
+/// a contender does only now and then.
+template <class Run>
+double mean_microseconds(double seconds, Run run) {
+  auto const start = std::chrono::steady_clock::now();
+  for (int calls = 1;; ++calls) {
+    run();
+    std::chrono::duration<double> const taken = std::chrono::steady_clock::now() - start;
+    if (taken.count() >= seconds) return 1e6 * taken.count() / calls;
+  }
+}
+
 /// A time counts only for the right answer.
 inline void require(bool answer_is_right) {
   if (!answer_is_right) throw std::logic_error{"a contender gave a wrong answer"};
