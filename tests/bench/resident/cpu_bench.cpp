@@ -58,7 +58,7 @@ cv::Mat noise(cv::Size size, int type) {
 /// One thread's speed on equal images as a share of memcmp's. They take turns, since what the
 /// caches hold drifts from one series to the next.
 double share_of_memcmp(cv::Mat const& a, cv::Mat const& b) {
-  comparator subject{{.threads = 1}};
+  comparator subject{{device_choice::parse("cpu"), 1}};
   std::vector<double> shares(11);
   for (auto& share : shares) {
     share =
@@ -75,7 +75,7 @@ void time_pair(cv::Mat const& a, cv::Mat const& b, bool equal) {
   opencv_statistics peer;
   auto const changed = peer(a, b);
   auto const time_threads = [&](int threads) {
-    comparator subject{{.threads = threads}};
+    comparator subject{{device_choice::parse("cpu"), threads}};
     return median_microseconds(
         repeats, [&](int) { require(subject.compare(view_of(a), view_of(b)).changed == changed); });
   };
