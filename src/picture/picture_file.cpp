@@ -53,7 +53,7 @@ file_format const& format_of(std::string const& path) {
 void check_format(std::string const& path) { format_of(path); }
 
 picture_file::picture_file(std::string const& path, std::int64_t max_pixels, int threads)
-    : file_{path, write::draft_kind::unnamed},
+    : file_{path},
       extension_{write::extension_of(path)},
       max_pixels_{max_pixels},
       threads_{threads} {}

@@ -41,18 +41,18 @@ int standard_stream_on(struct stat const& file) {
 
 }  // namespace
 
-whole_file::whole_file(std::string name, draft_kind kind) : name_{std::move(name)} {
+whole_file::whole_file(std::string name) : name_{std::move(name)} {
   struct stat old {};
   if (stat(name_.c_str(), &old) != 0) {
     if (errno != ENOENT || name_.empty()) fail();
-    create_draft(kind);
+    create_draft();
   } else if (int const stream = standard_stream_on(old); stream >= 0) {
     // /dev/stdout may lead to a log, which must be added to.
     descriptor_ = file_descriptor{fcntl(stream, F_DUPFD_CLOEXEC, 0)};
   } else if (!S_ISREG(old.st_mode)) {
     descriptor_ = file_descriptor{open(name_.c_str(), O_WRONLY | O_CLOEXEC)};
   } else if (access(name_.c_str(), W_OK) == 0) {
-    create_draft(kind);
+    create_draft();
     fchmod(descriptor_.get(), old.st_mode & ACCESSPERMS);
   }
   if (!descriptor_) fail();
@@ -62,14 +62,12 @@ whole_file::~whole_file() {
   if (!draft_.empty()) unlink(draft_.c_str());
 }
 
-void whole_file::create_draft(draft_kind kind) {
+void whole_file::create_draft() {
   auto const target = resolved(name_);
   target_ = target;
-  if (kind == draft_kind::unnamed) {
-    descriptor_ = file_descriptor{
-        open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE)};
-    if (descriptor_ && access(open_path().c_str(), F_OK) == 0) return;
-  }
+  descriptor_ = file_descriptor{
+      open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE)};
+  if (descriptor_ && access(open_path().c_str(), F_OK) == 0) return;
   name_draft([this](char const* draft) {
     descriptor_ =
         file_descriptor{open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)};

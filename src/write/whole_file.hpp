@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -11,19 +10,15 @@
 
 namespace pxcmp::write {
 
-enum class draft_kind : std::uint8_t {
-  hidden,   ///< A dot file, which can be watched as it grows.
-  unnamed,  ///< Where the file system allows, one that a killed process does not leave behind.
-};
-
 /// A file that appears whole or not at all. Every failure is a `file_error` that names it.
 ///
-/// The bytes go to a draft in its folder, which `commit` renames. A link is followed, and a
-/// device or a pipe, which cannot be replaced, is written directly.
+/// The bytes go to a draft in its folder, which `commit` renames. Until then it has no name, so a
+/// killed process leaves nothing; a file system without O_TMPFILE gets a hidden file instead.
+/// A link is followed, and a device or a pipe, which cannot be replaced, is written directly.
 class whole_file {
  public:
   /// Fails now, not after the work, if the file cannot be made.
-  explicit whole_file(std::string name, draft_kind kind = draft_kind::hidden);
+  explicit whole_file(std::string name);
   whole_file(whole_file const&) = delete;
   whole_file& operator=(whole_file const&) = delete;
   /// Without a `commit`, leaves nothing behind.
@@ -38,7 +33,7 @@ class whole_file {
   void commit();
 
  private:
-  void create_draft(draft_kind kind);
+  void create_draft();
   /// Tries hidden names until `make` makes a file with one.
   void name_draft(std::function<bool(char const*)> const& make);
   /// The path by which a draft with no name can be linked.

@@ -1,8 +1,11 @@
 #include "write/whole_file.hpp"
 
+#include <csignal>
 #include <iterator>
 
 #include <doctest/doctest.h>
+#include <fcntl.h>
+#include <sys/wait.h>
 
 #include "pxcmp/error.hpp"
 #include "support/scratch_folder.hpp"
@@ -25,6 +28,25 @@ TEST_CASE("a file that is not committed leaves the old one, and nothing else") {
   write::whole_file{name}.write("new");
   CHECK(text_in(name) == "old");
   CHECK(std::distance(fs::directory_iterator{folder.path()}, {}) == 1);
+}
+
+TEST_CASE("a process that is killed while it writes leaves no draft") {
+  test::scratch_folder const folder;
+  if (!file_descriptor{open(folder.file(".").c_str(), O_TMPFILE | O_WRONLY, 0)}) {
+    MESSAGE("not checked: this file system has no unnamed files");
+    return;
+  }
+  pid_t const child = fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    write::whole_file file{folder.file("trace.csv")};
+    file.write("step,time");
+    raise(SIGKILL);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  CHECK(WTERMSIG(status) == SIGKILL);
+  CHECK(fs::is_empty(folder.path()));
 }
 
 TEST_CASE("a commit goes through a link, and keeps the file's permissions") {
