@@ -19,6 +19,12 @@ void open_request::check_size(extent size) const {
   if (options.before_frame) options.before_frame(size);
 }
 
+void open_request::check_no_second_file(std::uint64_t end, std::string_view signature) const {
+  if (file->holds(end, signature)) {
+    file->fail("cannot compare several files of this format in a row; stream PNG or PNM instead");
+  }
+}
+
 strip read_all_rows(source& from, frame_header const& header) {
   auto const [width, height] = header.size;
   auto const storage = std::make_shared<byte_buffer>();

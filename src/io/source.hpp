@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/byte_buffer.hpp"
 #include "core/strip.hpp"
@@ -58,6 +59,10 @@ struct open_request {
   /// Every reader calls this with each frame's size, before it allocates for that frame.
   /// @throws file_error if the size is empty or past a limit.
   void check_size(extent size) const;
+
+  /// For a format that cannot be read as a stream of files: fails if its `signature` stands at
+  /// `end`, where this file's data ends. Only the first of several would be compared.
+  void check_no_second_file(std::uint64_t end, std::string_view signature) const;
 };
 
 /// The function that opens one format, and the entry point of a reader's module.

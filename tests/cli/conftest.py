@@ -88,5 +88,23 @@ def save(tmp_path):
 
 
 @pytest.fixture
+def pair(tmp_path):
+    """Writes two files' bytes in the test's folder, and returns their names."""
+
+    def write(a, b, names=("a", "b")):
+        for name, content in zip(names, (a, b)):
+            (tmp_path / name).write_bytes(content)
+        return names
+
+    return write
+
+
+@pytest.fixture
+def compare(pxcmp, pair):
+    """The result for two files' bytes."""
+    return lambda *contents, **options: pxcmp.json(*pair(*contents, **options))
+
+
+@pytest.fixture
 def data():
     return ROOT / "data"

@@ -48,6 +48,13 @@ def test_a_pipe_reads_as_the_file_does_and_max_pixels_applies(pxcmp, name):
     assert "21x19 is over the limit" in pxcmp.error("--max-pixels", 398, path, path)
 
 
+@pytest.mark.parametrize("name", [name for name in NAMES if kind(name) != "refused"])
+def test_files_in_a_row_are_all_read_or_refused(compare, name):
+    content = (SAMPLES / name).read_bytes()
+    result = compare(content * 2, content, names=(name, f"one_{name}"))
+    assert result["reason"] == "frames" or "several" in (result["error"] or ""), result
+
+
 def test_tga_goes_by_its_extension_in_any_case(pxcmp, tmp_path):
     for name in "SHOT.TGA", "shot.data":
         (tmp_path / name).write_bytes((SAMPLES / "rgba_runs.tga").read_bytes())

@@ -7,16 +7,6 @@ import pytest
 GREY = b"P5 3 2 255\n\n\r #\0\xff"
 
 
-@pytest.fixture
-def compare(pxcmp, tmp_path):
-    def run(content, reference, name="a"):
-        (tmp_path / name).write_bytes(content)
-        (tmp_path / "b").write_bytes(reference)
-        return pxcmp.json(name, "b")
-
-    return run
-
-
 def pam(width, height, depth, samples, maxval=255):
     header = b"P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nENDHDR\n"
     return header % (width, height, depth, maxval) + bytes(samples)
@@ -112,7 +102,7 @@ def tga(kind, size, bits, descriptor, data, colour_map=(0, 0, 0)):
     (tga(1, (2, 1), 8, 0, b"\3\2\1\6\5\4\6\5", (5, 2, 24)), pam(2, 1, 3, [4, 5, 6, 1, 2, 3])),
 ])
 def test_tga_gives_its_stored_samples(compare, content, reference):
-    assert compare(content, reference, "a.tga")["status"] == "same"
+    assert compare(content, reference, names=("a.tga", "b"))["status"] == "same"
 
 
 @pytest.mark.parametrize("axes, stored", [

@@ -29,16 +29,6 @@ def floats(*values):
     return b"Pf %d 1 -1\n" % len(values) + struct.pack(f"<{len(values)}f", *values)
 
 
-@pytest.fixture
-def compare(pxcmp, tmp_path):
-    def run(content, reference):
-        (tmp_path / "a").write_bytes(content)
-        (tmp_path / "b").write_bytes(reference)
-        return pxcmp.json("a", "b")
-
-    return run
-
-
 @pytest.mark.parametrize("bits", [1, 2, 3, 4, 7, 8, 12, 14])
 @pytest.mark.parametrize("white_is_zero", [False, True])
 def test_tiff_samples_of_any_depth_are_kept(compare, bits, white_is_zero):

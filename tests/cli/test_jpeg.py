@@ -26,16 +26,6 @@ def before(data, marker, extra):
     return data[:at] + extra + data[at:]
 
 
-@pytest.fixture
-def pair(tmp_path):
-    def write(a, b):
-        (tmp_path / "a.jpg").write_bytes(a)
-        (tmp_path / "b.jpg").write_bytes(b)
-        return "a.jpg", "b.jpg"
-
-    return write
-
-
 PLAIN = jpeg(picture())
 PROGRESSIVE = jpeg(picture(), progressive=True)
 OTHER = jpeg(picture(seed=2))
@@ -74,7 +64,6 @@ HARMLESS = {
     "a preview after the end": PLAIN + SMALL,
     "the start of another file after the end": PLAIN + PLAIN[:30],
     "a listed preview of the same size": indexed(PREVIEW) + OTHER,
-    "a listed gain map": indexed(UNSTATED) + SMALL,
     "a listed preview, then a video": indexed(PREVIEW) + SMALL + b"\0\0\0\x18ftyp" + PLAIN,
     "a listed preview that was cut": indexed(PREVIEW) + OTHER[:50],
     "a listed picture that was removed": indexed(VIEW),
@@ -100,14 +89,15 @@ DAMAGED = {
     "cut between scans": PROGRESSIVE[:PROGRESSIVE.rindex(b"\xff\xda")],
     "cut in a scan and given an end marker": PROGRESSIVE[:-200] + END,
     "a second frame cut": PLAIN + PLAIN[:-500],
+    "a gain map cut": indexed(UNSTATED) + SMALL[:-5],
     "a second view cut in its header": indexed(VIEW) + PLAIN[:100],
 }
 
 
 @pytest.mark.parametrize("damage", DAMAGED)
 def test_lost_data_is_an_error_even_in_both_files(pxcmp, pair, damage):
-    assert pxcmp.error(*pair(PLAIN, DAMAGED[damage])).startswith("b.jpg: ")
-    assert pxcmp.error(*pair(DAMAGED[damage], DAMAGED[damage])).startswith("a.jpg: ")
+    assert pxcmp.error(*pair(PLAIN, DAMAGED[damage])).startswith("b: ")
+    assert pxcmp.error(*pair(DAMAGED[damage], DAMAGED[damage])).startswith("a: ")
 
 
 @pytest.mark.parametrize("coding", [0xC0, 0xC2, 0xC9, 0xCA])
@@ -124,6 +114,8 @@ STREAMS = {
     "stray bytes in a stream": PLAIN * 2 + b"\xffstray",
     "views among previews": indexed(PREVIEW, VIEW, PREVIEW, VIEW) + SMALL + PLAIN + SMALL + b"gap",
     "listed frames": indexed(UNSTATED, UNSTATED) + PLAIN,
+    "a stream whose size shrinks": PLAIN + SMALL,
+    "a stream whose size grows": SMALL + PLAIN,
     "camera files in a row": (indexed(PREVIEW) + SMALL) * 2,
 }
 
@@ -135,6 +127,11 @@ def test_every_frame_counts(pxcmp, pair, stream):
         assert (result["frames_b"], result["first"]["frame"]) == (3, 2)
 
 
+def test_a_gain_map_counts(pxcmp, pair):
+    maps = [indexed(UNSTATED) + jpeg(picture("L", (50, 39), seed)) for seed in (1, 2)]
+    assert pxcmp.json(*pair(*maps))["first"]["frame"] == 1
+
+
 def test_the_second_frame_of_pillows_mpo_counts(pxcmp, tmp_path):
     for seed in 1, 2:
         picture().save(tmp_path / f"{seed}.mpo", save_all=True, append_images=[picture(seed=seed)])
@@ -144,8 +141,8 @@ def test_the_second_frame_of_pillows_mpo_counts(pxcmp, tmp_path):
 def test_a_profile_is_the_same_tag_as_in_a_png(pxcmp, pair, save):
     pair(jpeg(picture(), icc_profile=b"p" * 100_000), PLAIN)
     decoded = np.asarray(Image.open(io.BytesIO(PLAIN)))
-    assert pxcmp.json("a.jpg", save("c.png", decoded, icc_profile=b"p" * 100_000))["notes"] == []
-    assert "colour tags differ" in pxcmp.json("a.jpg", "b.jpg")["notes"][0]
+    assert pxcmp.json("a", save("c.png", decoded, icc_profile=b"p" * 100_000))["notes"] == []
+    assert "colour tags differ" in pxcmp.json("a", "b")["notes"][0]
 
 
 def test_a_pipe_reads_as_its_file(pxcmp, pair):

@@ -42,16 +42,6 @@ def noise(*shape):
     return np.random.default_rng(1).integers(0, 256, shape, np.uint8)
 
 
-@pytest.fixture
-def pair(tmp_path):
-    def write(a, b):
-        (tmp_path / "a.png").write_bytes(a)
-        (tmp_path / "b.png").write_bytes(b)
-        return "a.png", "b.png"
-
-    return write
-
-
 GREY = np.arange(12, dtype=np.uint8).reshape(3, 4)
 HEAD, DATA = header_for(GREY), chunk("IDAT", packed(GREY))
 INDEXED, PALETTE = header(4, 3, colour=3), chunk("PLTE", bytes(36))
@@ -85,7 +75,7 @@ BAD_DATA = {
 @pytest.mark.parametrize("cause", [*BAD_STRUCTURE, *BAD_DATA])
 def test_damage_is_an_error_that_names_file_and_cause(pxcmp, pair, cause):
     message = pxcmp.error(*pair(still(GREY), {**BAD_STRUCTURE, **BAD_DATA}[cause]))
-    assert message.startswith("b.png: ") and cause in message
+    assert message.startswith("b: ") and cause in message
 
 
 @pytest.mark.parametrize("cause", BAD_STRUCTURE)
@@ -100,7 +90,7 @@ def test_equal_bytes_give_the_decoded_result_and_a_note(pxcmp, pair):
     assert (decoded["status"], decoded["total"], decoded["notes"]) == ("same", 59900, [])
     expected = {**decoded, "notes": ["not decoded"]}
     assert pxcmp.json(*options, *pair(image, image)) == expected
-    assert pxcmp.json(*options, "-", "b.png", input=image) == {**expected, "a": "-"}
+    assert pxcmp.json(*options, "-", "b", input=image) == {**expected, "a": "-"}
 
 
 def test_files_that_differ_only_in_the_middle_are_decoded(pxcmp, pair):
@@ -157,7 +147,7 @@ def test_an_early_stop_sees_the_damage_before_it_and_none_beyond(pxcmp, pair, th
     pieces = [chunk("IDAT", data[at:at + 8192]) for at in range(0, len(data), 8192)]
     names = pair(still(pixels), png(header_for(other), *pieces)[:-5000])
     assert pxcmp.json("-j", threads, "--first", *names)["first"]["index"] == 5007
-    assert pxcmp.error("-j", threads, *names) == "b.png: file is cut short"
+    assert pxcmp.error("-j", threads, *names) == "b: file is cut short"
 
     # Noise is stored as it is, so only the CRC at the far end of the one chunk shows this.
     flipped = bytearray(still(pixels))
@@ -169,7 +159,7 @@ def test_an_early_stop_sees_the_damage_before_it_and_none_beyond(pxcmp, pair, th
 def test_of_two_damaged_files_the_one_damaged_higher_up_is_reported(pxcmp, pair, threads):
     image = still(noise(3000, 1000))
     names = pair(image[:2_000_000], image[:1_600_000])
-    assert {pxcmp.error("-j", threads, *names) for _ in range(5)} == {"b.png: file is cut short"}
+    assert {pxcmp.error("-j", threads, *names) for _ in range(5)} == {"b: file is cut short"}
 
 
 @pytest.mark.any_device
@@ -200,7 +190,7 @@ def test_frames_that_are_read_ahead_stay_in_step(pxcmp, pair, threads):
 
 def test_an_early_stop_does_not_wait_for_a_pipe_to_end(pxcmp, pair):
     pair(still(noise(400, 400)), b"")
-    with subprocess.Popen([pxcmp.path, "-q", "a.png", "-"], cwd=pxcmp.folder,
+    with subprocess.Popen([pxcmp.path, "-q", "a", "-"], cwd=pxcmp.folder,
                           stdin=subprocess.PIPE) as process:
         process.stdin.write(still(np.zeros((400, 400), np.uint8)))
         process.stdin.flush()

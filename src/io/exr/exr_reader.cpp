@@ -35,7 +35,10 @@ class exr_source final : public source {
       : request_{request}, exr_{*request.file}, levels_{exr_.levels()}, workers_{request} {}
 
   std::optional<frame_header> next_frame() override {
-    if (next_level_ == levels_.size()) return std::nullopt;
+    if (next_level_ == levels_.size()) {
+      request_.check_no_second_file(data_end_, "v/1\x01");
+      return std::nullopt;
+    }
     image_ = exr_.describe(levels_[next_level_++], request_);
     next_row_ = 0;
     return image_.header;
@@ -47,12 +50,16 @@ class exr_source final : public source {
     auto const across = (size.width + chunk.width - 1) / chunk.width;
     auto band = blank_strip(image_.header, next_row_, band_rows(across), storage);
     auto const count = (band.rows + chunk.height - 1) / chunk.height * across;
+    std::vector<std::uint64_t> ends(count);
     workers_.run(count, [&](chunk_decoder& decoder, std::int64_t i) {
       point const corner{i % across * chunk.width, band.top + i / across * chunk.height};
       rect const area{corner.x, corner.y, std::min(chunk.width, size.width - corner.x),
                       std::min(chunk.height, size.height - corner.y)};
-      decoder.decode(image_, exr_.locate(image_, corner), area, band);
+      auto const stored = exr_.locate(image_, corner);
+      ends[i] = stored.data_offset + stored.packed_size;
+      decoder.decode(image_, stored, area, band);
     });
+    data_end_ = std::max(data_end_, *std::max_element(ends.begin(), ends.end()));
     for (std::size_t plane = 0; plane < image_.sampling.size(); ++plane) {
       if (image_.sampling[plane].pixels() > 1) spread_samples(image_, plane, band);
     }
@@ -82,6 +89,8 @@ class exr_source final : public source {
   exr_file exr_;
   std::vector<level> levels_;
   std::size_t next_level_ = 0;
+  /// Where the last of the chunks read so far ends in the file.
+  std::uint64_t data_end_ = 0;
   picture image_;
   std::int64_t next_row_ = 0;
   parallel_chunks<chunk_decoder> workers_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <exception>
+#include <utility>
 #include <vector>
 
 #include <gif_lib.h>
@@ -51,9 +52,11 @@ class gif_source final : public source {
   }
 
   std::optional<frame_header> next_frame() override {
-    if (!has_next_) return std::nullopt;
-    bool const first = !started_;
-    started_ = true;
+    if (!has_next_) {
+      request_.check_no_second_file(in_.position(), "GIF8");
+      return std::nullopt;
+    }
+    bool const first = !std::exchange(started_, true);
     if (!first) dispose();
     read_image(first);
     find_image();

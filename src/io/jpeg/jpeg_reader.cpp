@@ -100,7 +100,7 @@ class jpeg_source final : public source {
   [[nodiscard]] std::string description() const override { return "JPEG (libjpeg-turbo)"; }
 
  private:
-  /// Passes over previews and maps, and reads the frame's header.
+  /// Passes over previews, and reads the frame's header.
   bool find_next_frame() {
     auto& file = *request_.file;
     for (std::optional position = jpeg_.position(); position;
@@ -110,13 +110,17 @@ class jpeg_source final : public source {
       file.forget_before(*position);
       auto const role = read_later_header(*position);
       if (!role) return false;
-      bool const has_same_size = extent{jpeg_.image_width, jpeg_.image_height} == size_;
-      if (role == picture_role::unlisted) return frames_ > 1 || has_same_size;
-      if (role == picture_role::view || (role == picture_role::unstated && has_same_size)) {
-        return true;
-      }
+      if (role == picture_role::unlisted) return frames_ > 1 || !is_lone_preview();
+      if (role == picture_role::part) return true;
     }
     return false;
+  }
+
+  /// Some cameras append a preview that no index lists. It is smaller, and no picture follows it.
+  bool is_lone_preview() {
+    if (jpeg_.image_width >= size_.width || jpeg_.image_height >= size_.height) return false;
+    auto const end = jpeg::find_end(*request_.file, jpeg_.position());
+    return !end || !jpeg::find_picture(*request_.file, *end, false);
   }
 
   /// Nothing if the bytes only begin like a picture, and no frame is to be expected there.

@@ -4,8 +4,8 @@
 
 namespace pxcmp::io {
 
-/// Reads JPEG as grey, RGB or CMYK. Images of one size that directly follow one another are Motion
-/// JPEG, and so frames. Whatever else follows the image, such as a camera's preview, is ignored.
+/// Reads JPEG as grey, RGB or CMYK. Every later picture in the file but a preview is a further
+/// frame: those of Motion JPEG, other views, and maps of gain or depth.
 [[nodiscard]] std::unique_ptr<source> open_jpeg(open_request const& request);
 
 }  // namespace pxcmp::io

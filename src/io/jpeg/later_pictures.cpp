@@ -28,6 +28,7 @@ bool is_padding(int byte) { return byte == 0 || byte == 0xff || byte == '\r' || 
 std::deque<picture_role> listed_roles(std::span<std::byte const> index) {
   constexpr std::uint16_t list_tag = 0xb002;
   constexpr std::uint64_t item_bytes = 16;
+  constexpr std::uint64_t preview_class = 1;
   tag_block const tags{index, index_prefix};
   auto const entry = tags.find(list_tag);
   if (!entry) return {};
@@ -36,9 +37,7 @@ std::deque<picture_role> listed_roles(std::span<std::byte const> index) {
   std::deque<picture_role> roles;
   for (auto at = item_bytes; at + item_bytes <= bytes; at += item_bytes) {
     auto const type_class = tags.number(list + at, 4) >> 16 & 0xff;
-    roles.push_back(type_class == 1   ? picture_role::preview
-                    : type_class == 2 ? picture_role::view
-                                      : picture_role::unstated);
+    roles.push_back(type_class == preview_class ? picture_role::preview : picture_role::part);
   }
   return roles;
 }

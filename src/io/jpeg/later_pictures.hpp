@@ -18,10 +18,8 @@ inline constexpr std::string_view index_prefix{"MPF\0", 4};
 enum class picture_role : std::uint8_t {
   unlisted,
   preview,
-  /// One of a stereo pair, a panorama or a set of angles.
-  view,
-  /// Listed, but not as one of those. Both further frames and gain maps are written so.
-  unstated,
+  /// Listed, and no preview: another view or frame, or a map of gain or depth.
+  part,
 };
 
 /// The roles of the pictures that an index lists after its own.

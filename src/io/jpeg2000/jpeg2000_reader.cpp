@@ -147,6 +147,11 @@ class jpeg2000_source final : public source {
 
   void decode() {
     auto const bytes = file_.read_all();
+    // No coded data holds a marker, so this is where one codestream ends and another starts.
+    std::string_view const all{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
+    if (auto const end = all.find("\xff\xd9\xff\x4f\xff\x51"); end != all.npos) {
+      request_.check_no_second_file(end + 2, "\xff\x4f");
+    }
     memory_stream memory{bytes.bytes()};
     std::string complaint;
     std::unique_ptr<opj_stream_t, void (*)(opj_stream_t*)> const stream{

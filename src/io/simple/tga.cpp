@@ -109,10 +109,18 @@ bool has_undeclared_alpha(byte_reader const& at, extent size, bool has_runs) {
   return false;
 }
 
-/// The footer is optional, but a file that ends inside its signature was cut.
-void check_footer(byte_reader& in) {
+/// Another TGA is known by a header like this one's. The footer is optional, but a file that ends
+/// inside its signature was cut.
+void check_ending(byte_reader& in, open_request const& request) {
   using namespace std::string_view_literals;
   constexpr auto signature = "TRUEVISION-XFILE.\0"sv;
+  constexpr std::uint64_t footer_offset_bytes = 8;
+  constexpr std::size_t header_bytes_before_size = 12;
+  auto const after_offsets = in.position() + footer_offset_bytes;
+  request.check_no_second_file(
+      in.file().holds(after_offsets, signature) ? after_offsets + signature.size() : in.position(),
+      byte_reader{in.file()}.text(header_bytes_before_size));
+
   constexpr std::uint64_t shortest_match = 4;
   auto const size = in.file().size();
   auto const count = std::min<std::uint64_t>(size - in.position(), signature.size() - 1);
@@ -124,7 +132,7 @@ void check_footer(byte_reader& in) {
 
 std::optional<raster> parse_tga(byte_reader& in, open_request const& request, bool first) {
   if (!first) {
-    check_footer(in);
+    check_ending(in, request);
     return std::nullopt;
   }
   auto& file = in.file();

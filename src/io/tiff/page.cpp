@@ -136,6 +136,7 @@ void page::read_chunks(tiff_file const& tiff) {
     auto const bytes = TIFFGetStrileByteCount(tiff.get(), i);
     if (bytes == 0 || offset == 0) file_.fail(fmt::format("strip or tile {} has no data", i));
     if (offset > file_bytes || bytes > file_bytes - offset) file_.fail_cut_short();
+    data_end_ = std::max(data_end_, offset + bytes);
     if (row_samples > long_row && bytes < row_samples / most_samples_in_a_byte) {
       file_.fail(fmt::format("claims rows of {} samples in only {} bytes", row_samples, bytes));
     }

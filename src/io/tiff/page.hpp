@@ -22,6 +22,8 @@ class page {
   /// The size of a tile, or of a whole strip.
   [[nodiscard]] extent chunk_size() const { return chunk_size_; }
   [[nodiscard]] bool is_tiled() const { return is_tiled_; }
+  /// Where the furthest strip or tile ends in the file.
+  [[nodiscard]] std::uint64_t data_end() const { return data_end_; }
 
   /// The decoded bytes of a chunk's first `rows` rows.
   [[nodiscard]] std::int64_t stored_bytes(std::int64_t rows) const;
@@ -49,6 +51,7 @@ class page {
   input_file const& file_;
   frame_header header_;
   extent chunk_size_;
+  std::uint64_t data_end_ = 0;
   bool is_tiled_;
   int bits_;
   int samples_;

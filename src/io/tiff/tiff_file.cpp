@@ -190,6 +190,7 @@ tmsize_t tiff_file::read_bytes(thandle_t handle, void* out, tmsize_t size) {
                            ? self.file_.read(self.position_, {static_cast<std::byte*>(out), wanted})
                            : 0;
     self.position_ += count;
+    self.furthest_read_ = std::max(self.furthest_read_, self.position_);
     self.ran_past_end_ = self.ran_past_end_ || count < wanted;
     return static_cast<tmsize_t>(count);
   } catch (...) {

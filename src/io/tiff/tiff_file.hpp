@@ -31,6 +31,9 @@ class tiff_file {
   /// The offset of the directory that follows the current one; 0 if none does.
   [[nodiscard]] std::uint64_t next_directory() const;
 
+  /// The end of the furthest directory or tag read so far.
+  [[nodiscard]] std::uint64_t furthest_read() const { return furthest_read_; }
+
   /// A tag with a single value of this type, or its default, or `fallback`.
   template <class Value>
   [[nodiscard]] Value tag(std::uint32_t id, Value fallback = {}) const {
@@ -71,6 +74,7 @@ class tiff_file {
   input_file& file_;
   std::uint64_t size_;
   std::uint64_t position_ = 0;
+  std::uint64_t furthest_read_ = 0;
   bool undoes_float_predictor_ = false;
   bool decoding_ = false;
   bool ran_past_end_ = false;

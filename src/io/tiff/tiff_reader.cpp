@@ -1,6 +1,7 @@
 // The module that reads TIFF. Each directory is a frame, and its sub-IFDs come right after it.
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <set>
 #include <string_view>
@@ -46,13 +47,17 @@ class tiff_source final : public source {
         workers_{request} {}
 
   std::optional<frame_header> next_frame() override {
-    if (waiting_.empty()) return std::nullopt;
+    if (waiting_.empty()) {
+      check_ending();
+      return std::nullopt;
+    }
     directory_ = waiting_.back();
     waiting_.pop_back();
     if (!visited_.insert(directory_).second)
       request_.file->fail("damaged TIFF: its pages form a loop");
     directories_.select(directory_);
     page_.emplace(directories_, request_);
+    data_end_ = std::max(data_end_, page_->data_end());
     queue_following_directories();
     if (visited_.size() == 1 && waiting_.empty() && hides_a_stack(directories_)) {
       request_.file->fail("cannot compare a TIFF stack whose later images have no directories");
@@ -82,6 +87,16 @@ class tiff_source final : public source {
   [[nodiscard]] std::string description() const override { return "TIFF (libtiff)"; }
 
  private:
+  /// A TIFF does not state its length. It ends with the last part that it names, and perhaps with
+  /// padding to a round size.
+  void check_ending() const {
+    using namespace std::string_view_literals;
+    constexpr std::array signatures{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv};
+    auto end = std::max(data_end_, directories_.furthest_read());
+    while (end % 16 != 0 && request_.file->holds(end, "\0"sv)) ++end;
+    for (auto const signature : signatures) request_.check_no_second_file(end, signature);
+  }
+
   void queue_following_directories() {
     // Some writers both list sub-IFDs and chain them.
     auto const next = directories_.next_directory();
@@ -121,6 +136,7 @@ class tiff_source final : public source {
   std::vector<std::uint64_t> waiting_;
   std::set<std::uint64_t> visited_;
   std::uint64_t directory_ = 0;
+  std::uint64_t data_end_ = 0;
   std::optional<page> page_;
   std::int64_t next_row_ = 0;
   parallel_chunks<worker> workers_;

@@ -48,7 +48,10 @@ class webp_source final : public source {
   }
 
   std::optional<frame_header> next_frame() override {
-    if (frames_started_++ >= first_.num_frames) return std::nullopt;
+    if (frames_started_++ >= first_.num_frames) {
+      request_.check_no_second_file(bytes_.size(), "RIFF");
+      return std::nullopt;
+    }
     if (animation_) {
       header_.time = end_milliseconds_ / 1000.0;
       if (WebPAnimDecoderGetNext(animation_.get(), &canvas_, &end_milliseconds_) == 0) {
