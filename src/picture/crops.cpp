@@ -32,6 +32,12 @@ int64_t zoom_for(rect const& region, extent canvas, extent room) {
                    std::min(most_for_icons, to_fit(canvas.width, canvas.height))});
 }
 
+/// Beside a long sliver, the panel would be a huge, nearly empty picture.
+bool dwarfs(extent picture, extent canvas) {
+  constexpr int64_t always_fine = 1 << 24;
+  return picture.pixels() > std::max(always_fine, 8 * canvas.pixels());
+}
+
 /// The part of `box`, no larger than `window`, with the most changes.
 rect busiest_part(pixel_bits changed, rect const& box, extent window) {
   rect best = box;
@@ -80,6 +86,10 @@ crop_panel::crop_panel(scene const& shown)
     crops_.push_back(std::move(next));
   }
   is_beneath_ ? arrange_beneath() : arrange_beside();
+  if (dwarfs(size_, canvas)) {
+    crops_.clear();
+    size_ = canvas;
+  }
   for (auto const& pair : crops_) annotate(pair);
 }
 

@@ -49,11 +49,10 @@ void save_for_display(std::string const& input, std::int64_t index, std::string 
   write::png_writer png{file, header->size, {sample_type::u8, 4}};
   auto const width = header->size.width;
   std::vector<std::uint8_t> pixels(4 * width);
-  strip const row{.rows = 1, .planes = {{reinterpret_cast<std::byte const*>(pixels.data())}}};
   for_each_strip(*source, *header, [&](strip const& rows) {
     for (auto y = rows.top; y < rows.bottom(); ++y) {
       colours.rgba(rows, {0, y}, width, pixels.data());
-      png.add_rows(row);
+      png.add_row(reinterpret_cast<std::byte const*>(pixels.data()));
     }
   });
   png.finish();

@@ -35,9 +35,9 @@ constexpr std::array<file_format, 8> formats{{{"png"},
 constexpr auto png_tag = "\0\0\0\x0etEXtSoftware\0pxcmp"sv;
 constexpr std::uint64_t png_tag_offset = 33;
 
-/// OpenCV writes no tags. A PPM gets a comment, since bytes after it would be a second image.
+/// A PPM gets a comment, since bytes after it would be a second image.
 constexpr auto ppm_tag = "P6\n# Software: pxcmp\n"sv;
-/// Readers of the other formats pass over what follows the image.
+/// OpenCV writes no tags, but readers of its formats pass over what follows the image.
 constexpr auto trailing_tag = "\nSoftware: pxcmp\n"sv;
 
 file_format const& format_of(std::string const& path) {
@@ -72,38 +72,46 @@ void picture_file::start(extent size, int channels) {
   if (extension_ == "png") {
     std::array const tags{write::png_tag{"Software", "pxcmp"}};
     png_.emplace(file_, size, format_, tags, threads_);
+  } else if (extension_ == "ppm") {
+    file_.write(fmt::format("{}{} {}\n255\n", ppm_tag, size.width, size.height));
   } else {
     gathered_.reset(size.pixels() * channels);
   }
 }
 
 void picture_file::add_row(std::uint8_t const* pixels) {
-  auto const* const bytes = reinterpret_cast<std::byte const*>(pixels);
-  if (png_) {
-    row_.planes.front().data = bytes;
-    png_->add_rows(row_);
-  } else {
-    auto const count = size_.width * format_.channels;
-    std::copy_n(bytes, count, gathered_.data() + rows_gathered_++ * count);
+  if (png_) return png_->add_row(reinterpret_cast<std::byte const*>(pixels));
+  if (extension_ == "ppm") return add_ppm_row(pixels);
+  auto const count = size_.width * format_.channels;
+  auto* const out = reinterpret_cast<std::uint8_t*>(gathered_.data()) + rows_added_++ * count;
+  std::copy_n(pixels, count, out);
+  for (std::int64_t i = 0; format_.channels == 3 && i < count; i += 3) {
+    std::swap(out[i], out[i + 2]);
   }
+}
+
+void picture_file::add_ppm_row(std::uint8_t const* pixels) {
+  constexpr std::size_t bytes_worth_a_write = 64 << 10;
+  if (format_.channels == 3) {
+    unwritten_.append(reinterpret_cast<char const*>(pixels), 3 * size_.width);
+  } else {
+    for (auto const grey : std::span(pixels, size_.width)) {
+      unwritten_.append(3, static_cast<char>(grey));
+    }
+  }
+  if (unwritten_.size() < bytes_worth_a_write) return;
+  file_.write(unwritten_);
+  unwritten_.clear();
 }
 
 void picture_file::finish() {
   if (png_) return png_->finish();
-  auto const layout = layout_of(format_);
-  frame const image{{size_, layout},
-                    packed_strip(layout, size_.width, 0, size_.height, gathered_.data())};
-  bool const is_ppm = extension_ == "ppm";
-  auto const encoded = write::encode_with_opencv(
-      file_.name(), image, is_ppm ? pixel_format{sample_type::u8, 3} : format_);
-  auto const bytes = std::as_bytes(std::span{encoded});
-  if (is_ppm) {
-    file_.write(ppm_tag);
-    file_.write(bytes.subspan("P6\n"sv.size()));
-  } else {
-    file_.write(bytes);
-    file_.write(trailing_tag);
-  }
+  if (extension_ == "ppm") return file_.write(unwritten_);
+  auto const image =
+      frame_of({gathered_.data(), size_, {sample_type::u8, format_.channels, channel_order::bgr}});
+  auto const encoded = write::encode_with_opencv(file_.name(), image, format_);
+  file_.write(std::as_bytes(std::span{encoded}));
+  file_.write(trailing_tag);
   gathered_ = {};
 }
 

@@ -15,7 +15,7 @@ void check_format(std::string const& path);
 
 /// A picture's file, which bears the tag and appears whole or not at all.
 ///
-/// A PNG is compressed as its rows come. Other formats are gathered, and encoded by OpenCV.
+/// A PNG or PPM is written as its rows come. Other formats are gathered, and encoded by OpenCV.
 class picture_file {
  public:
   /// A picture with more than `max_pixels` is refused.
@@ -29,6 +29,8 @@ class picture_file {
   void commit() { file_.commit(); }
 
  private:
+  void add_ppm_row(std::uint8_t const* pixels);
+
   write::whole_file file_;
   std::string extension_;
   std::int64_t max_pixels_;
@@ -36,9 +38,11 @@ class picture_file {
   extent size_;
   pixel_format format_;
   std::optional<write::png_writer> png_;
-  strip row_{.rows = 1, .planes = {{}}};
+  /// A PPM's latest rows.
+  std::string unwritten_;
+  /// For OpenCV, and so in BGR order.
   byte_buffer gathered_;
-  std::int64_t rows_gathered_ = 0;
+  std::int64_t rows_added_ = 0;
 };
 
 }  // namespace pxcmp::picture

@@ -56,7 +56,6 @@ class change_map {
   /// `marks` has a 0 or 1 for each pixel of `rows` rows from `top` on.
   void add(std::int64_t top, std::int64_t rows, std::uint8_t const* marks);
 
-  [[nodiscard]] bool empty() const { return words_.empty(); }
   [[nodiscard]] pixel_bits bits() const { return {words_, size_}; }
 
  private:

@@ -109,7 +109,9 @@ void save_image(whole_file& file, frame const& image) {
   auto const format = format_to_store(file.name(), image.header);
   if (extension_of(file.name()) == "png") {
     png_writer png{file, image.header.size, format};
-    png.add_rows(interleaved(image, format).pixels);
+    auto const plain = interleaved(image, format);
+    auto const [data, stride] = plain.pixels.planes.front();
+    for (std::int64_t y = 0; y < image.header.size.height; ++y) png.add_row(data + y * stride);
     png.finish();
   } else {
     auto const bytes = encode_with_opencv(file.name(), image, format);

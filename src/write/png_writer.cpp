@@ -48,20 +48,7 @@ png_writer::png_writer(whole_file& file, extent size, pixel_format format,
   for (auto const& tag : tags) write_chunk("tEXt", bytes_of(tag.keyword + '\0' + tag.text));
 }
 
-void png_writer::add_rows(strip const& rows) {
-  auto const [data, stride] = rows.planes.front();
-  for (std::int64_t y = 0; y < rows.rows; ++y) {
-    filter(data + y * stride);
-    stream_.add(std::as_bytes(std::span{filtered_}));
-  }
-}
-
-void png_writer::finish() {
-  stream_.finish();
-  write_chunk("IEND", {});
-}
-
-void png_writer::filter(std::byte const* row) {
+void png_writer::add_row(std::byte const* row) {
   auto const count = row_above_.size();
   auto const* const above = row_above_.data();
   auto* const out = filtered_.data() + 1;
@@ -70,6 +57,12 @@ void png_writer::filter(std::byte const* row) {
     for (std::size_t i = 0; i < count; i += 2) std::swap(out[i], out[i + 1]);
   }
   std::memcpy(row_above_.data(), row, count);
+  stream_.add(std::as_bytes(std::span{filtered_}));
+}
+
+void png_writer::finish() {
+  stream_.finish();
+  write_chunk("IEND", {});
 }
 
 void png_writer::write_chunk(std::string_view type, std::span<std::byte const> data) {

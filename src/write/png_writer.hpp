@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/strip.hpp"
+#include "pxcmp/image_view.hpp"
 #include "write/deflate_queue.hpp"
 #include "write/whole_file.hpp"
 
@@ -25,14 +25,13 @@ class png_writer {
   png_writer(whole_file& file, extent size, pixel_format format, std::span<png_tag const> tags = {},
              int threads = 1);
 
-  /// The next rows from the top, in one plane in host memory.
-  void add_rows(strip const& rows);
+  /// The next row from the top.
+  void add_row(std::byte const* row);
 
   /// After the last row. The caller commits the file.
   void finish();
 
  private:
-  void filter(std::byte const* row);
   void write_chunk(std::string_view type, std::span<std::byte const> data);
 
   whole_file& file_;

@@ -310,6 +310,21 @@ def test_a_picture_out_of_all_proportion_is_refused(pxcmp, save):
                                                       "d.webp")
 
 
+@pytest.mark.parametrize("shape", [(1, 1_000_000), (1_000_000, 1)])
+def test_a_sliver_is_drawn_without_the_crops_that_would_dwarf_it(pxcmp, save, load, shape):
+    before = np.zeros(shape, np.uint8)
+    after = before.copy()
+    after.flat[77] = 1
+    pxcmp(save("a.pgm", before), save("b.pgm", after), "-o", "d.png")
+    assert np.array_equal(is_colour(load(), RED), after == 1)
+
+
+def test_a_mask_is_the_same_in_every_lossless_format(pxcmp, pair):
+    for name in "d.png", "d.ppm", "d.bmp", "d.tif", "d.webp":
+        pxcmp("a.png", "b.png", "-o", name, "--style", "mask")
+        assert pxcmp.json("d.png", name)["status"] == "same"
+
+
 def test_trouble_leaves_the_old_file_and_no_part_of_a_new_one(pxcmp, pair, tmp_path):
     def fill_the_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

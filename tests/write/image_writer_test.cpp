@@ -73,7 +73,7 @@ TEST_CASE("a refusal names the formats that would do") {
                     "a.jpg: cannot hold 8-bit R,G,B,A exactly; use .png");
 }
 
-TEST_CASE("a PNG may come in strips, fill many chunks and carry tags") {
+TEST_CASE("a PNG may come row by row, fill many chunks and carry tags") {
   test::scratch_folder const folder;
   std::mt19937 random{2};
   test::test_image image{{500, 400}, rgba8};
@@ -83,9 +83,8 @@ TEST_CASE("a PNG may come in strips, fill many chunks and carry tags") {
   write::whole_file file{folder.file("a.png")};
   std::vector<write::png_tag> const tags{{"Software", "pxcmp"}};
   write::png_writer png{file, image.size(), rgba8, tags};
-  for (int top = 0; top < 400; top += 25) {
-    png.add_rows(rows_of(whole.pixels, whole.header.layout, top, 25));
-  }
+  auto const [data, stride] = whole.pixels.planes[0];
+  for (int y = 0; y < 400; ++y) png.add_row(data + y * stride);
   png.finish();
   file.commit();
 
