@@ -9,12 +9,23 @@ import tempfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 Pair = tuple[Path, Path]
+
+
+def made_pair(folder: Path, name: str, write: Callable[[Path, bool], object]) -> Pair:
+    """Calls `write(path, changed)` for each of the two files that is not there yet."""
+    paths = (folder / f"a_{name}", folder / f"b_{name}")
+    for path, changed in zip(paths, (False, True)):
+        if not path.exists():
+            write(folder / f"new_{name}", changed)
+            (folder / f"new_{name}").rename(path)
+    return paths
 
 
 def web_page(changed: bool) -> str:
@@ -105,13 +116,7 @@ class Pairs:
 
 def make_pairs(folder: Path, real: Path | None) -> Pairs:
     """`real` holds app_a.png, page_a.png, photo_a.jpg, perceptual/4a.png and their partners."""
-    def made(name: str, write: Callable[[Path, bool], object]) -> Pair:
-        paths = (folder / f"a_{name}", folder / f"b_{name}")
-        for path, changed in zip(paths, (False, True)):
-            if not path.exists():
-                write(folder / f"new_{name}", changed)
-                (folder / f"new_{name}").rename(path)
-        return paths
+    made = partial(made_pair, folder)
 
     def saved(name: str, image: Callable[[bool], Image.Image], **options: object) -> Pair:
         return made(name, lambda path, changed: image(changed).save(path, **options))

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times pxcmp on every still format but PNG and JPEG, against idiff or ImageMagick's compare.
 
 Each pair is a picture with gradients, grain and flat panels, and the same with a patch changed.
@@ -7,11 +6,14 @@ Needs ImageMagick, ffmpeg and openimageio-tools. The pairs are made once and kep
 
 import argparse
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import timing
+from file_pairs import Pair, made_pair
 
 SIZES = {"small": (320, 240), "1080p": (1920, 1080), "4K": (3840, 2160)}
 FFMPEG = "ffmpeg -v error -i {ppm} "
@@ -45,31 +47,34 @@ FORMATS = [
 ]
 
 
-def write_pictures(folder: Path, size: str) -> None:
+@cache
+def unchanged_picture(size: str) -> np.ndarray:
     width, height = SIZES[size]
     y, x = np.mgrid[:height, :width]
     waves = [np.sin(x / (90 + 40 * i) + i) * np.cos(y / (70 + 30 * i)) for i in range(3)]
     grain = np.random.default_rng(1).normal(0, 2, (height, width, 3))
     pixels = (128 + 100 * np.stack(waves, axis=-1) + grain).astype(np.uint8)
     pixels[(x * 8 // width + y * 4 // height) % 4 == 0] = 235
-    for side in "ab":
-        header = b"P6 %d %d 255\n" % (width, height)
-        (folder / f"{size}_{side}.ppm").write_bytes(header + pixels.tobytes())
+    return pixels
+
+
+def picture(size: str, changed: bool) -> np.ndarray:
+    width, height = SIZES[size]
+    pixels = unchanged_picture(size).copy()
+    if changed:
         pixels[height // 2:height * 6 // 10, width // 2:width * 6 // 10] //= 2
+    return pixels
 
 
-def make_pair(folder: Path, size: str, name: str, command: str) -> list[Path]:
-    if not (folder / f"{size}_b.ppm").exists():
-        write_pictures(folder, size)
-    pair = [folder / f"{size}_{side}_{name}" for side in "ab"]
-    for side, out in zip("ab", pair):
-        if not out.exists():
-            ppm = folder / f"{size}_{side}.ppm"
-            subprocess.run([word.format(ppm=ppm, out=out) for word in command.split()], check=True)
-    return pair
+def converted_pair(folder: Path, size: str, name: str, command: str) -> Pair:
+    """`command` writes {out} from {ppm}."""
+    sources = made_pair(folder, f"{size}.ppm",
+                        lambda path, changed: Image.fromarray(picture(size, changed)).save(path))
+    return made_pair(folder, f"{size}_{name}", lambda out, changed: subprocess.run(
+        [word.format(ppm=sources[changed], out=out) for word in command.split()], check=True))
 
 
-def peer_for(name: str, pair: list[Path]) -> timing.Command | None:
+def peer_for(name: str, pair: Pair) -> timing.Command | None:
     if name.endswith((".tif", ".exr")):
         return timing.Command(["idiff", *pair], statuses=(1, 2))
     if subprocess.run(["identify", "-ping", pair[0]], capture_output=True).returncode != 0:
@@ -85,7 +90,7 @@ def main() -> None:
     parser.add_argument("--prepare", action="store_true", help="make the pairs, and time nothing")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    cases = [(name, size, make_pair(options.work, size, name, command))
+    cases = [(name, size, converted_pair(options.work, size, name, command))
              for name, large, command in FORMATS if name.endswith(tuple(options.endings))
              for size in ([large] if large == "4K" else ["small", large])]
     if options.prepare:
