@@ -103,6 +103,16 @@ void check_xpm(input_file& file) {
   require_bytes(file, 0, number(), width);
 }
 
+/// FFmpeg takes the first digit of a last byte that was cut for all of it.
+void check_xbm(input_file& file) {
+  byte_reader in{file};
+  for (; !in.next_is("_width"); in.byte()) {
+    if (in.peek() < ' ') return;  // Some other C source.
+  }
+  while (in.byte() != '}') {
+  }
+}
+
 struct ffmpeg_still {
   std::uint64_t offset;
   std::string_view signature;
@@ -116,6 +126,7 @@ constexpr std::array stills = std::to_array<ffmpeg_still>({
     {0, "\x0a\x05\x01", check_pcx},
     {0, "\x01\xda", check_sgi},
     {0, "/* XPM */", check_xpm},
+    {0, "#define ", check_xbm},
     {4, "\0\0\0\x07\0\0\0\x02"sv},  // XWD
 });
 

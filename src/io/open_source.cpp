@@ -102,7 +102,7 @@ constexpr std::array still_formats = std::to_array<still_format>({
     {"Radiance", "built in", " hdr rgbe ", is_radiance, open_radiance},
     {"Sun raster", "built in", " ras sun sr ", is_sun_raster, open_sun_raster},
     {"AVIF, HEIC", "dav1d, FFmpeg", " avif heic heif hif ", is_heif, nullptr, "heif_reader"},
-    {"JPEG XL", "FFmpeg", " jxl ", is_jpeg_xl, nullptr, "jxl_reader"},
+    {"JPEG XL", "libjxl", " jxl ", is_jpeg_xl, nullptr, "jxl_reader"},
     {"JPEG 2000", "OpenJPEG", " jp2 j2k j2c jpc ", is_jpeg_2000, nullptr, "jpeg2000_reader"},
     {"DICOM", "OpenCV", " dcm ", is_dicom, nullptr, "opencv_reader"},
     {"TGA", "built in", " tga ", nullptr, open_tga},

@@ -65,7 +65,8 @@ struct open_request {
   void check_no_second_file(std::uint64_t end, std::string_view signature) const;
 };
 
-/// The function that opens one format, and the entry point of a reader's module.
+/// The function that opens one format, and the entry point of a reader's module. It should leave
+/// decoding to the source, which runs alongside that of the other file.
 using reader_factory = std::unique_ptr<source>(open_request const&);
 
 /// The next frame whole, with pixels that it owns; nothing after the last.

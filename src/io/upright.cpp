@@ -1,8 +1,11 @@
 #include "io/upright.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
+
+#include "io/rows/strips.hpp"
 
 namespace pxcmp::io {
 namespace {
@@ -28,19 +31,40 @@ walk upright_walk(plane_rows plane, std::ptrdiff_t pixel_bytes, extent stored, i
   return path;
 }
 
-/// `Bytes` is the pixel's size where it is worth a loop of its own, and otherwise 0.
+/// The columns that are filled together. It keeps the stored rows being crossed in the L1 cache.
+constexpr std::int64_t tile = 16;
+
+/// Fills `tile` columns, none of them the image's first or last. So three bytes can be moved as
+/// four: the extra one lies within the image, and the next column overwrites it.
 template <int Bytes>
-void copy_along(walk path, extent size, std::ptrdiff_t pixel_bytes, std::byte* out) {
-  constexpr std::int64_t tile = 32;  // Keeps the stored rows being crossed in the L1 cache.
-  auto const bytes = Bytes != 0 ? Bytes : pixel_bytes;
+void copy_inner_tile(walk path, std::int64_t rows, std::uint8_t* out, std::ptrdiff_t stride) {
+  for (std::int64_t y = 0; y < rows; ++y, out += stride) {
+    auto const* from = path.origin + y * path.down;
+    __builtin_prefetch(from + (2 * tile + y % tile) * path.right);
+#pragma GCC unroll 16
+    for (std::int64_t x = 0; x < tile; ++x, from += path.right) {
+      std::memcpy(out + x * Bytes, from, Bytes == 3 ? 4 : Bytes);
+    }
+  }
+}
+
+void copy_along(walk path, extent size, std::ptrdiff_t pixel_bytes, std::uint8_t* out) {
+  constexpr std::array inner_copiers{copy_inner_tile<1>, copy_inner_tile<2>, copy_inner_tile<3>,
+                                     copy_inner_tile<4>};
+  auto const stride = size.width * pixel_bytes;
   for (std::int64_t left = 0; left < size.width; left += tile) {
-    auto const right = std::min(left + tile, size.width);
-    for (std::int64_t y = 0; y < size.height; ++y) {
-      for (auto x = left; x < right; ++x) {
-        std::memcpy(out + (y * size.width + x) * bytes,
-                    path.origin + y * path.down + x * path.right, bytes);
+    if (left > 0 && left + tile < size.width && pixel_bytes <= std::ssize(inner_copiers)) {
+      inner_copiers[pixel_bytes - 1](path, size.height, out, stride);
+    } else {
+      for (std::int64_t y = 0; y < size.height; ++y) {
+        for (std::int64_t x = 0; x < std::min(tile, size.width - left); ++x) {
+          std::memcpy(out + y * stride + x * pixel_bytes,
+                      path.origin + y * path.down + x * path.right, pixel_bytes);
+        }
       }
     }
+    path.origin += tile * path.right;
+    out += tile * pixel_bytes;
   }
 }
 
@@ -54,9 +78,8 @@ class upright_source final : public source {
     if (!header || header->orientation == 1) return header;
     turning_ = frame{*header};
     next_row_ = 0;
-    header = upright_header(*header);
-    size_ = header->size;
-    return header;
+    upright_ = upright_header(*header);
+    return upright_;
   }
 
   strip read_strip(byte_buffer& storage) override {
@@ -65,20 +88,14 @@ class upright_source final : public source {
     if (next_row_ == 0) pixels = read_all_rows(*stored_, header);
 
     constexpr std::int64_t strip_rows = 64;
-    extent const size{size_.width, std::min(strip_rows, size_.height - next_row_)};
-    storage.reset(packed_bytes(header.layout, size.width, next_row_, size.height));
-    auto rows = packed_strip(header.layout, size.width, next_row_, size.height, storage.data());
+    auto rows = blank_strip(upright_, next_row_, strip_rows, storage);
     for (std::size_t i = 0; i < rows.planes.size(); ++i) {
       auto const bytes = header.layout.planes[i].pixel_bytes;
       auto path = upright_walk(pixels.planes[i], bytes, header.size, header.orientation);
       path.origin += next_row_ * path.down;
-      auto* const copy = bytes == 1   ? copy_along<1>
-                         : bytes == 3 ? copy_along<3>
-                         : bytes == 4 ? copy_along<4>
-                                      : copy_along<0>;
-      copy(path, size, bytes, const_cast<std::byte*>(rows.planes[i].data));
+      copy_along(path, {upright_.size.width, rows.rows}, bytes, row_to_fill(rows, rows.top, i));
     }
-    next_row_ += size.height;
+    next_row_ = rows.bottom();
     return rows;
   }
 
@@ -95,7 +112,7 @@ class upright_source final : public source {
   std::unique_ptr<source> stored_;
   /// The current frame as it is stored, if it needs turning.
   std::optional<frame> turning_;
-  extent size_;
+  frame_header upright_;
   std::int64_t next_row_ = 0;
 };
 

@@ -63,6 +63,17 @@ class Program:
         assert run.stderr.count("\n") == (result["status"] == "error"), run.stderr
         return result
 
+    def unseen_cuts(self, content, name="whole"):
+        """The lengths at which a cut `content` gives neither an error nor the whole picture."""
+        names = [f"{length}_{name}" for length in range(len(content) + 1)]
+        for length, cut in enumerate(names):
+            (self.folder / cut).write_bytes(content[:length])
+        listed = "".join(f"{cut}\t{names[-1]}\n" for cut in names)
+        *answers, _ = self("batch", "--json", input=listed.encode()).stdout.splitlines()
+        statuses = [json.loads(answer)["status"] for answer in answers]
+        assert len(statuses) == len(names) and (statuses[0], statuses[-1]) == ("error", "same")
+        return [length for length, status in enumerate(statuses) if status not in ("error", "same")]
+
     def error(self, *words, **options):
         """The one line of a run that must end in trouble."""
         run = self(*words, **options)

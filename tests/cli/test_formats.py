@@ -23,18 +23,23 @@ def test_a_lossless_file_equals_the_picture_it_was_made_from(pxcmp, name):
     assert pxcmp.json(REFERENCES[kind(name)], SAMPLES / name)["status"] == "same"
 
 
-@pytest.mark.parametrize("name", ["lossy_vp8.webp", "lossy_jpeg.tif"])
+@pytest.mark.parametrize("name", ["lossy_vp8.webp", "lossy_jpeg.tif", "lossy_baseline.jpg",
+                                  "lossy_progressive.jpg", "lossy_restarts.jpg"])
 def test_a_lossy_file_equals_what_its_library_decodes(pxcmp, save, name):
     decoded = np.asarray(Image.open(SAMPLES / name).convert("RGB"))
     assert pxcmp.json(save("decoded.png", decoded), SAMPLES / name)["status"] == "same"
 
 
-@pytest.mark.parametrize("name, cause", [
-    ("refused_animated.jxl", "animated JPEG XL"),
-    ("refused_float.jxl", "JPEG XL with float"),
-])
-def test_what_cannot_be_exact_is_refused_by_name(pxcmp, name, cause):
-    assert cause in pxcmp.error(SAMPLES / name, SAMPLES / name)
+def test_what_cannot_be_exact_is_refused_by_name(pxcmp):
+    assert "animated JPEG XL" in pxcmp.error(SAMPLES / "refused_animated.jxl", REFERENCES["few"])
+
+
+def test_a_ycbcr_jpeg_2000_keeps_the_samples_that_were_saved(pxcmp, tmp_path):
+    # Pillow 9 is no reference: it reads its own file back as R, G, B, without converting.
+    for name in "a.jp2", "b.tif":
+        Image.fromarray(RGB, "YCbCr").save(tmp_path / name)
+    result = pxcmp.json("a.jp2", "b.tif")
+    assert (result["status"], result["notes"]) == ("same", [])
 
 
 @pytest.mark.parametrize("name", [
@@ -150,6 +155,7 @@ def test_dicom_is_read_by_opencv_and_a_cut_is_seen(pxcmp, save, tmp_path):
     (tmp_path / "cut.dcm").write_bytes(dicom(RGB[:18])[:-2])
     assert pxcmp.json("a.dcm", save("b.png", RGB[:18]))["status"] == "same"
     assert "cut short" in pxcmp.error("cut.dcm", "b.png")
+    assert pxcmp.unseen_cuts(dicom(RGB[:2, :3])) == []
 
 
 SIDE = 16000

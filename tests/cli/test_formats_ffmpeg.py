@@ -1,35 +1,57 @@
 """The stills that only FFmpeg reads are exact, or refused by name."""
 
+import io
 import struct
 import subprocess
 
 import numpy as np
 import pytest
+from PIL import Image
 
 PIXELS = np.random.default_rng(1).integers(0, 256, (60, 80, 3), np.uint8)
 
 
-def psd(mode=3, layers=b""):
-    planes = PIXELS.transpose(2, 0, 1).tobytes() + bytes(4800 * (mode - 3))
-    header = struct.pack(">4sH6xH2I2H8xI", b"8BPS", 1, mode, 60, 80, 8, mode, len(layers))
+def psd(mode=3, layers=b"", pixels=PIXELS):
+    height, width, _ = pixels.shape
+    planes = pixels.transpose(2, 0, 1).tobytes() + bytes(width * height * (mode - 3))
+    header = struct.pack(">4sH6xH2I2H8xI", b"8BPS", 1, mode, height, width, 8, mode, len(layers))
     return header + layers + bytes(2) + planes
 
 
-def dds(mip_levels=0, faces=0):
+def dds(mip_levels=0, faces=0, pixels=PIXELS):
+    height, width, _ = pixels.shape
     pixel_format = struct.pack("<8I", 32, 0x40, 0, 24, 0xFF0000, 0xFF00, 0xFF, 0)
-    header = struct.pack("<4s7I44x", b"DDS ", 124, 0x100F, 60, 80, 240, 0, mip_levels)
+    header = struct.pack("<4s7I44x", b"DDS ", 124, 0x100F, height, width, 3 * width, 0, mip_levels)
     surfaces = struct.pack("<2I12x", 0x1000, faces)
-    return header + pixel_format + surfaces + PIXELS[..., ::-1].tobytes()
+    return header + pixel_format + surfaces + pixels[..., ::-1].tobytes()
 
 
-def encoded(codec):
-    command = "ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s 80x60 -i - -f image2pipe -c:v"
-    return subprocess.check_output([*command.split(), codec, "-"], input=PIXELS.tobytes())
+def xpm(pixels):
+    rows = ["".join("ab"[value % 2] for value in row) for row in pixels[..., 0]]
+    lines = [f"{len(rows[0])} {len(rows)} 2 1", "a c #102030", "b c #405060", *rows]
+    return b'/* XPM */\nstatic char *x[] = {\n"%s"\n};\n' % '",\n"'.join(lines).encode()
+
+
+def encoded(name, pixels=PIXELS):
+    if own_writer := {"psd": psd, "dds": dds, "xpm": xpm}.get(name):
+        return own_writer(pixels=pixels)
+    if name == "ico":
+        file = io.BytesIO()
+        Image.fromarray(pixels).save(file, name, sizes=[pixels.shape[1::-1]], bitmap_format="bmp")
+        return file.getvalue()
+    command = (f"ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s {pixels.shape[1]}x{pixels.shape[0]} "
+               f"-i - -f image2pipe -c:v {name} -")
+    return subprocess.check_output(command.split(), input=pixels.tobytes())
+
+
+@pytest.mark.parametrize("name", ["dds", "dpx", "ico", "pcx", "psd", "sgi", "xbm", "xpm", "xwd"])
+def test_a_cut_at_any_length_is_an_error_or_loses_nothing(pxcmp, name):
+    assert pxcmp.unseen_cuts(encoded(name, PIXELS[:8, :8]), f"a.{name}") == []
 
 
 @pytest.mark.parametrize("name", ["psd", "dds", "pcx", "sgi", "xwd"])
 def test_a_file_or_pipe_is_exact_and_a_cut_one_is_an_error(pxcmp, save, tmp_path, name):
-    content = {"psd": psd(), "dds": dds()}.get(name) or encoded(name)
+    content = encoded(name)
     reference = save("a.png", PIXELS)
     (tmp_path / "whole").write_bytes(content)
     (tmp_path / "cut").write_bytes(content[:-20])

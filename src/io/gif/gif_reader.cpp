@@ -27,15 +27,25 @@ struct gif_image {
   std::array<std::uint32_t, 256> colours{};
   byte_buffer indices;
 
-  /// Paints the image's part of canvas row `y`.
-  void paint(std::int64_t y, std::uint8_t* row) const {
+  /// Paints the image's part of canvas row `y`, and leaves in `beneath` what the next frame starts
+  /// from. That is null for a still.
+  void paint(std::int64_t y, std::uint8_t* row, std::uint8_t* beneath) const {
     if (y < area.y || y >= area.y + area.height) return;
-    auto const* in =
-        reinterpret_cast<std::uint8_t const*>(indices.data()) + (y - area.y) * area.width;
-    row += 4 * area.x;
-    for (auto const* const end = in + area.width; in != end; ++in, row += 4) {
-      auto const colour = colours[*in];
-      store(row, colour != 0 ? colour : load<std::uint32_t>(row));
+    auto const width = area.width;
+    auto const* const in =
+        reinterpret_cast<std::uint8_t const*>(indices.data()) + (y - area.y) * width;
+    auto* const out = row + 4 * area.x;
+    for (std::int64_t x = 0; x < width; ++x) {
+      // No branch: encoders scatter transparent pixels wherever that compresses better.
+      auto const colour = colours[in[x]];
+      auto const covered = static_cast<std::int32_t>(colour) >> 31;
+      store(out + 4 * x, colour | (load<std::uint32_t>(out + 4 * x) & ~covered));
+    }
+    if (beneath == nullptr || control.DisposalMode == DISPOSE_PREVIOUS) return;
+    if (control.DisposalMode == DISPOSE_BACKGROUND) {
+      std::fill_n(beneath + 4 * area.x, 4 * width, 0);
+    } else {
+      std::copy_n(out, 4 * width, beneath + 4 * area.x);
     }
   }
 };
@@ -57,7 +67,6 @@ class gif_source final : public source {
       return std::nullopt;
     }
     bool const first = !std::exchange(started_, true);
-    if (!first) dispose();
     read_image(first);
     find_image();
     if (first && has_next_) canvas_.resize(4 * header_.size.pixels());
@@ -72,12 +81,13 @@ class gif_source final : public source {
     auto const row_bytes = 4 * header_.size.width;
     for (; next_row_ < rows.bottom(); ++next_row_) {
       auto* const row = row_to_fill(rows, next_row_);
-      if (canvas_.empty()) {
+      auto* const beneath = canvas_.empty() ? nullptr : &canvas_[next_row_ * row_bytes];
+      if (beneath == nullptr) {
         std::fill_n(row, row_bytes, 0);
       } else {
-        std::copy_n(&canvas_[next_row_ * row_bytes], row_bytes, row);
+        std::copy_n(beneath, row_bytes, row);
       }
-      image_.paint(next_row_, row);
+      image_.paint(next_row_, row, beneath);
     }
     return rows;
   }
@@ -196,20 +206,6 @@ class gif_source final : public source {
             std::any_of(row, row + width, is_stray)) {
           in_.file().fail("a pixel lies outside the palette");
         }
-      }
-    }
-  }
-
-  /// Leaves on the canvas what the image just shown asks to be left.
-  void dispose() {
-    auto const& area = image_.area;
-    if (image_.control.DisposalMode == DISPOSE_PREVIOUS) return;
-    for (auto y = area.y; y < area.y + area.height; ++y) {
-      auto* const row = &canvas_[4 * y * header_.size.width];
-      if (image_.control.DisposalMode == DISPOSE_BACKGROUND) {
-        std::fill_n(row + 4 * area.x, 4 * area.width, 0);
-      } else {
-        image_.paint(y, row);
       }
     }
   }

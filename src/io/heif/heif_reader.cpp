@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <set>
 
 #include "core/module.hpp"
@@ -14,6 +13,7 @@
 #include "io/rows/byte_reader.hpp"
 #include "io/rows/parallel_chunks.hpp"
 #include "io/rows/strips.hpp"
+#include "io/rows/unpack.hpp"
 
 namespace pxcmp::io::heif {
 namespace {
@@ -29,12 +29,18 @@ frame blank_like(frame_header const& model, extent size) {
   return canvas;
 }
 
-template <class Sample>
-void spread_row(std::byte const* in, std::int64_t first, std::int64_t count, int shift,
+/// Gives each of `count` pixels from `first` on a sample of its own. No codec here has a sample for
+/// more than two pixels of a row.
+void spread_row(std::byte const* row, plane_layout plane, std::int64_t first, std::int64_t count,
                 std::uint8_t* out) {
-  for (std::int64_t x = 0; x < count; ++x) {
-    std::memcpy(out + x * sizeof(Sample), in + ((first + x) >> shift) * sizeof(Sample),
-                sizeof(Sample));
+  int const bytes = plane.pixel_bytes;
+  auto const* in = reinterpret_cast<std::uint8_t const*>(row) + (first >> plane.shift_x) * bytes;
+  if (plane.shift_x == 0) {
+    std::copy_n(in, count * bytes, out);
+  } else if (first % 2 == 0) {
+    double_samples(in, bytes, count, out);
+  } else {
+    double_samples(in + bytes, bytes, count - 1, std::copy_n(in, bytes, out));
   }
 }
 
@@ -47,11 +53,9 @@ void paste(frame const& part, point corner, frame const& canvas) {
   for (std::size_t i = 0; i < part.pixels.planes.size() && count > 0; ++i) {
     auto const plane = part.header.layout.planes[i];
     auto const [data, stride] = part.pixels.planes[i];
-    auto* const spread =
-        plane.pixel_bytes == 1 ? spread_row<std::uint8_t> : spread_row<std::uint16_t>;
     for (auto y = std::max<std::int64_t>(corner.y, 0); y < bottom; ++y) {
-      spread(data + ((y - corner.y) >> plane.shift_y) * stride, left - corner.x, count,
-             plane.shift_x, row_to_fill(canvas.pixels, y, i) + left * plane.pixel_bytes);
+      spread_row(data + ((y - corner.y) >> plane.shift_y) * stride, plane, left - corner.x, count,
+                 row_to_fill(canvas.pixels, y, i) + left * plane.pixel_bytes);
     }
   }
 }

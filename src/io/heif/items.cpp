@@ -1,7 +1,5 @@
 #include "io/heif/items.hpp"
 
-#include <algorithm>
-
 #include "io/rows/byte_reader.hpp"
 
 namespace pxcmp::io::heif {
@@ -105,7 +103,7 @@ item_table read_items(input_file& file) {
   auto const top = read_boxes(file, 0, file.size());
   if (find_box(top, "moov") != nullptr)
     file.fail("cannot compare HEIF with both stills and a sequence");
-  if (std::count_if(top.begin(), top.end(), [](box const& b) { return b.type == "meta"; }) > 1) {
+  if (count_boxes(top, "meta") > 1) {
     file.fail("cannot compare several HEIF files in a row");
   }
   auto const meta = full_box{file, required(file, top, "meta")}.children();

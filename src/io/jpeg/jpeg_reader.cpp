@@ -12,6 +12,7 @@
 #include "io/exif.hpp"
 #include "io/jpeg/decompressor.hpp"
 #include "io/jpeg/later_pictures.hpp"
+#include "io/rows/strips.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::io {
@@ -23,7 +24,6 @@ using jpeg::picture_role;
 constexpr int exif_marker = JPEG_APP0 + 1;
 /// Holds ICC profiles, and the index of the pictures that a camera appends.
 constexpr int profile_marker = JPEG_APP0 + 2;
-constexpr std::int64_t strip_bytes = 128 << 10;
 /// The height of the usual row of blocks, which libjpeg then need not hand out in parts.
 constexpr std::int64_t row_group = 16;
 

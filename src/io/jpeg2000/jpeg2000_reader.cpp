@@ -19,11 +19,11 @@ namespace {
 
 box find_codestream(input_file& file) {
   if (file.holds(0, "\xff\x4f")) return {.end = file.size()};
-  auto boxes = read_boxes(file, 0, file.size());
-  std::erase_if(boxes, [](box const& other) { return other.type != "jp2c"; });
-  if (boxes.empty()) file.fail_cut_short();
-  if (boxes.size() > 1) file.fail("cannot compare JPEG 2000 with several images");
-  return boxes[0];
+  auto const boxes = read_boxes(file, 0, file.size());
+  auto const* const codestream = find_box(boxes, "jp2c");
+  if (codestream == nullptr) file.fail_cut_short();
+  if (count_boxes(boxes, "jp2c") > 1) file.fail("cannot compare JPEG 2000 with several images");
+  return *codestream;
 }
 
 /// Reads the SIZ segment, which comes first. OpenJPEG allocates for every tile that it names.
@@ -89,6 +89,10 @@ class jpeg2000_source final : public source {
  public:
   explicit jpeg2000_source(open_request const& request) : file_{*request.file}, request_{request} {
     check_claims(request);
+  }
+
+  std::optional<frame_header> next_frame() override {
+    if (image_) return std::nullopt;
     decode();
     header_.size = {image_->x1 - image_->x0, image_->y1 - image_->y0};
     header_.layout = name_components(*image_);
@@ -98,10 +102,6 @@ class jpeg2000_source final : public source {
       header_.colour_tags =
           icc_tag(std::as_bytes(std::span{image_->icc_profile_buf, image_->icc_profile_len}));
     }
-  }
-
-  std::optional<frame_header> next_frame() override {
-    if (next_row_ > 0) return std::nullopt;
     return header_;
   }
 

@@ -1,1 +1,2 @@
-pxcmp_add_module(jxl_reader SOURCES jxl_reader.cpp LIBRARIES pxcmp_ffmpeg pxcmp_io_rows)
+pkg_check_modules(jxl REQUIRED IMPORTED_TARGET libjxl>=0.7 libjxl_threads)
+pxcmp_add_module(jxl_reader SOURCES jxl_reader.cpp LIBRARIES pxcmp_io_rows PkgConfig::jxl)

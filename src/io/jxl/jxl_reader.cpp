@@ -1,14 +1,15 @@
-// The module that reads JPEG XL through FFmpeg, which silently drops later frames, extra channels
-// and bits past 16. The header is read here, so that such files are refused.
+// The module that reads JPEG XL.
 
-#include <array>
+#include <algorithm>
+#include <new>
+
+#include <jxl/decode_cxx.h>
+#include <jxl/thread_parallel_runner_cxx.h>
+#include <jxl/version.h>
 
 #include "core/module.hpp"
 #include "io/colour_tags.hpp"
-#include "io/ffmpeg/frames.hpp"
-#include "io/ffmpeg/still.hpp"
 #include "io/rows/boxes.hpp"
-#include "io/rows/byte_reader.hpp"
 #include "io/rows/isolated.hpp"
 #include "io/rows/single_frame.hpp"
 #include "io/rows/strips.hpp"
@@ -17,141 +18,139 @@
 namespace pxcmp::io {
 namespace {
 
-/// The fields of ISO/IEC 18181-1, least significant bit first.
-class field_reader {
+/// The older libjxl wants a pixel format, which it does not use, with each question about colour.
+template <class Query, class... Rest>
+bool ask_about_colour(Query* query, JxlDecoder const* decoder, Rest... rest) {
+#if JPEGXL_NUMERIC_VERSION < JPEGXL_COMPUTE_NUMERIC_VERSION(0, 9, 0)
+  return query(decoder, nullptr, JXL_COLOR_PROFILE_TARGET_ORIGINAL, rest...) == JXL_DEC_SUCCESS;
+#else
+  return query(decoder, JXL_COLOR_PROFILE_TARGET_ORIGINAL, rest...) == JXL_DEC_SUCCESS;
+#endif
+}
+
+class jxl_decoder {
  public:
-  /// One of the four forms of a variable-length number.
-  struct form {
-    std::uint32_t base;
-    int bits = 0;
-  };
-
-  explicit field_reader(byte_reader& in) : in_{in} {}
-
-  std::uint32_t bits(int count) {
-    for (; held_bits_ < count; held_bits_ += 8) held_ |= std::uint64_t{in_.byte()} << held_bits_;
-    auto const value = held_ & ((std::uint64_t{1} << count) - 1);
-    held_ >>= count;
-    held_bits_ -= count;
-    return static_cast<std::uint32_t>(value);
+  jxl_decoder(open_request const& request, std::span<std::byte const> bytes)
+      : request_{request},
+        bytes_{bytes},
+        threads_{JxlThreadParallelRunnerMake(nullptr, request.threads > 1 ? request.threads : 0)} {
+    if (!decoder_ || !threads_) throw std::bad_alloc{};
+    check(JxlDecoderSetParallelRunner(decoder_.get(), JxlThreadParallelRunner, threads_.get()));
+    check(JxlDecoderSubscribeEvents(
+        decoder_.get(), JXL_DEC_BASIC_INFO | JXL_DEC_COLOR_ENCODING | JXL_DEC_FULL_IMAGE));
+    check(JxlDecoderSetInput(decoder_.get(), reinterpret_cast<std::uint8_t const*>(bytes.data()),
+                             bytes.size()));
   }
-  bool flag() { return bits(1) != 0; }
-  std::uint32_t number(form a, form b, form c, form d) {
-    auto const chosen = std::array{a, b, c, d}[bits(2)];
-    return chosen.base + bits(chosen.bits);
+
+  /// Integer samples come stretched to 8 or 16 bits.
+  frame decode() {
+    advance_to(JXL_DEC_BASIC_INFO);
+    check(JxlDecoderGetBasicInfo(decoder_.get(), &info_));
+    frame image{{.size = {info_.xsize, info_.ysize}}};
+    request_.check_size(image.header.size);
+    auto const format = exact_format();
+    image.header.layout = layout_of(format);
+    advance_to(JXL_DEC_COLOR_ENCODING);
+    image.header.colour_tags = colour_tags();
+
+    advance_to(JXL_DEC_NEED_IMAGE_OUT_BUFFER);
+    auto const storage = std::make_shared<byte_buffer>();
+    image.pixels = blank_strip(image.header, 0, info_.ysize, *storage);
+    image.pixels.owner = storage;
+    JxlPixelFormat const wanted{.num_channels = static_cast<std::uint32_t>(format.channels),
+                                .data_type = format.sample == sample_type::u8    ? JXL_TYPE_UINT8
+                                             : format.sample == sample_type::u16 ? JXL_TYPE_UINT16
+                                                                                 : JXL_TYPE_FLOAT};
+    check(JxlDecoderSetImageOutBuffer(decoder_.get(), &wanted, storage->data(), storage->size()));
+    advance_to(JXL_DEC_FULL_IMAGE);
+    advance_to(JXL_DEC_SUCCESS);
+    request_.check_no_second_file(bytes_.size() - JxlDecoderReleaseInput(decoder_.get()),
+                                  "\xff\x0a");
+    for (auto& channel : image.header.layout.channels) {
+      auto const bits = channel.name == alpha_name ? info_.alpha_bits : info_.bits_per_sample;
+      if (channel.type == sample_type::u8) restore_depth<std::uint8_t>(image, channel, bits);
+      if (channel.type == sample_type::u16) restore_depth<std::uint16_t>(image, channel, bits);
+    }
+    return image;
   }
 
  private:
-  byte_reader& in_;
-  std::uint64_t held_ = 0;
-  int held_bits_ = 0;
-};
-
-extent read_size(field_reader& in, bool is_preview = false) {
-  constexpr std::array<extent, 7> ratios{
-      {{1, 1}, {12, 10}, {4, 3}, {3, 2}, {16, 9}, {5, 4}, {2, 1}}};
-  bool const in_eighths = in.flag();
-  auto const side = [&]() -> std::int64_t {
-    if (is_preview && in_eighths) return 8 * in.number({16}, {32}, {1, 5}, {33, 9});
-    if (is_preview) return in.number({1, 6}, {65, 8}, {321, 10}, {1345, 12});
-    return in_eighths ? 8 * (1 + in.bits(5)) : in.number({1, 9}, {1, 13}, {1, 18}, {1, 30});
-  };
-  auto const height = side();
-  auto const ratio = in.bits(3);
-  return {ratio == 0 ? side() : height * ratios[ratio - 1].width / ratios[ratio - 1].height,
-          height};
-}
-
-std::uint32_t read_depth(field_reader& in, input_file const& file) {
-  if (in.flag()) file.fail("cannot compare JPEG XL with float samples exactly");
-  auto const bits = in.number({8}, {10}, {12}, {1, 6});
-  if (bits > 16) file.fail("cannot compare JPEG XL with samples of more than 16 bits exactly");
-  return bits;
-}
-
-struct jxl_header {
-  extent size;
-  std::uint32_t colour_bits = 8;
-  std::uint32_t alpha_bits = 8;
-};
-
-std::uint64_t codestream_start(input_file& file) {
-  if (file.holds(0, "\xff\x0a")) return 0;
-  auto const boxes = read_boxes(file, 0, file.size());
-  if (auto const* const whole = find_box(boxes, "jxlc")) return whole->start;
-  auto const* const part = find_box(boxes, "jxlp");
-  if (part == nullptr) file.fail_cut_short();
-  // A part starts with its number. The first is never so short that the header is split.
-  return part->start + 4;
-}
-
-jxl_header read_header(input_file& file) {
-  constexpr std::size_t signature_bytes = 2;
-  byte_reader bytes{file, codestream_start(file) + signature_bytes};
-  field_reader in{bytes};
-  jxl_header header{read_size(in)};
-  if (in.flag()) return header;  // All defaults.
-  if (in.flag()) {
-    in.bits(3);  // The orientation, which libjxl applies.
-    if (in.flag()) read_size(in);
-    if (in.flag()) read_size(in, true);
-    if (in.flag()) file.fail("cannot compare animated JPEG XL: only its first frame would be read");
+  void check(JxlDecoderStatus found, JxlDecoderStatus expected = JXL_DEC_SUCCESS) const {
+    if (found == JXL_DEC_NEED_MORE_INPUT) request_.file->fail_cut_short();
+    if (found != expected) request_.file->fail("damaged JPEG XL: it cannot be decoded");
   }
-  header.colour_bits = read_depth(in, file);
-  in.flag();  // Whether 16-bit buffers suffice.
-  auto const extra_channels = in.number({0}, {1}, {2, 4}, {1, 12});
-  bool const is_described = extra_channels == 1 && !in.flag();
-  constexpr std::uint32_t alpha_type = 0;
-  if (extra_channels > 1 || (is_described && in.number({0}, {1}, {2, 4}, {18, 6}) != alpha_type)) {
-    file.fail("cannot compare JPEG XL with channels beyond colour and alpha");
-  }
-  if (is_described) header.alpha_bits = read_depth(in, file);
-  if (header.colour_bits <= 8 && header.alpha_bits > 8) {
-    file.fail("cannot compare JPEG XL whose alpha is deeper than its colour exactly");
-  }
-  return header;
-}
 
-/// libjxl stretches samples to 8 or 16 bits; rounding takes them back to what was stored.
-template <class Sample>
-void restore_depth(frame& image, channel_layout& channel, std::uint32_t bits) {
-  std::uint64_t const max = (1U << bits) - 1;
-  if (max >= channel.max) return;
-  auto const step = image.header.layout.planes[channel.plane].pixel_bytes;
-  for (std::int64_t y = 0; y < image.header.size.height; ++y) {
-    auto* sample = row_to_fill(image.pixels, y, channel.plane) + channel.offset;
-    for (std::int64_t x = 0; x < image.header.size.width; ++x, sample += step) {
-      constexpr std::uint64_t full = Sample(~0U);
+  void advance_to(JxlDecoderStatus event) { check(JxlDecoderProcessInput(decoder_.get()), event); }
+
+  [[nodiscard]] pixel_format exact_format() const {
+    auto const& file = *request_.file;
+    int const alphas = info_.alpha_bits > 0 ? 1 : 0;
+    if (info_.have_animation != 0) file.fail("cannot compare animated JPEG XL");
+    if (static_cast<int>(info_.num_extra_channels) > alphas) {
+      file.fail("cannot compare JPEG XL with channels beyond colour and alpha");
+    }
+    auto const integer_bits =
+        std::max(info_.exponent_bits_per_sample == 0 ? info_.bits_per_sample : 0,
+                 info_.alpha_exponent_bits == 0 ? info_.alpha_bits : 0);
+    bool const has_floats = info_.exponent_bits_per_sample + info_.alpha_exponent_bits > 0;
+    if (integer_bits > 16)
+      file.fail("cannot compare JPEG XL with integers of over 16 bits exactly");
+    return {has_floats ? sample_type::f32 : unsigned_type(static_cast<int>(integer_bits)),
+            static_cast<int>(info_.num_color_channels) + alphas};
+  }
+
+  /// Empty unless the file embeds a profile. For a colour space that it names, libjxl makes one up.
+  [[nodiscard]] std::string colour_tags() const {
+    JxlColorEncoding named{};
+    std::size_t size = 0;
+    if (ask_about_colour(JxlDecoderGetColorAsEncodedProfile, decoder_.get(), &named) ||
+        !ask_about_colour(JxlDecoderGetICCProfileSize, decoder_.get(), &size)) {
+      return {};
+    }
+    std::vector<std::uint8_t> profile(size);
+    ask_about_colour(JxlDecoderGetColorAsICCProfile, decoder_.get(), profile.data(), size);
+    return icc_tag(std::as_bytes(std::span{profile}));
+  }
+
+  /// Rounding takes stretched samples back to what was stored.
+  template <class Sample>
+  static void restore_depth(frame const& image, channel_layout& channel, std::uint32_t bits) {
+    constexpr std::uint64_t full = Sample(~0U);
+    std::uint64_t const max = (1U << bits) - 1;
+    if (max >= full) return;
+    auto const step = image.header.layout.planes[0].pixel_bytes;
+    auto* sample = row_to_fill(image.pixels, 0) + channel.offset;
+    for (auto left = image.header.size.pixels(); left > 0; --left, sample += step) {
       store(sample, static_cast<Sample>((load<Sample>(sample) * max + full / 2) / full));
     }
+    channel.max = max;
   }
-  channel.max = max;
+
+  open_request const& request_;
+  std::span<std::byte const> bytes_;
+  JxlThreadParallelRunnerPtr threads_;
+  JxlDecoderPtr decoder_ = JxlDecoderMake(nullptr);
+  JxlBasicInfo info_{};
+};
+
+/// libjxl stops after the first codestream, and so would miss both a cut and a second file.
+void check_boxes(input_file& file) {
+  if (count_boxes(read_boxes(file, 0, file.size()), "ftyp") > 1) {
+    file.fail("cannot compare several JPEG XL files in a row");
+  }
+}
+
+frame read_jxl(open_request const& request) {
+  auto& file = *request.file;
+  auto const bytes = file.read_all();
+  if (!file.holds(0, "\xff\x0a")) check_boxes(file);
+  // Debian's libjxl prints what it finds wrong, and aborts on some of it.
+  return decode_isolated(file, [&] { return jxl_decoder{request, bytes.bytes()}.decode(); });
 }
 
 std::unique_ptr<source> open_jxl(open_request const& request) {
-  auto& file = *request.file;
-  auto const header = read_header(file);
-  request.check_size(header.size);
-  auto const bytes = file.read_all();
-  ffmpeg::log_capture log{file};
-  // Debian's libjxl prints what it finds wrong, and aborts on some of it.
-  auto image = decode_isolated(file, [&] {
-    av_log_set_callback(nullptr);  // The router has a lock.
-    ffmpeg::coded_still const still{AV_CODEC_ID_JPEGXL, {}, bytes.bytes(), header.size};
-    auto picture = ffmpeg::decode_still(still, log, request.threads);
-    auto const* const profile = av_frame_get_side_data(picture.get(), AV_FRAME_DATA_ICC_PROFILE);
-    auto const tags =
-        profile != nullptr ? icc_tag(std::as_bytes(std::span{profile->data, profile->size})) : "";
-    auto decoded = ffmpeg::to_frame(std::move(picture), file);
-    decoded.header.colour_tags = tags;
-    return decoded;
-  });
-  for (auto& channel : image.header.layout.channels) {
-    auto const bits = channel.name == alpha_name ? header.alpha_bits : header.colour_bits;
-    if (channel.type == sample_type::u8) restore_depth<std::uint8_t>(image, channel, bits);
-    if (channel.type == sample_type::u16) restore_depth<std::uint16_t>(image, channel, bits);
-  }
-  return std::make_unique<single_frame>(std::move(image), "JPEG XL (FFmpeg)");
+  return std::make_unique<single_frame>([request] { return read_jxl(request); },
+                                        "JPEG XL (libjxl)");
 }
 
 }  // namespace

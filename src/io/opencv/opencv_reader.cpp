@@ -39,10 +39,12 @@ frame read_dicom(open_request const& request) {
 }
 
 std::unique_ptr<source> open_with_opencv(open_request const& request) {
-  auto image = request.options.reader == reader_choice::opencv
-                   ? imdecode(request.file->read_all().bytes(), request)
-                   : read_dicom(request);
-  return std::make_unique<single_frame>(std::move(image), "OpenCV " CV_VERSION);
+  auto const decode = [request] {
+    return request.options.reader == reader_choice::opencv
+               ? imdecode(request.file->read_all().bytes(), request)
+               : read_dicom(request);
+  };
+  return std::make_unique<single_frame>(decode, "OpenCV " CV_VERSION);
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "io/rows/strips.hpp"
+
 namespace pxcmp::io::png {
 namespace {
 
@@ -75,7 +77,6 @@ void canvas::draw(image_decoder& images, frame_control const& control) {
 }
 
 strip canvas::read(std::int64_t top, byte_buffer& storage) const {
-  constexpr std::int64_t strip_bytes = 256 << 10;
   auto const stride = size_.width * pixel_bytes_;
   auto const count = std::clamp<std::int64_t>(strip_bytes / stride, 1, size_.height - top);
   std::memcpy(storage.reset(count * stride).data(), at(0, top), count * stride);

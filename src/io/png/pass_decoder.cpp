@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "io/rows/strips.hpp"
+
 namespace pxcmp::io::png {
 namespace {
 
-/// The strips of both files and their compressed forms should fit in the L2 cache together.
-constexpr std::int64_t strip_bytes = 128 << 10;
 /// Longer rows come one at a time, since a group of them would take too much memory.
 constexpr std::int64_t max_grouped_row_bytes = 2 << 20;
-/// Rows this short are moved together, so that they are compared as one run.
-constexpr std::int64_t max_joined_row_bytes = 256;
 constexpr std::int64_t cache_line = 64;
 
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) {

@@ -4,26 +4,10 @@
 #include <array>
 #include <cstring>
 
+#include "io/rows/unpack.hpp"
+
 namespace pxcmp::io::png {
 namespace {
-
-/// Gives each sample a byte, to the end of the last stored byte.
-template <int Depth>
-void unpack(std::uint8_t const* stored, std::int64_t width, std::uint8_t* out) {
-  constexpr int per_byte = 8 / Depth;
-  static constexpr auto samples = [] {
-    std::array<std::array<std::uint8_t, per_byte>, 256> table{};
-    for (int byte = 0; byte < 256; ++byte) {
-      for (int i = 0; i < per_byte; ++i) {
-        table[byte][i] = byte >> (8 - Depth * (i + 1)) & ((1 << Depth) - 1);
-      }
-    }
-    return table;
-  }();
-  for (std::int64_t x = 0; x < width; x += per_byte) {
-    std::memcpy(out + x, samples[*stored++].data(), per_byte);
-  }
-}
 
 template <class Sample, int Colours>
 void add_alpha(metadata const& image, std::uint8_t const* in, std::int64_t width,
@@ -70,11 +54,10 @@ bool pixel_expander::expand(std::uint8_t const* stored, std::int64_t width, std:
   auto const depth = image_->depth;
   bool const has_palette = image_->colour == colour_type::palette;
   if (depth < 8) {
-    auto* const samples =
-        has_palette || adds_alpha_
-            ? reinterpret_cast<std::uint8_t*>(unpacked_.reset(width + overrun).data())
-            : out;
-    (depth == 1 ? unpack<1> : depth == 2 ? unpack<2> : unpack<4>)(stored, width, samples);
+    auto* const samples = has_palette || adds_alpha_
+                              ? reinterpret_cast<std::uint8_t*>(unpacked_.reset(width).data())
+                              : out;
+    unpack_bits(stored, depth, width, samples);
     stored = samples;
   }
   if (has_palette) return look_up(stored, width, out);

@@ -22,7 +22,7 @@ class pixel_expander {
 
   /// Writes up to `overrun` bytes past the row. Returns false for an index outside the palette.
   [[nodiscard]] bool expand(std::uint8_t const* stored, std::int64_t width, std::uint8_t* out);
-  static constexpr int overrun = 8;
+  static constexpr int overrun = 1;
 
  private:
   bool look_up(std::uint8_t const* indices, std::int64_t width, std::uint8_t* out) const;

@@ -30,4 +30,8 @@ box const* find_box(std::vector<box> const& boxes, std::string_view type) {
   return found != boxes.end() ? &*found : nullptr;
 }
 
+std::int64_t count_boxes(std::vector<box> const& boxes, std::string_view type) {
+  return std::count_if(boxes.begin(), boxes.end(), [type](box const& b) { return b.type == type; });
+}
+
 }  // namespace pxcmp::io

@@ -23,4 +23,6 @@ struct box {
 /// The first of `boxes` with this type; null if there is none.
 [[nodiscard]] box const* find_box(std::vector<box> const& boxes, std::string_view type);
 
+[[nodiscard]] std::int64_t count_boxes(std::vector<box> const& boxes, std::string_view type);
+
 }  // namespace pxcmp::io

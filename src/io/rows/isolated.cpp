@@ -1,5 +1,6 @@
 #include "io/rows/isolated.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -21,9 +22,17 @@ namespace {
 struct verdict {
   extent size;
   pixel_format format;
+  /// Those of the first four channels.
+  std::array<std::uint32_t, 4> maxima{};
   std::array<char, 128> colour_tags{};
   /// Empty if it succeeded.
   std::array<char, 512> cause{};
+
+  [[nodiscard]] pixel_layout layout() const {
+    auto described = layout_of(format);
+    for (int i = 0; i < std::min(format.channels, 4); ++i) described.channels[i].max = maxima[i];
+    return described;
+  }
 };
 constexpr off_t pixels_offset = 4096;
 
@@ -43,7 +52,9 @@ verdict write_pixels(frame const& image, input_file const& file, int shared) {
   auto const& first = layout.channels.front();
   pixel_format const format{first.type, static_cast<int>(layout.channels.size()),
                             first.offset == 0 ? channel_order::rgb : channel_order::bgr};
-  if (layout != layout_of(format)) file.fail("it decodes to an unexpected layout");
+  verdict result{size, format};
+  for (int i = 0; i < std::min(format.channels, 4); ++i) result.maxima[i] = layout.channels[i].max;
+  if (layout != result.layout()) file.fail("it decodes to an unexpected layout");
   auto const [data, stride] = image.pixels.planes[0];
   auto const row_bytes = size.width * format.pixel_bytes();
   auto const rows_at_once = stride == row_bytes ? size.height : 1;
@@ -53,7 +64,6 @@ verdict write_pixels(frame const& image, input_file const& file, int shared) {
       file.fail(system_cause());
     }
   }
-  verdict result{size, format};
   image.header.colour_tags.copy(result.colour_tags.data(), result.colour_tags.size() - 1);
   return result;
 }
@@ -99,6 +109,7 @@ frame decode_isolated(input_file const& file, std::function<frame()> const& deco
   std::shared_ptr<void> owner{mapped, [size](void* address) { munmap(address, size); }};
   auto image =
       frame_of({static_cast<char const*>(mapped) + pixels_offset, result.size, result.format});
+  image.header.layout = result.layout();
   image.header.colour_tags = result.colour_tags.data();
   image.pixels.owner = std::move(owner);
   return image;

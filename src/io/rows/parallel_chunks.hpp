@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/thread_pool.hpp"
-#include "io/source.hpp"
+#include "io/rows/strips.hpp"
 
 namespace pxcmp::io {
 
@@ -48,7 +48,7 @@ class parallel_chunks {
 
   /// How many rows of chunks to decode at once, so that every thread has enough to do.
   [[nodiscard]] std::int64_t rows_per_band(std::int64_t chunks_across, double chunk_bytes) const {
-    double const share = threads() == 1 ? 128 << 10 : 1 << 20;
+    double const share = threads() == 1 ? strip_bytes : 1 << 20;
     auto const per_thread =
         std::max<std::int64_t>(static_cast<std::int64_t>(share / chunk_bytes), 1);
     return (per_thread * threads() + chunks_across - 1) / chunks_across;

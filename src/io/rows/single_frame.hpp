@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -7,23 +8,26 @@
 
 namespace pxcmp::io {
 
-/// A still that was decoded whole. Its pixels must have an owner.
+/// A still that is decoded whole, to a frame that owns its pixels.
+///
+/// That waits for `next_frame`: two files are opened in turn, but read at once.
 class single_frame final : public source {
  public:
-  single_frame(frame decoded, std::string description)
-      : frame_{std::move(decoded)}, description_{std::move(description)} {}
+  single_frame(std::function<frame()> decode, std::string description)
+      : decode_{std::move(decode)}, description_{std::move(description)} {}
 
   std::optional<frame_header> next_frame() override {
-    if (std::exchange(started_, true)) return std::nullopt;
+    if (!decode_) return std::nullopt;
+    frame_ = std::exchange(decode_, nullptr)();
     return frame_.header;
   }
   strip read_strip(byte_buffer& /*storage*/) override { return std::move(frame_.pixels); }
   [[nodiscard]] std::string description() const override { return description_; }
 
  private:
-  frame frame_;
+  std::function<frame()> decode_;
   std::string description_;
-  bool started_ = false;
+  frame frame_;
 };
 
 }  // namespace pxcmp::io

@@ -11,6 +11,9 @@ namespace pxcmp::io {
 /// Few enough bytes that a strip is still in the cache when it is compared.
 inline constexpr std::int64_t strip_bytes = 128 << 10;
 
+/// Rows this short are worth moving together, so that they are compared as one run.
+inline constexpr std::int64_t max_joined_row_bytes = 256;
+
 /// An unfilled strip in `storage` from row `top` on: `rows` rows, or those that the frame has left.
 [[nodiscard]] strip blank_strip(frame_header const& header, std::int64_t top, std::int64_t rows,
                                 byte_buffer& storage);

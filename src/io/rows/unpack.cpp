@@ -23,16 +23,32 @@ void unpack_any_bits(std::uint8_t const* in, int bits, std::int64_t count, std::
 }
 
 template <int Bits>
-void unpack_small_bits(std::uint8_t const* __restrict in, std::int64_t count,
-                       std::uint8_t* __restrict out) {
+void unpack_small_bits(std::uint8_t const* in, std::int64_t count, std::uint8_t* out) {
   constexpr int per_byte = 8 / Bits;
-  auto const whole = count / per_byte;
-  for (std::int64_t i = 0; i < whole; ++i) {
-    for (int k = 0; k < per_byte; ++k) {
-      out[i * per_byte + k] = in[i] >> (8 - Bits * (k + 1)) & ((1 << Bits) - 1);
+  static constexpr auto samples = [] {
+    std::array<std::array<std::uint8_t, per_byte>, 256> table{};
+    for (int byte = 0; byte < 256; ++byte) {
+      for (int i = 0; i < per_byte; ++i) {
+        table[byte][i] = byte >> (8 - Bits * (i + 1)) & ((1 << Bits) - 1);
+      }
     }
-  }
+    return table;
+  }();
+  auto const whole = count / per_byte;
+  for (std::int64_t i = 0; i < whole; ++i) store(out + i * per_byte, samples[in[i]]);
   unpack_any_bits<std::uint8_t>(in + whole, Bits, count % per_byte, out + whole * per_byte);
+}
+
+template <class Sample>
+void double_samples(std::uint8_t const* __restrict in, std::int64_t count,
+                    std::uint8_t* __restrict out) {
+  constexpr std::int64_t bytes = sizeof(Sample);
+  for (std::int64_t i = 0; i < count / 2; ++i) {
+    auto const sample = load<Sample>(in + i * bytes);
+    store(out + 2 * i * bytes, sample);
+    store(out + (2 * i + 1) * bytes, sample);
+  }
+  if (count % 2 == 1) store(out + (count - 1) * bytes, load<Sample>(in + count / 2 * bytes));
 }
 
 template <class Sample>
@@ -84,6 +100,10 @@ void swap_bytes(std::uint8_t const* in, int bytes, std::int64_t count, std::uint
       store(out + i, __builtin_bswap32(load<std::uint32_t>(in + i)));
     }
   }
+}
+
+void double_samples(std::uint8_t const* in, int bytes, std::int64_t count, std::uint8_t* out) {
+  (bytes == 1 ? double_samples<std::uint8_t> : double_samples<std::uint16_t>)(in, count, out);
 }
 
 std::uint32_t largest_sample(std::uint8_t const* in, int bytes, std::int64_t count) {

@@ -10,17 +10,12 @@
 #include <vector>
 
 #include "core/pixel_layout.hpp"
+#include "core/sample_rule.hpp"
 #include "io/input_file.hpp"
 
 namespace pxcmp::io {
 
-template <class Value>
-[[nodiscard]] Value load(std::uint8_t const* from) {
-  Value value;
-  std::memcpy(&value, from, sizeof value);
-  return value;
-}
-
+/// The counterpart of `load`.
 template <class Value>
 void store(std::uint8_t* to, Value value) {
   std::memcpy(to, &value, sizeof value);
@@ -40,6 +35,9 @@ void unpack_bits(std::uint8_t const* in, int bits, std::int64_t count, std::uint
 
 /// Reverses the bytes of `count` samples of 2 or 4 `bytes`. `in` may be `out`.
 void swap_bytes(std::uint8_t const* in, int bytes, std::int64_t count, std::uint8_t* out);
+
+/// Writes `count` samples of 1 or 2 `bytes`, taking each of `in` twice.
+void double_samples(std::uint8_t const* in, int bytes, std::int64_t count, std::uint8_t* out);
 
 /// The largest of `count` unsigned samples of 1 or 2 `bytes`.
 [[nodiscard]] std::uint32_t largest_sample(std::uint8_t const* in, int bytes, std::int64_t count);

@@ -41,9 +41,17 @@ class raster_source final : public source {
   strip read_strip(byte_buffer& storage) override {
     auto const& image = *image_;
     auto rows = blank_strip(image.header, next_row_, storage);
-    auto const stored = stored_rows(rows, image.convert ? scratch_ : storage);
+    auto const row_bytes = rows.planes[0].stride;
+    bool const joins =
+        row_bytes <= max_joined_row_bytes && (image.bottom_up || image.stride != row_bytes);
+    auto const stored = stored_rows(rows, image.convert || joins ? scratch_ : storage);
     next_row_ = rows.bottom();
-    if (!image.convert) return {rows.top, rows.rows, {stored}, memory_space::host, whole_};
+    if (!image.convert) {
+      strip in_place{rows.top, rows.rows, {stored}, memory_space::host, whole_};
+      if (!joins) return in_place;
+      copy_rows(in_place, rows, image.header.layout, image.header.size.width);
+      return rows;
+    }
     auto const* row = reinterpret_cast<std::uint8_t const*>(stored.data);
     for (std::int64_t i = 0; i < rows.rows; ++i) {
       image.convert(row + i * stored.stride, row_to_fill(rows, rows.top + i));

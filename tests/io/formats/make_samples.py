@@ -2,7 +2,7 @@
 
 A file KIND_variant.ext holds the same picture as the reference KIND.*. Lossy files, of the kind
 "lossy", have no reference, and files of the kind "refused" cannot be compared exactly.
-Needs ImageMagick, ffmpeg, oiiotool, tiffcp, avifenc and cjxl.
+Needs ImageMagick, ffmpeg, oiiotool, tiffcp, avifenc, cjpeg and cjxl.
 """
 
 import os
@@ -22,6 +22,11 @@ convert few.png -type palette -compress none BMP3:few_4bit.bmp
 convert bits.png -type bilevel BMP3:bits_1bit.bmp
 convert rgb.png -compress none rgb_text.ppm
 convert rgb.png rgb_binary.ppm
+cjpeg -outfile lossy_baseline.jpg rgb_binary.ppm
+cjpeg -progressive -outfile lossy_progressive.jpg rgb_binary.ppm
+cjpeg -restart 1B -outfile lossy_restarts.jpg rgb_binary.ppm
+cjpeg -arithmetic -outfile lossy_arithmetic.jpg rgb_binary.ppm
+convert rgba.png -strip -interlace PNG rgba_interlaced.png
 convert rgba.png rgba_tuples.pam
 convert bits.png bits_binary.pbm
 convert bits.png -compress none bits_text.pbm
@@ -48,7 +53,7 @@ cjxl -d 0 deep.png deep_lossless.jxl
 convert ten.ppm -depth 16 stretched.png
 cjxl -d 0 --override_bitdepth=10 stretched.png ten_lossless.jxl
 cjxl -d 0 frames.png refused_animated.jxl
-cjxl -d 0 float.pfm refused_float.jxl
+cjxl -d 0 float.pfm float_lossless.jxl
 avifenc -l rgb.png rgb_lossless.avif
 avifenc -l --cicp 2/2/0 rgb.png rgb_untagged.avif
 avifenc -l rgba.png rgba_lossless.avif

@@ -23,7 +23,7 @@ std::vector<sample> samples() {
   std::vector<sample> all;
   for (auto const& entry : std::filesystem::directory_iterator{"data/formats"}) {
     auto const name = entry.path().filename().string();
-    if (name.starts_with("refused") || name.ends_with(".png")) continue;
+    if (name.starts_with("refused")) continue;
     auto const content = input_file{entry.path().string()}.read_all();
     all.push_back({name, {content.bytes().begin(), content.bytes().end()}});
   }
