@@ -1,6 +1,6 @@
+#include "batch/batch_flags.hpp"
+#include "batch/batch_printer.hpp"
 #include "commands.hpp"
-#include "options/batch_flags.hpp"
-#include "print/batch_printer.hpp"
 
 namespace pxcmp::app {
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "batch/batch_flags.hpp"
+#include "batch/batch_printer.hpp"
 #include "commands.hpp"
 #include "heap.hpp"
-#include "options/batch_flags.hpp"
 #include "options/git_operands.hpp"
 #include "options/shared_options.hpp"
-#include "print/batch_printer.hpp"
 #include "print/console.hpp"
 #include "print/frame_progress.hpp"
 #include "print/pair_json.hpp"

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "batch/batch_flags.hpp"
 #include "exit_status.hpp"
-#include "options/batch_flags.hpp"
 #include "options/shared_options.hpp"
 #include "print/progress_line.hpp"
 #include "pxcmp/batch.hpp"

@@ -1,4 +1,4 @@
-#include "options/batch_flags.hpp"
+#include "batch/batch_flags.hpp"
 
 #include "options/option_values.hpp"
 

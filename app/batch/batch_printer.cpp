@@ -1,4 +1,4 @@
-#include "print/batch_printer.hpp"
+#include "batch/batch_printer.hpp"
 
 #include <atomic>
 #include <csignal>
