@@ -1,6 +1,7 @@
 find_package(doctest REQUIRED)
 # The system's interpreter is the one that sees the distribution's pytest and NumPy.
 find_program(PXCMP_PYTHON python3 HINTS /usr/bin REQUIRED)
+set(pytest ${PXCMP_PYTHON} -B -m pytest -q -p no:cacheprovider)
 
 # The exit status with which a test says that it needs a GPU and found none.
 set(skip_status 77)
@@ -36,7 +37,7 @@ function(pxcmp_run_on_devices name devices)
   endforeach()
 endfunction()
 
-# Each folder with a CMakeLists.txt holds the tests of its namesake under src/.
+# Each folder with a CMakeLists.txt adds its own tests.
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH folder)

@@ -1,1 +1,1 @@
-pxcmp_run_on_devices(cli "cpu;cuda" ${PXCMP_PYTHON} -B -m pytest -q -p no:cacheprovider tests/cli)
+pxcmp_run_on_devices(cli "cpu;cuda" ${pytest} tests/cli)

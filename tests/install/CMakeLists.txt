@@ -1,4 +1,3 @@
-set(pytest ${PXCMP_PYTHON} -B -m pytest -q -p no:cacheprovider)
 # A sanitised library does not link into an ordinary project.
 if(NOT PXCMP_SANITIZE)
   pxcmp_run_on_devices(install cpu ${pytest} tests/install/test_install.py)

@@ -1,0 +1,1 @@
+pxcmp_run_on_devices(layout cpu ${pytest} tests/layout)
