@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
+#include "converge/converge_signals.hpp"
 #include "options/option_values.hpp"
 #include "print/batch_summary.hpp"
 #include "print/console.hpp"
@@ -32,14 +33,21 @@ void print_text(stored_results const& results) {
   print_line(text_of(results.summary) + (results.problems.empty() ? "" : "; incomplete"));
 }
 
+/// The stored line of a pair, with its place in the merged batch.
+std::string line_at(std::int64_t position, std::string const& line) {
+  // The shards of a single batch have the right places, and parsing is most of the time.
+  if (line.starts_with('{') && line.ends_with(fmt::format(",\"n\":{}}}", position))) return line;
+  auto fields = json::parse(line);
+  fields["n"] = position;
+  return line_of(fields);
+}
+
 /// As one batch. Incomplete results get no summary, so that they cannot pass further on.
 void print_json(stored_results const& results) {
   for (auto const& loop : results.loops) print_line(line_of(json::parse(loop.line)));
   std::int64_t position = 0;
   for (auto const& pair : results.pairs) {
-    auto fields = json::parse(pair.line);
-    fields["n"] = position++;
-    print_line(line_of(fields));
+    print_line(line_at(position++, pair.line));
   }
   if (results.problems.empty()) {
     print_line(json_line_of(results.summary));
@@ -81,16 +89,17 @@ exit_status run_report(arguments const& words) {
   auto const files = line.parse(words);
   if (files.empty()) throw usage_error{"a file of results is needed; see --help"};
 
-  auto const results = read_results(files);
+  auto const results = read_results(files, threads);
   for (auto const& problem : results.problems) print_error(problem);
   result_wording const wording{pair_text, loop_text};
   // The XML may go into the site's folder. A failure is reported with the site.
   if (std::error_code ignored; html) std::filesystem::create_directories(*html, ignored);
   if (junit) write_junit(results, wording, *junit);
-  if (html) write_html(results, wording, *html, threads);
+  if (html) write_html(results, wording, *html, threads, &catch_ending_signals());
   // Files come first, as `| head` ends the process here.
   std::signal(SIGPIPE, SIG_DFL);
   if (!quiet) (as_json ? print_json : print_text)(results);
+  obey_caught_signal();
   return exit_status_of(results);
 }
 

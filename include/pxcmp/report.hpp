@@ -8,6 +8,7 @@
 
 #include "pxcmp/batch.hpp"
 #include "pxcmp/convergence.hpp"
+#include "pxcmp/interruption.hpp"
 
 namespace pxcmp {
 
@@ -45,8 +46,8 @@ struct stored_results {
 };
 
 /// Reads the output of `--json` from pairs, folders, batches and `converge`. A file may hold any
-/// number of shards, with their lines mixed. "-" is standard input.
-[[nodiscard]] stored_results read_results(std::vector<std::string> const& files);
+/// number of shards, with their lines mixed. "-" is standard input. 0 threads is one for each core.
+[[nodiscard]] stored_results read_results(std::vector<std::string> const& files, int threads = 0);
 
 /// How results are put into words. Several threads may call these at once.
 struct result_wording {
@@ -61,9 +62,9 @@ void write_junit(stored_results const& results, result_wording const& words,
 
 /// Writes "index.html" and "pxcmp-files" in `folder`, in place of an earlier report: a site that
 /// holds copies of the images that differ and loads nothing else, so it can be moved. An image that
-/// can no longer be read gets a note there. 0 threads is one for each core.
-/// @throws file_error
+/// can no longer be read gets a note there.
+/// @throws file_error, also on a request to `stop`. Any earlier report then stays as it was.
 void write_html(stored_results const& results, result_wording const& words,
-                std::string const& folder, int threads = 0);
+                std::string const& folder, int threads = 0, interruption const* stop = nullptr);
 
 }  // namespace pxcmp

@@ -123,12 +123,13 @@ std::string entry_for(Result const& result, std::int64_t number, result_wording 
 }  // namespace
 
 void write_html(stored_results const& results, result_wording const& words,
-                std::string const& folder, int threads) {
+                std::string const& folder, int threads, interruption const* stop) {
   report::site_folder const site{folder};
   report::site_images images{site};
   auto const items = worst_first(results);
   std::vector<std::string> entries(items.size());
   thread_pool{threads > 0 ? threads : available_cores()}.for_each(std::ssize(items), [&](auto i) {
+    if (stop != nullptr && stop->requested()) throw file_error{folder, "interrupted"};
     entries[i] = items[i].pair != nullptr ? entry_for(*items[i].pair, i, words, images)
                                           : entry_for(*items[i].loop, i, words, images);
   });

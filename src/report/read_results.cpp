@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "core/thread_pool.hpp"
 #include "io/input_file.hpp"
 #include "pxcmp/report.hpp"
 #include "report/result_line.hpp"
@@ -73,14 +75,48 @@ std::string missing_shards(batch_parts const& batch) {
                      batch.first.share.count, missing > 1 ? "are" : "is");
 }
 
+struct numbered_line {
+  std::string_view text;
+  std::int64_t number = 0;
+  /// False for a last line with no line end.
+  bool is_ended = false;
+};
+
+/// All but the blank ones.
+std::vector<numbered_line> lines_of(std::string_view text) {
+  std::vector<numbered_line> lines;
+  for (std::int64_t number = 1; !text.empty(); ++number) {
+    auto const end = text.find('\n');
+    auto line = text.substr(0, end);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+    if (!line.empty()) lines.push_back({line, number, end != std::string_view::npos});
+  }
+  return lines;
+}
+
+void refuse_newer_format(std::string const& name, report::result_line const& parsed) {
+  if (auto const* const newer = std::get_if<report::newer_format>(&parsed)) {
+    throw file_error{name, fmt::format("holds results in format {}, and this release reads up "
+                                       "to format {}; use a newer pxcmp",
+                                       newer->format, batch_summary::format)};
+  }
+}
+
 class result_merger {
  public:
+  explicit result_merger(int threads) : pool_{threads > 0 ? threads : available_cores()} {}
+
   void add_file(std::string const& name) {
     merged_.files.push_back(name);
     try {
       io::input_file file{name};
       auto const bytes = file.read_all();
-      add_lines(name, {reinterpret_cast<char const*>(bytes.data()), bytes.size()});
+      std::string_view const text{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
+      if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+        throw file_error{name, "is in UTF-16; save it as UTF-8"};
+      }
+      add_lines(name, lines_of(text));
     } catch (file_error const& failure) {
       merged_.problems.emplace_back(failure.what());
     }
@@ -108,33 +144,26 @@ class result_merger {
   }
 
  private:
-  void add_lines(std::string const& name, std::string_view text) {
-    std::string fault;
-    bool is_empty = true;
-    for (std::int64_t number = 1; !text.empty(); ++number) {
-      auto const end = text.find('\n');
-      auto line = text.substr(0, end);
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
-      line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
-      if (line.empty()) continue;
-      is_empty = false;
-
-      // Reading goes on after a fault, since a summary further down may name a newer format.
-      auto parsed = report::parse_line(line);
-      if (auto const* const newer = std::get_if<report::newer_format>(&parsed)) {
-        throw file_error{name, fmt::format("holds results in format {}, and this release reads up "
-                                           "to format {}; use a newer pxcmp",
-                                           newer->format, batch_summary::format)};
+  void add_lines(std::string const& name, std::span<numbered_line const> lines) {
+    constexpr std::size_t lines_at_once = 2048;
+    std::string fault = lines.empty() ? "is empty; the job that wrote it did not finish" : "";
+    // Reading goes on after a fault, since a summary further down may name a newer format.
+    while (!lines.empty()) {
+      std::vector<report::result_line> parsed(std::min(lines.size(), lines_at_once));
+      pool_.for_each(std::ssize(parsed),
+                     [&](auto i) { parsed[i] = report::parse_line(lines[i].text); });
+      for (std::size_t i = 0; i < parsed.size(); ++i) {
+        refuse_newer_format(name, parsed[i]);
+        if (fault.empty()) fault = add_line(name, lines[i], parsed[i]);
       }
-      if (fault.empty()) fault = add_line(name, number, end != std::string_view::npos, parsed);
+      lines = lines.subspan(parsed.size());
     }
-    if (is_empty) fault = "is empty; the job that wrote it did not finish";
     if (fault.empty() && !unclaimed_.empty()) fault = "is cut short: it has no summary line";
     if (!fault.empty()) throw file_error{name, fault};
   }
 
   /// Returns what is wrong with the line, if anything.
-  std::string add_line(std::string const& name, std::int64_t number, bool is_ended,
+  std::string add_line(std::string const& name, numbered_line const& line,
                        report::result_line& parsed) {
     if (auto* const pair = std::get_if<pair_line>(&parsed)) {
       (pair->position ? unclaimed_ : lone_pairs_).push_back(std::move(*pair));
@@ -142,11 +171,11 @@ class result_merger {
       if (loop->name.empty()) loop->name = name;
       merged_.loops.push_back(std::move(*loop));
     } else if (auto const* const summary = std::get_if<batch_summary>(&parsed)) {
-      return add_shard(name, number, *summary);
+      return add_shard(name, line.number, *summary);
     } else {
-      return is_ended || number == 1
-                 ? fmt::format("line {} is not a whole result of pxcmp --json", number)
-                 : fmt::format("is cut short in line {}", number);
+      return line.is_ended || line.number == 1
+                 ? fmt::format("line {} is not a whole result of pxcmp --json", line.number)
+                 : fmt::format("is cut short in line {}", line.number);
     }
     return "";
   }
@@ -204,6 +233,7 @@ class result_merger {
     }
   }
 
+  thread_pool pool_;
   stored_results merged_;
   std::vector<batch_parts> batches_;
   pair_lines lone_pairs_;
@@ -213,8 +243,8 @@ class result_merger {
 
 }  // namespace
 
-stored_results read_results(std::vector<std::string> const& files) {
-  result_merger merger;
+stored_results read_results(std::vector<std::string> const& files, int threads) {
+  result_merger merger{threads};
   for (auto const& file : files) merger.add_file(file);
   return std::move(merger).finish();
 }

@@ -6,8 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
+#include <sys/file.h>
 
 #include "pxcmp/error.hpp"
 #include "report/file_start.hpp"
@@ -50,16 +51,10 @@ std::vector<fs::path> names_in(fs::path const& folder) {
   return names;
 }
 
-void write_file(std::string const& name, std::string_view text) {
-  write::whole_file file{name};
-  file.write(text);
-  file.commit();
-}
-
 }  // namespace
 
 site_folder::site_folder(std::string folder)
-    : folder_{std::move(folder)}, draft_{fmt::format("{}/.{}-{}", folder_, files_name, getpid())} {
+    : folder_{std::move(folder)}, draft_{fmt::format("{}/.{}-draft", folder_, files_name)} {
   if (folder_.empty()) throw usage_error{"the name of the report's folder is empty"};
   std::error_code failure;
   fs::create_directories(folder_, failure);
@@ -72,6 +67,10 @@ site_folder::site_folder(std::string folder)
   if (auto const old = fs::symlink_status(files, failure); exists(old) && !is_directory(old)) {
     throw file_error{files, "is not a folder, and would be replaced"};
   }
+  // With the lock, a draft that is there can only be that of a run that was killed.
+  lock_ = file_descriptor{open(folder_.c_str(), O_RDONLY | O_CLOEXEC)};
+  // Some network file systems have no such lock.
+  if (flock(lock_.get(), LOCK_EX) != 0 && errno == EINTR) throw file_error{folder_, system_cause()};
   fs::remove_all(draft_, failure);
   fs::create_directory(draft_, failure);
   check(folder_, failure);
@@ -91,7 +90,9 @@ std::string site_folder::address_of(std::string_view name) {
 }
 
 void site_folder::write(std::string_view name, std::string_view text) const {
-  write_file(path_of(name), text);
+  write::whole_file file{path_of(name)};
+  file.write(text);
+  file.commit();
 }
 
 void site_folder::commit() const {

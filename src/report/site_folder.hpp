@@ -3,13 +3,15 @@
 #include <string>
 #include <string_view>
 
+#include "core/file_descriptor.hpp"
+
 namespace pxcmp::report {
 
 /// A report's place in a folder: "index.html", and "pxcmp-files" for all that it loads. It replaces
 /// an earlier report once it is complete, and touches nothing else there.
 class site_folder {
  public:
-  /// Makes the folder if need be.
+  /// Makes the folder if need be, and waits while another report is being written there.
   /// @throws file_error, here and below. Here also if an "index.html" is there and is not a report.
   explicit site_folder(std::string folder);
   site_folder(site_folder const&) = delete;
@@ -30,6 +32,7 @@ class site_folder {
  private:
   std::string folder_;
   std::string draft_;
+  file_descriptor lock_;
 };
 
 }  // namespace pxcmp::report

@@ -133,6 +133,18 @@ def test_what_is_not_a_result_is_refused(pxcmp, line):
     assert problem(pxcmp, "-", input=line.encode()).startswith("-: line 1 is not a whole result")
 
 
+def test_results_in_utf_16_are_refused_by_name(pxcmp, store):
+    assert "UTF-16" in problem(pxcmp, "-", input=store("whole", "batch").encode("utf-16"))
+
+
+def test_several_batches_are_numbered_as_one(pxcmp, store):
+    store("long", "batch", input=LIST * 500)
+    store("short", "batch")
+    *results, _ = map(json.loads, pxcmp("report", "--json", "long", "short").stdout.splitlines())
+    assert [(each["n"], each["changed"]) for each in results] == list(
+        enumerate([0, 6, 0, 6, 0] * 501))
+
+
 def test_results_in_format_1_still_open(pxcmp, data):
     folder = data / "results/format-1"
     run = pxcmp("report", *sorted(path.name for path in folder.glob("*.jsonl")), cwd=folder)
