@@ -1,5 +1,4 @@
 #include "commands.hpp"
-#include "converge/converge_signals.hpp"
 #include "heap.hpp"
 #include "options/converge_values.hpp"
 #include "options/shared_options.hpp"
@@ -7,6 +6,7 @@
 #include "print/frame_progress.hpp"
 #include "print/json_line.hpp"
 #include "pxcmp/streams.hpp"
+#include "signals.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "commands.hpp"
 #include "converge/converge_loops.hpp"
-#include "converge/converge_signals.hpp"
 #include "converge/converge_streams.hpp"
 #include "options/converge_values.hpp"
 #include "options/option_values.hpp"
@@ -12,6 +11,7 @@
 #include "print/console.hpp"
 #include "print/converge_result.hpp"
 #include "print/progress_line.hpp"
+#include "signals.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -11,9 +11,9 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "converge/converge_signals.hpp"
 #include "heap.hpp"
 #include "print/console.hpp"
+#include "signals.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "converge/converge_signals.hpp"
 #include "options/option_values.hpp"
 #include "print/batch_summary.hpp"
 #include "print/console.hpp"
@@ -13,6 +12,7 @@
 #include "print/json_line.hpp"
 #include "print/pair_text.hpp"
 #include "pxcmp/report.hpp"
+#include "signals.hpp"
 
 namespace pxcmp::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "converge/converge_signals.hpp"
+#include "signals.hpp"
 
 #include <atomic>
 #include <csignal>
