@@ -126,7 +126,7 @@ void write_junit(stored_results const& results, result_wording const& words,
       suite.add_fault("converge", loop.name, name_of(loop.result.status), words.of_loop(loop));
     }
   }
-  write::whole_file output{file, write::draft_kind::unnamed};
+  write::whole_file output{file};
   suite.write(output);
   output.commit();
 }
