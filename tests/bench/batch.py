@@ -1,4 +1,4 @@
-"""Times batches of screenshots against odiff, blazediff and reg-cli on the same cores.
+"""Times batches against odiff, blazediff and reg-cli on the same cores, and their outputs.
 
     npm install --prefix PEERS odiff-bin @blazediff/bin reg-cli
     python3 tests/bench/batch.py --peers PEERS/node_modules
@@ -111,14 +111,42 @@ def scaling(arguments: argparse.Namespace) -> None:
         print_row(count, f"{arguments.pairs / seconds:.0f}", f"{times[0] / seconds:.1f}x")
 
 
-def pictures(arguments: argparse.Namespace) -> None:
-    program = shlex.quote(str(arguments.pxcmp))
-    print_heading(f"{arguments.pairs} differing pairs", "ms")
-    for line in ("--json different/old different/new -o pictures >results.jsonl",
-                 "report results.jsonl --html site"):
-        print_row(f"`pxcmp {line}`", milliseconds(run_once(shell(f"{program} {line}", 1))))
-    for folder in ("pictures", "site"):
-        shutil.rmtree(folder)
+def make_icon_set(name: str, count: int) -> None:
+    """Two trees of icons, a thousand to a folder. Every tenth pair differs."""
+    if Path(name).exists():
+        return
+    icons = [Path(f"icons/{number}.png").read_bytes() for number in (0, 1)]
+    for n in range(count):
+        for side, icon in ("old", icons[0]), ("new", icons[n % 10 == 0]):
+            path = Path(name, side, str(n // 1000), f"{n}.png")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(icon)
+
+
+def time_outputs(program: Path, name: str, title: str) -> None:
+    """Two folders compared, drawn and reported on, each time into an empty folder."""
+    def seconds(line: str) -> float:
+        Path("out").mkdir()
+        try:
+            return run_once(shell(f"exec {shlex.quote(str(program))} {line}", 1))
+        finally:
+            shutil.rmtree("out")
+
+    print_heading(title, "ms")
+    for line in ("--json {0}/old {0}/new >results", "{0}/old {0}/new -o out", "report results",
+                 "report results --json", "report results --junit out/junit.xml",
+                 "report results --html out"):
+        median = statistics.median(seconds(line.format(name)) for _ in range(3))
+        print_row(f"`pxcmp {line.replace('{0}/', '')}`", milliseconds(median))
+
+
+def screenshot_outputs(arguments: argparse.Namespace) -> None:
+    time_outputs(arguments.pxcmp, "different", f"{arguments.pairs} differing screenshots")
+
+
+def icon_outputs(arguments: argparse.Namespace) -> None:
+    make_icon_set("many", 100_000)
+    time_outputs(arguments.pxcmp, "many", "100,000 icons, a tenth of them differing")
 
 
 def make_icons() -> None:
@@ -188,7 +216,7 @@ def endurance(arguments: argparse.Namespace) -> None:
 
 
 PARTS = {"race": race, "scaling": scaling, "round-trip": round_trip, "endurance": endurance,
-         "pictures": pictures}
+         "screenshot-outputs": screenshot_outputs, "icon-outputs": icon_outputs}
 
 
 def main() -> None:
@@ -198,7 +226,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pxcmp", type=absolute, default="build/pxcmp")
-    parser.add_argument("--peers", type=absolute, required=True, help="the node_modules folder")
+    parser.add_argument("--peers", type=absolute, default="node_modules",
+                        help="the node_modules folder, for race and round-trip")
     parser.add_argument("--work", type=Path, default="build/bench/batch", help="holds the images")
     parser.add_argument("--pairs", type=int, default=1000)
     parser.add_argument("--only", nargs="*", choices=PARTS, default=list(PARTS))
