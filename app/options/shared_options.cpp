@@ -83,12 +83,12 @@ void shared_options::add_pair_options(command_line& line) {
   line.group("Output");
   line.flag("--first", first_, "Stop at the first change");
   line.flag("--regions", showing_.regions, "List boxes round the changes");
-  line.option("-o,--output", "PATH", "Draw the difference in this file, or for many pairs, folder",
+  line.option("-o,--output", "PATH", "Draw the difference in this file (for many pairs, a folder)",
               [this](auto const& text) {
                 if (text.empty()) throw usage_error{"the path is empty"};
                 showing_.path = text;
               });
-  line.option("--style", "STYLE", "Draw it as marked (default), mask, heat or side",
+  line.option("--style", "marked|mask|heat|side", "How to draw it (default: marked)",
               [this](auto const& text) { showing_.style = parse_style(text); });
 }
 

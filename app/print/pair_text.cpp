@@ -49,10 +49,8 @@ std::string reason_text(comparison const& result) {
     if (result.size_a == result.size_b) return "their pixels lie at different places";
     return fmt::format("size {} vs {}", size_text(result.size_a), size_text(result.size_b));
   }
-  if (!result.frames_a)
-    return fmt::format("the second ends after {}", counted(*result.frames_b, "frame"));
-  if (!result.frames_b)
-    return fmt::format("the first ends after {}", counted(*result.frames_a, "frame"));
+  if (!result.frames_a) return "the second ends after " + counted(*result.frames_b, "frame");
+  if (!result.frames_b) return "the first ends after " + counted(*result.frames_a, "frame");
   return fmt::format("{} vs {} frames", *result.frames_a, *result.frames_b);
 }
 

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "batch/refuse_utf_16.hpp"
+
 namespace pxcmp::batch {
 namespace {
 
@@ -52,10 +54,7 @@ std::optional<job> list_pairs::take() {
 std::optional<std::string_view> list_pairs::take_record() {
   auto record = records_.take();
   if (!record) return record;
-  if (++records_taken_ == 1 &&
-      (record->starts_with("\xff\xfe") || record->starts_with("\xfe\xff"))) {
-    throw file_error{name(), "the list is in UTF-16; save it as UTF-8"};
-  }
+  if (++records_taken_ == 1) refuse_utf_16(name(), *record);
   // Lists of lines that were joined with `cat` have one further down too.
   bool const may_have_mark = records_taken_ == 1 || format_ == list_format::lines;
   if (may_have_mark && record->starts_with(byte_order_mark) && !is_too_long(*record)) {

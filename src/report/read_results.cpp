@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "batch/refuse_utf_16.hpp"
 #include "core/thread_pool.hpp"
 #include "io/input_file.hpp"
 #include "pxcmp/report.hpp"
@@ -113,9 +114,7 @@ class result_merger {
       io::input_file file{name};
       auto const bytes = file.read_all();
       std::string_view const text{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
-      if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-        throw file_error{name, "is in UTF-16; save it as UTF-8"};
-      }
+      batch::refuse_utf_16(name, text);
       add_lines(name, lines_of(text));
     } catch (file_error const& failure) {
       merged_.problems.emplace_back(failure.what());

@@ -32,6 +32,8 @@ def test_without_its_modules_the_program_says_so_and_does_not_use_the_builds(pre
     assert "the module exr_reader.so is missing" in result
 
 
+@pytest.mark.skipif("\nOpenCV_DIR:" in (BUILD / "CMakeCache.txt").read_text(),
+                    reason="no Debian package holds this build's OpenCV")
 def test_the_debian_package_holds_a_working_program_and_names_its_needs(tmp_path):
     output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("pxcmp_*.deb")
@@ -50,8 +52,17 @@ def test_the_man_page_has_the_options_of_every_command(prefix):
         assert re.search(f"^ +{re.escape(option)}", page, re.MULTILINE)
 
 
+@pytest.mark.parametrize("command", ["", "batch", "changes", "converge", "report", "info"])
+def test_the_manual_names_every_option_in_the_help(prefix, command):
+    def options(text):
+        return set(re.findall(r"--[a-z][a-z-]*", text))
+
+    manual = "".join(page.read_text() for page in prefix.glob("share/doc/pxcmp/docs/*.md"))
+    assert options(output(prefix / "bin/pxcmp", *command.split(), "--help")) <= options(manual)
+
+
 COMPLETIONS = [("conv", "converge"), ("--tol", "--tolerance"), ("converge --max-s", "--max-steps"),
-               ("--reader o", "opencv")]  # fmt: skip
+               ("--reader o", "opencv"), ("--style h", "heat")]  # fmt: skip
 
 
 @pytest.mark.parametrize("typed, completed", COMPLETIONS)
