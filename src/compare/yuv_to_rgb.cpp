@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "cpu/instruction_set.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp {
@@ -64,16 +65,23 @@ void read_row(strip const& rows, pixel_layout const& layout, int channel_number,
       data + (plane.rows(rows.top, y - rows.top + 1) - 1) * stride + channel.offset;
   auto const width = std::ssize(values);
   auto const padding = channel.padding_bits;
-  auto* const out = values.data();
-  auto const read_all = [=](int shift, std::int64_t step) {
-    for (std::int64_t x = 0; x < width; ++x) {
-      Sample sample = 0;
-      std::memcpy(&sample, row + (x >> shift) * step, sizeof sample);
-      out[x] = static_cast<float>(sample >> padding) - black;
-    }
+  auto* __restrict const out = values.data();
+  auto const value_at = [=](std::int64_t offset) {
+    Sample sample = 0;
+    std::memcpy(&sample, row + offset, sizeof sample);
+    return static_cast<float>(sample >> padding) - black;
   };
-  bool const is_dense = plane.shift_x == 0 && plane.pixel_bytes == sizeof(Sample);
-  is_dense ? read_all(0, sizeof(Sample)) : read_all(plane.shift_x, plane.pixel_bytes);
+  // The usual layouts have loops of their own, which vectorise.
+  bool const is_planar = plane.pixel_bytes == sizeof(Sample);
+  std::int64_t x = 0;
+  if (is_planar && plane.shift_x == 0) {
+    for (; x < width; ++x) out[x] = value_at(x * sizeof(Sample));
+  } else if (is_planar && plane.shift_x == 1) {
+    for (std::int64_t i = 0; i < width / 2; ++i)
+      out[2 * i] = out[2 * i + 1] = value_at(i * sizeof(Sample));
+    x = width / 2 * 2;
+  }
+  for (; x < width; ++x) out[x] = value_at((x >> plane.shift_x) * plane.pixel_bytes);
 }
 
 template <class Sample>
@@ -122,21 +130,24 @@ strip yuv_to_rgb::convert(strip const& pixels, std::int64_t top, std::int64_t co
   storage.reset(packed_bytes(rgb_, width_, rows.top, rows.rows));
   auto converted = packed_strip(rgb_, width_, rows.top, rows.rows, storage.data());
   if (yuv_.channels.size() > 3) converted.planes[3] = rows.planes[yuv_.channels[3].plane];
-  rgb_.channels.front().type == sample_type::u8 ? convert_rows<std::uint8_t>(rows, converted)
-                                                : convert_rows<std::uint16_t>(rows, converted);
+  static auto const set = cpu::usable_instruction_sets().back();
+  auto* const convert_all = rgb_.channels.front().type == sample_type::u8
+                                ? cpu::compiled_for<&convert_rows<std::uint8_t>>(set)
+                                : cpu::compiled_for<&convert_rows<std::uint16_t>>(set);
+  convert_all(*this, rows, converted);
   return converted;
 }
 
 template <class Sample>
-void yuv_to_rgb::convert_rows(strip const& from, strip const& to) const {
+void yuv_to_rgb::convert_rows(yuv_to_rgb const& self, strip const& from, strip const& to) {
   std::array<std::vector<float>, 3> yuv;
-  yuv.fill(std::vector<float>(width_));
+  yuv.fill(std::vector<float>(self.width_));
   for (auto y = from.top; y < from.bottom(); ++y) {
-    for (int i = 0; i < 3; ++i) read_row<Sample>(from, yuv_, i, y, black_[i], yuv[i]);
+    for (int i = 0; i < 3; ++i) read_row<Sample>(from, self.yuv_, i, y, self.black_[i], yuv[i]);
     for (int i = 0; i < 3; ++i) {
       auto* const row =
           const_cast<std::byte*>(to.planes[i].data) + (y - to.top) * to.planes[i].stride;
-      mix_row(yuv, weights_[i], static_cast<float>(rgb_.channels[i].max),
+      mix_row(yuv, self.weights_[i], static_cast<float>(self.rgb_.channels[i].max),
               reinterpret_cast<Sample*>(row));
     }
   }

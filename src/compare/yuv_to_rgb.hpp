@@ -30,7 +30,7 @@ class yuv_to_rgb {
 
  private:
   template <class Sample>
-  void convert_rows(strip const& from, strip const& to) const;
+  static void convert_rows(yuv_to_rgb const& self, strip const& from, strip const& to);
 
   pixel_layout yuv_;
   pixel_layout rgb_;
