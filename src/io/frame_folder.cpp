@@ -1,7 +1,9 @@
 #include "io/frame_folder.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
+#include <future>
 #include <utility>
 
 #include <fmt/core.h>
@@ -33,6 +35,21 @@ bool is_frame(fs::path const& path) {
   return is_still_image(file);
 }
 
+/// A file whose first frame is started, and may be decoded.
+struct started_image {
+  std::unique_ptr<source> reader;
+  frame_header header;
+  std::optional<strip> pixels;
+};
+
+started_image start_image(open_request request, std::string const& path, bool decodes) {
+  request.file = std::make_shared<input_file>(path);
+  started_image image{open_source(request)};
+  image.header = image.reader->next_frame().value();
+  if (decodes) image.pixels = read_all_rows(*image.reader, image.header);
+  return image;
+}
+
 class frame_folder final : public source {
  public:
   explicit frame_folder(open_request request) : request_{std::move(request)} {
@@ -44,18 +61,19 @@ class frame_folder final : public source {
   }
 
   std::optional<frame_header> next_frame() override {
-    auto header = image_ ? image_->next_frame() : std::nullopt;
-    if (!header && opened_ < paths_.size()) {
-      image_.reset();
-      request_.file = std::make_shared<input_file>(paths_[opened_++]);
-      image_ = open_source(request_);
-      header = image_->next_frame();
+    auto header = image_.reader ? image_.reader->next_frame() : std::nullopt;
+    if (!header && (started_ < paths_.size() || !ahead_.empty())) {
+      take_next_image();
+      decode_ahead();
+      header = image_.header;
     }
     if (header) header->time.reset();
     return header;
   }
 
-  strip read_strip(byte_buffer& storage) override { return image_->read_strip(storage); }
+  strip read_strip(byte_buffer& storage) override {
+    return image_.pixels ? *std::exchange(image_.pixels, {}) : image_.reader->read_strip(storage);
+  }
 
   [[nodiscard]] std::string description() const override {
     return fmt::format("folder of {} images", paths_.size());
@@ -66,10 +84,37 @@ class frame_folder final : public source {
   }
 
  private:
+  void take_next_image() {
+    image_ = {};
+    if (ahead_.empty()) {
+      image_ = start_image(request_, paths_[started_++], false);
+    } else {
+      auto oldest = std::move(ahead_.front());
+      ahead_.pop_front();
+      image_ = oldest.get();
+    }
+  }
+
+  /// Gives the next files a thread each, if they are worth one, and fit, as the latest would.
+  void decode_ahead() {
+    constexpr std::size_t least_bytes = 128 << 10;
+    constexpr std::size_t most_bytes_ahead = 256 << 20;
+    auto const [width, height] = image_.header.size;
+    auto const bytes = packed_bytes(image_.header.layout, width, 0, height);
+    if (request_.threads == 1 || bytes < least_bytes) return;
+    auto const count = std::min<std::size_t>(request_.threads, most_bytes_ahead / bytes);
+    auto alone = request_;
+    alone.threads = std::max(1, request_.threads / std::max(1, static_cast<int>(count)));
+    while (ahead_.size() < count && started_ < paths_.size()) {
+      ahead_.push_back(std::async(start_image, alone, paths_[started_++], true));
+    }
+  }
+
   open_request request_;
   std::vector<std::string> paths_;
-  std::size_t opened_ = 0;
-  std::unique_ptr<source> image_;
+  std::size_t started_ = 0;
+  started_image image_;
+  std::deque<std::future<started_image>> ahead_;
 };
 
 }  // namespace

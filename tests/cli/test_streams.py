@@ -63,6 +63,19 @@ def test_every_kind_of_source_gives_the_same_states(pxcmp, tmp_path):
         assert (result["status"], result["converged_at"], result["steps"]) == ("converged", 3, 6)
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_large_frames_of_a_folder_come_in_order_up_to_a_damaged_one(pxcmp, tmp_path, threads):
+    (tmp_path / "frames").mkdir()
+    for number, levels in enumerate([[1], [1], [2, 2, 3], [3], [3], [4], [4], [4], [5]]):
+        pages = [Image.new("L", (400, 400), level) for level in levels]
+        pages[0].save(tmp_path / f"frames/{number}.tif", save_all=True, append_images=pages[1:])
+    assert ranges_of(pxcmp("changes", "-j", threads, "frames")) == [
+        (2, 2), (4, 4), (7, 7), (10, 10)]
+    (tmp_path / "frames/7.tif").write_bytes(b"II*\0")
+    run = pxcmp("changes", "-j", threads, "frames")
+    assert run.stdout.count("\n") == 3 and run.stderr.startswith("pxcmp: frames/7.tif: ")
+
+
 def test_a_new_size_is_a_change_all_over(pxcmp):
     larger = io.BytesIO()
     Image.new("L", (30, 10)).save(larger, "png")
