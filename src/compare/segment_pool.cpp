@@ -5,6 +5,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -182,15 +183,21 @@ class segment_pool {
 
   /// `mutex_` must be held.
   void start(std::function<void()> work) {
-    threads_.emplace_back([this, work = std::move(work)] {
-      try {
-        work();
-      } catch (...) {
-        std::scoped_lock const lock{mutex_};
-        failed_start_ = std::current_exception();
-        changed_.notify_all();
-      }
-    });
+    try {
+      threads_.emplace_back([this, work = std::move(work)] { guard(work); });
+    } catch (std::system_error const&) {
+      if (threads_.empty()) throw io::cannot_split{"the system has no thread to spare"};
+    }
+  }
+
+  void guard(std::function<void()> const& work) {
+    try {
+      work();
+    } catch (...) {
+      std::scoped_lock const lock{mutex_};
+      failed_start_ = std::current_exception();
+      changed_.notify_all();
+    }
   }
 
   void serve(segment_worker& own) {

@@ -129,42 +129,43 @@ bool are_among(std::vector<frame> const& some, std::vector<frame> const& all) {
   return next == some.end();
 }
 
-comparator_settings on_cpu() { return {.device = {device_choice::kind::cpu}, .threads = 2}; }
-
 // Each of these reads the cut video to its end, and returns the number of its frames.
 
-std::int64_t by_pair(std::string const& cut, std::string const& other) {
-  auto const result = comparator{on_cpu()}.compare_files(cut, other);
+std::int64_t by_pair(std::string const& cut, std::string const& other,
+                     comparator_settings const& settings) {
+  auto const result = comparator{settings}.compare_files(cut, other);
   if (result.frames_a != result.frames_b) CHECK(result.reason == difference_kind::frames);
   return result.frames_a.value();
 }
 
-std::int64_t by_changes(std::string const& cut) {
+std::int64_t by_changes(std::string const& cut, comparator_settings const& settings) {
   std::int64_t last = 0;
   static_cast<void>(find_changes(cut, [&](auto const& range) { last = range.last_frame; },
-                                 {.settings = on_cpu()}));
+                                 {.settings = settings}));
   return last + 1;
 }
 
-std::int64_t by_converge(std::string const& cut) {
-  auto const result = converge_stream(cut, {.settings = on_cpu()});
+std::int64_t by_converge(std::string const& cut, comparator_settings const& settings) {
+  auto const result = converge_stream(cut, {.settings = settings});
   if (result.error) throw error{*result.error};
   CHECK(result.status == outcome::ended);
   return result.steps.value() + 1;
 }
 
-constexpr std::size_t job_count = 8;
+constexpr std::size_t job_count = 16;
 
-/// Each command, on a file and on a pipe. Returns 0 for an error, which must name the cut video.
+/// Each command, on a file and on a pipe, with threads and without. Returns 0 for an error, which
+/// must name the cut video.
 std::int64_t run_job(std::size_t number, std::span<std::byte const> bytes,
                      std::string const& whole) {
   CAPTURE(number);
   bool const is_piped = number % 2 == 1;
+  comparator_settings const settings{{device_choice::kind::cpu}, number / 2 % 2 == 1 ? 2 : 1};
   served const cut{bytes, is_piped};
   try {
-    if (number / 2 == 0) return by_pair(cut.name(), whole);
-    if (number / 2 == 1) return by_pair(cut.name(), served{bytes, is_piped}.name());
-    return number / 2 == 2 ? by_changes(cut.name()) : by_converge(cut.name());
+    if (number / 4 == 0) return by_pair(cut.name(), whole, settings);
+    if (number / 4 == 1) return by_pair(cut.name(), served{bytes, is_piped}.name(), settings);
+    return number / 4 == 2 ? by_changes(cut.name(), settings) : by_converge(cut.name(), settings);
   } catch (error const& failure) {
     std::string const message = failure.what();
     CAPTURE(message);

@@ -24,7 +24,7 @@ class last_picture {
  private:
   AVCodecID codec_;
   nal_syntax syntax_;
-  /// H.264 shows nothing before a keyframe, and takes it in place of missing pictures.
+  /// A decoder may drop pictures until it has seen a keyframe.
   std::string first_packet_;
   /// With start codes, in the order in which each was last seen.
   std::vector<std::string> parameter_sets_;

@@ -23,10 +23,20 @@ bool is_video(AVStream const& stream) {
          (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
 }
 
+/// A writer that cannot go back to Matroska's start leaves the segment's length all ones.
+bool has_segment_length(input_file& file) {
+  std::string start(64, '\0');
+  start.resize(file.read(0, std::as_writable_bytes(std::span{start})));
+  auto const segment = start.find("\x18\x53\x80\x67");
+  // A length that is known, in the usual 8 bytes, starts with 1 and 0.
+  return segment != std::string::npos && start.compare(segment + 4, 2, "\1\0", 2) == 0;
+}
+
 }  // namespace
 
 packet_reader::packet_reader(open_request request)
     : request_{std::move(request)},
+      has_segment_length_{has_segment_length(*request_.file)},
       log_{*request_.file},
       demuxer_{*request_.file, log_},
       cuts_{container(), *request_.file} {
@@ -59,6 +69,13 @@ int packet_reader::streams_to_read() const {
   return is_icon && !request_.options.stream ? static_cast<int>(container().nb_streams) : 1;
 }
 
+bool packet_reader::may_be_live() const {
+  if (request_.file->seekable()) return false;
+  bool const has_index =
+      std::string_view{container_name()}.starts_with("mov") && stream_->nb_frames > 0;
+  return !has_index && !has_segment_length_;
+}
+
 bool packet_reader::has_packet_lengths() const {
   return av_match_name(container_name(), "h264,hevc,mpeg,mpegts") == 0;
 }
@@ -86,8 +103,10 @@ std::optional<std::int64_t> packet_reader::expected_frames() const {
   return std::nullopt;
 }
 
-/// This decodes some frames, so it is kept for containers with no list of their streams.
+/// This reads far ahead, so it is kept for containers with no list of their streams.
 void packet_reader::find_late_streams() {
+  // Decoding only lets it stop sooner, which costs more than it saves unless a pipe is waited for.
+  if (request_.file->seekable()) container().codec_whitelist = av_strdup("none");
   ffmpeg::log_capture::scope const capturing{log_};
   int const status = avformat_find_stream_info(&container(), nullptr);
   log_.forget_errors();  // The real decoder will meet them again.

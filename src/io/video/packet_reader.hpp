@@ -29,6 +29,9 @@ class packet_reader {
   /// How many streams, from this one on, are to be read in turn. An icon has one for each size.
   [[nodiscard]] int streams_to_read() const;
 
+  /// Whether this is a pipe whose header does not show it to hold a finished file.
+  [[nodiscard]] bool may_be_live() const;
+
   /// Otherwise only decoding can show whether the last packet is whole.
   [[nodiscard]] bool has_packet_lengths() const;
 
@@ -45,6 +48,8 @@ class packet_reader {
   void choose_stream();
 
   open_request request_;
+  /// Read early, since a pipe's start is not kept.
+  bool has_segment_length_;
   ffmpeg::log_capture log_;
   ffmpeg::demuxer demuxer_;
   cut_detector cuts_;

@@ -48,7 +48,8 @@ std::string colour_tags_of(AVFrame const& picture, frame_header const& header) {
 stream_facts::stream_facts(packet_reader const& packets)
     : request{packets.request()},
       coded{ffmpeg::own(avcodec_parameters_alloc())},
-      codec{choose_codec(packets.stream(), *request.file)} {
+      codec{choose_codec(packets.stream(), *request.file)},
+      may_be_live{packets.may_be_live()} {
   if (avcodec_parameters_copy(coded.get(), packets.stream().codecpar) < 0) throw std::bad_alloc{};
 }
 
@@ -57,7 +58,7 @@ stream_decoder::stream_decoder(stream_facts const& stream, int threads)
   auto& codec = decoder_.context();
   codec.thread_count = std::min(threads, max_threads);
   // Threads that work on several frames would hold a live stream's latest ones back.
-  if (!request_.file->seekable()) codec.thread_type = FF_THREAD_SLICE;
+  if (stream.may_be_live) codec.thread_type = FF_THREAD_SLICE;
   // The exact limit is checked on each frame. This one leaves room for a codec's padding.
   constexpr std::int64_t padding = 1 << 16;
   codec.max_pixels =

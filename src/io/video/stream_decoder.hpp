@@ -13,6 +13,7 @@ struct stream_facts {
   handle<AVCodecParameters> coded;
   /// Null for FFmpeg's own choice.
   AVCodec const* codec = nullptr;
+  bool may_be_live;
 };
 
 /// FFmpeg's decoder for a video stream, set to give every frame and sample as it was coded.
