@@ -14,9 +14,7 @@ frame_judge::frame_judge(state_source& source, sequence_kind kind, engine& tools
       is_loop_{kind == sequence_kind::step_loop},
       engine_{tools},
       options_{std::move(options)},
-      device_{tools.usual_device()} {
-  options_.goal = compare_goal::verdict;
-}
+      device_{tools.usual_device()} {}
 
 std::optional<state_change> frame_judge::begin(deadline const& until) {
   auto first = source_.next(until);
@@ -38,13 +36,13 @@ void frame_judge::advance(convergence_policy& policy, deadline const& until,
     throw usage_error{"these frames have no timestamps; give --stable a number of frames"};
   }
 
-  auto const step = compare_frames(engine_, before, *next, options_);
-  detail::state_facts facts{.matches_previous = step.passed(), .time = time.value_or(NAN)};
-  facts.matches_anchor =
-      policy.anchor() == policy.step() ? step.passed() : passes(anchor_, *next, options_);
+  detail::state_facts facts{.matches_anchor = passes(anchor_, *next, options_),
+                            .time = time.value_or(NAN)};
+  // The policy asks about the state before only where a new run begins.
+  facts.matches_previous =
+      facts.matches_anchor || (policy.anchor() < policy.step() && passes(before, *next, options_));
   if (is_loop_) {
-    // The options may hide a change, so `same` is not yet proof that there was none.
-    facts.equals_previous = step.status == verdict::same && passes(before, *next, {});
+    facts.equals_previous = facts.matches_previous && passes(before, *next, {});
     facts.equals_checkpoint = policy.checkpoint() < policy.step() && passes(checkpoint_, *next, {});
     facts.diverged = has_new_non_finite(*next, start_);
   }
@@ -53,7 +51,6 @@ void frame_judge::advance(convergence_policy& policy, deadline const& until,
 
   if (policy.anchor() == policy.step()) anchor_ = *next;
   if (policy.checkpoint() == policy.step()) checkpoint_ = *next;
-  device_ = step.device;
   unmeasured_.emplace(before, *next);
   changes.push_back({policy.step(), time});
 }
@@ -84,7 +81,12 @@ std::optional<double> frame_judge::time_of(frame const& state, deadline const& c
 
 bool frame_judge::passes(frame const& a, frame const& b, compare_options options) {
   options.goal = compare_goal::verdict;
-  return compare_frames(engine_, a, b, options).passed();
+  pair_scan scan{engine_, options};
+  scan.seek_changes_only();
+  scan.add_frames(a, b);
+  auto const result = scan.finish(1, 1);
+  device_ = result.device;
+  return result.passed();
 }
 
 }  // namespace pxcmp

@@ -16,10 +16,14 @@ bool is_finite_row(channel_rows const& channel, std::int64_t y, std::int64_t wid
     int non_finite = 0;
     if constexpr (std::is_floating_point_v<value_type>) {
       auto const* const row = channel.address({0, y}, 0);
-      for (std::int64_t x = 0; x < width; ++x) {
-        auto const value = value_of(load<Stored>(row + x * channel.step));
-        non_finite |= std::fabs(value) <= std::numeric_limits<value_type>::max() ? 0 : 1;
-      }
+      auto const check_all = [&](std::int64_t step) {
+        for (std::int64_t x = 0; x < width; ++x) {
+          auto const value = value_of(load<Stored>(row + x * step));
+          non_finite |= std::fabs(value) <= std::numeric_limits<value_type>::max() ? 0 : 1;
+        }
+      };
+      // A constant step vectorises.
+      channel.step == sizeof(Stored) ? check_all(sizeof(Stored)) : check_all(channel.step);
     }
     return non_finite == 0;
   });

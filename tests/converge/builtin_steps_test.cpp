@@ -18,8 +18,16 @@ using test::grid;
 namespace {
 
 /// Round the edges of both devices' tiles.
-constexpr std::array<std::array<int, 2>, 9> sizes{
-    {{1, 1}, {2, 3}, {70, 1}, {1, 40}, {16, 16}, {64, 8}, {65, 17}, {257, 33}, {513, 18}}};
+constexpr std::array<std::array<int, 2>, 10> sizes{{{1, 1},
+                                                    {2, 3},
+                                                    {70, 1},
+                                                    {1, 40},
+                                                    {19, 270},
+                                                    {16, 16},
+                                                    {64, 8},
+                                                    {65, 17},
+                                                    {257, 33},
+                                                    {513, 18}}};
 
 template <class Pixel, class Next>
 void step_each_pixel(grid<Pixel>& state, Next next) {

@@ -24,6 +24,9 @@ struct tile_result {
   step_totals totals;
 };
 
+/// Rows too short to fill a vector are slow, and mostly padding, so such an image is transposed.
+bool is_narrow(extent size) { return size.width < 64 && size.height > size.width; }
+
 /// Steps go on measuring only until the policy's questions are answered. The figures cost a pass of
 /// their own, which is made only for a trace and at the end of a slice.
 template <class Rule>
@@ -34,23 +37,26 @@ class cpu_loop final : public resident_loop {
 
  public:
   cpu_loop(loop_inputs const& inputs, int threads, cpu::instruction_set set)
-      : whole_{0, 0, inputs.start.size.width, inputs.start.size.height},
+      : is_transposed_{is_narrow(inputs.start.size)},
+        whole_{is_transposed_ ? rect{0, 0, inputs.start.size.height, inputs.start.size.width}
+                              : rect{0, 0, inputs.start.size.width, inputs.start.size.height}},
         grid_{{static_cast<int>(whole_.width), cpu_tile_width},
               {static_cast<int>(whole_.height), cpu_tile_height}},
         comparison_{inputs.comparison},
+        needs_figures_{inputs.needs_figures},
         set_{set},
         threads_{threads, std::chrono::microseconds{100}},
-        states_{image{inputs.start}, image{inputs.start.size}},
-        anchor_{inputs.start.size},
-        checkpoint_{inputs.start.size},
-        between_passes_{inputs.start.size},
-        under_{inputs.under ? padded_image<typename Rule::under>{*inputs.under}
-                            : padded_image<typename Rule::under>{inputs.start.size}},
+        states_{image{inputs.start, is_transposed_}, image{size()}},
+        anchor_{size()},
+        checkpoint_{size()},
+        between_passes_{size()},
+        under_{inputs.under ? padded_image<typename Rule::under>{*inputs.under, is_transposed_}
+                            : padded_image<typename Rule::under>{size()}},
         records_(grid_.tiles()),
         alarms_(grid_.tiles(), 1) {
-    if (inputs.ignored) ignored_ = padded_image<std::uint8_t>{*inputs.ignored};
+    if (inputs.ignored) ignored_ = padded_image<std::uint8_t>{*inputs.ignored, is_transposed_};
     if (may_diverge(latest(), whole_) || (inputs.under && may_diverge(under_, whole_))) {
-      start_ = image{inputs.start};
+      start_ = image{inputs.start, is_transposed_};
     }
     if (Rule::edges == edge_rule::fixed) {
       other().copy_area(latest(), whole_);
@@ -69,21 +75,21 @@ class cpu_loop final : public resident_loop {
                     comparison_.allowed);
       if (judge.renews_checkpoint()) checkpoint_.copy_area(latest(), whole_);
       ended = judge.ends(slice, totals.time);
-      if (ended || comparison_.sums_squares) history.push_back(with_figures(totals));
+      if (ended || comparison_.sums_squares) {
+        history.push_back(needs_figures_ ? with_figures(totals) : totals);
+      }
     }
     return history;
   }
 
   void copy_state(std::int64_t step, void* rows, std::ptrdiff_t stride) override {
-    auto const& state = states_[step % 2];
-    for (std::int64_t y = 0; y < whole_.height; ++y) {
-      std::memcpy(static_cast<std::byte*>(rows) + y * stride, state.row(y), state.row_bytes());
-    }
+    states_[step % 2].copy_to(rows, stride, is_transposed_);
   }
 
   [[nodiscard]] std::string device() const override { return "cpu"; }
 
  private:
+  [[nodiscard]] extent size() const { return {whole_.width, whole_.height}; }
   [[nodiscard]] image const& latest() const { return states_[step_ % 2]; }
   /// The state before the latest, until the next overwrites it.
   [[nodiscard]] image const& other() const { return states_[1 - step_ % 2]; }
@@ -183,7 +189,9 @@ class cpu_loop final : public resident_loop {
     auto area = area_of(tile);
     if (Rule::edges == edge_rule::fixed)
       area = intersection(area, {0, 1, whole_.width, whole_.height - 2});
-    cpu::compiled_for<&apply_rule<Rule, Pass>>(set_)(input, under_, output, area);
+    auto* const apply_to = is_transposed_ ? cpu::compiled_for<&apply_rule<Rule, Pass, true>>(set_)
+                                          : cpu::compiled_for<&apply_rule<Rule, Pass, false>>(set_);
+    apply_to(input, under_, output, area);
     if (Rule::edges != edge_rule::fixed) return;
     // Putting the sides back is quicker than starting every row off its cache line.
     for (auto const x : {std::int64_t{0}, whole_.width - 1}) {
@@ -275,9 +283,12 @@ class cpu_loop final : public resident_loop {
     return true;
   }
 
+  /// All places and sizes below are those of the stored images.
+  bool is_transposed_;
   rect whole_;
   detail::tile_grid grid_;
   detail::fused_comparison comparison_;
+  bool needs_figures_;
   cpu::instruction_set set_;
   thread_pool threads_;
 

@@ -120,7 +120,8 @@ convergence converge(memory_loop const& loop, converge_options const& options) {
   auto const pixels = static_cast<double>(header.size.pixels() - tools.ignored().count());
   auto const samples = pixels * static_cast<double>(plan.channels.size());
 
-  loop_inputs inputs{loop.start, loop.under};
+  bool const is_fused = comparing.is_per_sample();
+  loop_inputs inputs{.start = loop.start, .under = loop.under, .needs_figures = is_fused};
   inputs.comparison = {comparing.tolerance.of(plan.full_range),
                        static_cast<std::int64_t>(std::min(comparing.allow.of(pixels), pixels)),
                        comparing.ignore_alpha, !options.trace.empty() || !options.plot.empty()};
@@ -136,8 +137,8 @@ convergence converge(memory_loop const& loop, converge_options const& options) {
   fused_states fused{*resident, inputs, samples};
   copied_states copies{*resident, loop.start};
   frame_judge general{copies, traits.kind, tools, comparing};
-  auto result = pxcmp::converge(
-      comparing.is_per_sample() ? static_cast<state_judge&>(fused) : general, traits, options);
+  auto result =
+      pxcmp::converge(is_fused ? static_cast<state_judge&>(fused) : general, traits, options);
   result.device = resident->device();
   if (log) log(fmt::format("{} steps, ending on {}", *result.steps, *result.device));
   if (loop.in_place) {

@@ -22,10 +22,20 @@ class padded_image {
         pitch_{(size.width + 2 + line - 1) / line * line},
         bytes_{((size.height + 2) * pitch_ + line) * sizeof(Pixel)} {}
 
-  explicit padded_image(image_view const& view) : padded_image{view.size} {
-    for (std::int64_t y = 0; y < size_.height; ++y) {
-      std::memcpy(row(y), static_cast<std::byte const*>(view.data) + y * view.stride, row_bytes());
-    }
+  /// If `transposes`, the view's columns become rows.
+  padded_image(image_view const& view, bool transposes)
+      : padded_image{transposes ? extent{view.size.height, view.size.width} : view.size} {
+    auto const* const rows = static_cast<std::byte const*>(view.data);
+    for_each_run(transposes, view.stride, [rows](Pixel* own, std::ptrdiff_t offset, auto bytes) {
+      std::memcpy(own, rows + offset, bytes);
+    });
+  }
+
+  /// The way back.
+  void copy_to(void* rows, std::ptrdiff_t stride, bool transposes) const {
+    for_each_run(transposes, stride, [rows](Pixel* own, std::ptrdiff_t offset, auto bytes) {
+      std::memcpy(static_cast<std::byte*>(rows) + offset, own, bytes);
+    });
   }
 
   [[nodiscard]] Pixel* row(std::int64_t y) const {
@@ -61,6 +71,19 @@ class padded_image {
 
  private:
   static constexpr std::int64_t line = 64;
+
+  /// Pairs runs of pixels with their offsets in an image whose rows are `stride` bytes apart.
+  template <class Copy>
+  void for_each_run(bool transposes, std::ptrdiff_t stride, Copy const& copy) const {
+    constexpr std::ptrdiff_t pixel_bytes = sizeof(Pixel);
+    for (std::int64_t x = 0; transposes && x < size_.width; ++x) {
+      for (std::int64_t y = 0; y < size_.height; ++y) {
+        copy(row(y) + x, x * stride + y * pixel_bytes, sizeof(Pixel));
+      }
+    }
+    for (std::int64_t y = 0; !transposes && y < size_.height; ++y)
+      copy(row(y), y * stride, row_bytes());
+  }
 
   extent size_;
   std::int64_t pitch_ = 0;

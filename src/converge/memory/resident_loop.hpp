@@ -23,6 +23,8 @@ struct loop_inputs {
   /// 8-bit grey, in which pixels that are not 0 are left out of comparisons.
   std::optional<image_view> ignored;
   detail::fused_comparison comparison;
+  /// Otherwise the totals that `run` returns are read only for their flags.
+  bool needs_figures = true;
 };
 
 /// States that stay on one device, where each step is fused with its comparison.

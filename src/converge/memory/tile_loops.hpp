@@ -24,7 +24,8 @@ namespace pxcmp::memory {
 inline constexpr int cpu_tile_width = 256;
 inline constexpr int cpu_tile_height = 16;
 
-template <class Rule, int Pass>
+/// With `Transposed`, the images' rows are the columns that the rule speaks of.
+template <class Rule, int Pass, bool Transposed>
 void apply_rule(padded_image<typename Rule::pixel> const& input,
                 padded_image<typename Rule::under> const& under,
                 padded_image<typename Rule::pixel> const& output, rect const& area) {
@@ -36,8 +37,17 @@ void apply_rule(padded_image<typename Rule::pixel> const& input,
     auto* const out = output.row(y) + area.x;
     PXCMP_NO_OVERLAP
     for (std::int64_t x = 0; x < width; ++x) {
-      // The built-in rules ask neither where they are nor beyond their radius.
-      out[x] = Rule{}({.storage = {in + x, beneath + x, pitch, Rule::radius, nullptr}}, Pass);
+      // The built-in rules read within their radius, and of `under` only their own pixel.
+      if constexpr (Transposed) {
+        static_assert(Rule::radius == 1);
+        auto const* const at = in + x;
+        typename Rule::pixel const around[] = {at[-pitch - 1], at[-1], at[pitch - 1],
+                                               at[-pitch],     at[0],  at[pitch],
+                                               at[-pitch + 1], at[1],  at[pitch + 1]};
+        out[x] = Rule{}({.storage = {around + 4, beneath + x, 3, Rule::radius, nullptr}}, Pass);
+      } else {
+        out[x] = Rule{}({.storage = {in + x, beneath + x, pitch, Rule::radius, nullptr}}, Pass);
+      }
     }
   }
 }
