@@ -38,7 +38,8 @@ pair_result worker::answer(job const& pair, int threads) {
 
 comparison worker::compare(job const& pair, int threads) {
   // As two runs of frames they could pass, with other names and whatever their subfolders hold.
-  if (is_folder(pair.a) && is_folder(pair.b)) {
+  bool const is_from_list = pair.relative_path.empty();
+  if (is_from_list && is_folder(pair.a) && is_folder(pair.b)) {
     throw file_error{pair.a, "two folders are a batch of their own; give them to pxcmp directly"};
   }
   memory_budget::claim held{memory_};
