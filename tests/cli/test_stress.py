@@ -84,6 +84,19 @@ def test_with_no_threads_to_be_had_the_answer_is_the_same(limited, files, ending
     assert limited(limits, *files[ending]).returncode == 0
 
 
+@pytest.mark.parametrize("limit, cause", [("as", "out of memory"), ("nofile", "Too many open")])
+def test_a_batch_that_runs_short_never_passes_a_pair_unread(limited, caps, save, limit, cause,
+                                                            tmp_path):
+    save("a.png", COARSE)
+    save("b.png", ~COARSE)
+    (tmp_path / "list").write_text("a.png\tb.png\n" * 20)
+    for most in caps[::8] if limit == "as" else range(4, 24):
+        run = limited({limit: most}, "batch", "list")
+        assert run.returncode == (2 if run.stderr else 1), (most, run.stderr)
+        assert all(cause in line for line in run.stderr.splitlines()), most
+        assert run.stderr or run.stdout.count(" differ: ") == 20
+
+
 def test_a_file_that_cannot_be_read_is_named(pxcmp, files, tmp_path):
     (tmp_path / "loop.png").symlink_to("loop.png")
     assert pxcmp.error(files["png"][0], "loop.png").startswith("loop.png: Too many levels")

@@ -4,7 +4,6 @@ Each ends in trouble that names the file, and leaves whole files or none.
 """
 
 import copy
-import json
 import os
 import signal
 import subprocess
@@ -152,12 +151,3 @@ def test_a_signal_leaves_only_whole_pictures(pxcmp, number):
     signal_once_there_is("out/*.png", pxcmp, number, "batch", "list", "-o", "out")
     pictures = list(pxcmp.folder.glob("out/*.png"))
     assert pictures and all(Image.open(picture).load() for picture in pictures)
-
-
-def test_a_batch_that_is_short_of_file_descriptors_never_passes_a_pair_unread(pxcmp):
-    for most in range(4, 12):
-        run = through(pxcmp, "prlimit", f"--nofile={most}")("-j4", "--json", "old", "new")
-        results = [json.loads(line) for line in run.stdout.splitlines()]
-        assert run.returncode in (1, 2)
-        assert all(each["status"] == "different" or "Too many open files" in each["error"]
-                   for each in results if "summary" not in each)
