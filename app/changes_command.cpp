@@ -51,13 +51,10 @@ exit_status run_changes(arguments const& words) {
   line.option("--gap", "N|Ts", "Join ranges up to N quiet frames or T seconds apart",
               [&](auto const& text) { options.gap = parse_span(text, 0); });
   shared_options shared{line};
-  auto const names = line.parse(words);
-  if (names.empty()) throw usage_error{"a SOURCE is needed; see --help"};
-  if (names.size() > 1)
-    throw usage_error{"extra operand '" + names[1] + "'; changes reads one source"};
+  auto const source = only_source(line.parse(words));
 
   try {
-    bool const changed = print_changes(names[0], shared, options);
+    bool const changed = print_changes(source, shared, options);
     obey_caught_signal();
     return changed ? exit_status::different : exit_status::success;
   } catch (error const& failure) {

@@ -26,6 +26,11 @@ void tune_heap() {
 
 void use_one_heap() { mallopt(M_ARENA_MAX, 1); }
 
+void keep_freed_pages() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+}
+
 void use_one_huge_page() {
   constexpr std::size_t huge_page = 2 << 20;
   constexpr std::size_t beyond_first_step = 256 << 10;

@@ -11,6 +11,10 @@ void tune_heap();
 /// the process keeps growing for the first minutes of a video.
 void use_one_heap();
 
+/// For a loop round a command: each state reuses the pages of an older one. Fresh pages cost as
+/// much as a quick decoding.
+void keep_freed_pages();
+
 /// For a job of a millisecond or two: all threads take their memory from one huge page, which is
 /// quicker to get and give back than a few hundred small ones.
 void use_one_huge_page();

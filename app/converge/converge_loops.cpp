@@ -2,24 +2,23 @@
 
 #include <cstdio>
 
-#include <malloc.h>
+#include "heap.hpp"
+#include "options/option_values.hpp"
 
 namespace pxcmp::app {
 namespace {
 
 builtin_step parse_step(std::string const& text) {
-  if (text == "thin") return builtin_step::thin;
-  if (text == "reconstruct") return builtin_step::reconstruct;
-  if (text == "diffuse") return builtin_step::diffuse;
-  if (text == "life") return builtin_step::life;
-  throw usage_error{"'" + text + "' is not a step; use thin, reconstruct, diffuse or life"};
+  return parse_choice<builtin_step>(text, "step",
+                                    {{"thin", builtin_step::thin},
+                                     {"reconstruct", builtin_step::reconstruct},
+                                     {"diffuse", builtin_step::diffuse},
+                                     {"life", builtin_step::life}});
 }
 
 convergence run_command(std::string const& start, arguments const& command,
                         converge_options const& options) {
-  // Each state then reuses the pages of an older one. Fresh pages cost as much as a quick decoding.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
+  keep_freed_pages();
   return converge_command(start, command, options);
 }
 

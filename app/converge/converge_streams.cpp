@@ -1,6 +1,7 @@
 #include "converge/converge_streams.hpp"
 
 #include "heap.hpp"
+#include "options/converge_values.hpp"
 #include "pxcmp/streams.hpp"
 
 namespace pxcmp::app {
@@ -17,19 +18,18 @@ stream_forms::stream_forms(command_line& line) {
 converge_form stream_forms::choose(converge_operands const& operands) const {
   auto const& names = operands.names;
   if (followed_) {
-    if (!names.empty())
+    if (!names.empty()) {
       throw usage_error{"extra operand '" + names[0] + "'; a producer follows --"};
+    }
     return {*followed_, "frame",
             [path = *followed_, producer = operands.command](auto const& options) {
               return converge_follow(path, producer, options);
             }};
   }
-  if (names.empty()) throw usage_error{"a SOURCE is needed; see --help"};
-  if (names.size() > 1)
-    throw usage_error{"extra operand '" + names[1] + "'; converge reads one source"};
+  auto const source = only_source(names);
   use_one_heap();
-  return {names[0], "frame",
-          [source = names[0]](auto const& options) { return converge_stream(source, options); }};
+  return {source, "frame",
+          [source](auto const& options) { return converge_stream(source, options); }};
 }
 
 }  // namespace pxcmp::app

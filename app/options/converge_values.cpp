@@ -23,4 +23,11 @@ state_span parse_span(std::string_view text, std::int64_t least) {
   return {.states = parse_whole(text, least)};
 }
 
+std::string only_source(std::vector<std::string> const& operands) {
+  if (operands.empty()) throw usage_error{"a SOURCE is needed; see --help"};
+  if (operands.size() > 1)
+    throw usage_error{"extra operand '" + operands[1] + "'; give one SOURCE"};
+  return operands.front();
+}
+
 }  // namespace pxcmp::app

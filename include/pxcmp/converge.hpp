@@ -17,8 +17,8 @@ namespace pxcmp {
 /// Repeats `command`, starting from the file `start`, which is never changed.
 ///
 /// It runs without a shell, with "{in}" and "{out}" in its words replaced by the names of the last
-/// state and of a file to make. Its standard output goes to standard error. Its processes and the
-/// temporary files are gone on return.
+/// state and of a file to make. Its standard output goes to standard error. Its processes, daemons
+/// included, and the temporary files are gone on return.
 /// @throws file_error, usage_error, device_error
 [[nodiscard]] convergence converge_command(std::string const& start,
                                            std::vector<std::string> const& command,

@@ -26,8 +26,9 @@ std::optional<segment> segment_planner::next() {
   if (!next_keyframe()) return std::nullopt;
   segment part{.begin = position_, .is_equal = at_equal_gops()};
   if (part.is_equal) {
-    while (at_equal_gops() && position_ - part.begin < most_equal_frames)
+    while (at_equal_gops() && position_ - part.begin < most_equal_frames) {
       advance_to(*next_keyframe());
+    }
   } else {
     do {
       for (std::size_t side = 0; side < tracks_.size(); ++side) {

@@ -77,8 +77,9 @@ void read_row(strip const& rows, pixel_layout const& layout, int channel_number,
   if (is_planar && plane.shift_x == 0) {
     for (; x < width; ++x) out[x] = value_at(x * sizeof(Sample));
   } else if (is_planar && plane.shift_x == 1) {
-    for (std::int64_t i = 0; i < width / 2; ++i)
+    for (std::int64_t i = 0; i < width / 2; ++i) {
       out[2 * i] = out[2 * i + 1] = value_at(i * sizeof(Sample));
+    }
     x = width / 2 * 2;
   }
   for (; x < width; ++x) out[x] = value_at((x >> plane.shift_x) * plane.pixel_bytes);

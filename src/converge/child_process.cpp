@@ -21,8 +21,9 @@ pid_t spawn(std::vector<std::string>& words, std::string mark) {
   for (auto& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
   std::vector<char*> environment{mark.data()};
-  for (auto** each = environ; each != nullptr && *each != nullptr; ++each)
+  for (auto** each = environ; each != nullptr && *each != nullptr; ++each) {
     environment.push_back(*each);
+  }
   environment.push_back(nullptr);
 
   posix_spawn_file_actions_t actions;

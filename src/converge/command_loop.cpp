@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
+#include "compare/engine.hpp"
 #include "converge/child_process.hpp"
 #include "converge/driver.hpp"
-#include "converge/frame_judge.hpp"
 #include "converge/state_file.hpp"
 #include "pxcmp/converge.hpp"
 
@@ -197,8 +197,7 @@ convergence converge_command(std::string const& start, std::vector<std::string> 
   }
   engine tools{options.settings};
   command_states states{start, command, options, tools.threads()};
-  frame_judge judge{states, sequence_kind::step_loop, tools, options.comparing};
-  return converge(judge, {sequence_kind::step_loop, default_max_steps, {start}}, options);
+  return converge(states, tools, {sequence_kind::step_loop, default_max_steps, {start}}, options);
 }
 
 }  // namespace pxcmp

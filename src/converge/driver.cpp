@@ -134,9 +134,8 @@ convergence converge(state_judge& states, sequence_traits const& traits,
   return result;
 }
 
-convergence converge(state_source& states, sequence_traits const& traits,
+convergence converge(state_source& states, engine& tools, sequence_traits const& traits,
                      converge_options const& options) {
-  engine tools{options.settings};
   frame_judge judge{states, traits.kind, tools, options.comparing};
   return converge(judge, traits, options);
 }

@@ -55,7 +55,7 @@ class state_judge {
                                    converge_options const& options);
 
 /// The same for whole frames, compared as any pair is. A stream's times are its frames' own.
-[[nodiscard]] convergence converge(state_source& states, sequence_traits const& traits,
-                                   converge_options const& options);
+[[nodiscard]] convergence converge(state_source& states, engine& tools,
+                                   sequence_traits const& traits, converge_options const& options);
 
 }  // namespace pxcmp

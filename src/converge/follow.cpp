@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "converge/child_process.hpp"
-#include "converge/frame_judge.hpp"
+#include "converge/driver.hpp"
 #include "converge/state_file.hpp"
 #include "converge/stream_states.hpp"
 #include "io/file_watch.hpp"
@@ -87,9 +87,8 @@ convergence converge_follow(std::string const& path, std::vector<std::string> co
                             converge_options const& options) {
   engine tools{options.settings};
   followed_states states{path, producer, options, tools};
-  frame_judge judge{states, sequence_kind::live_stream, tools, options.comparing};
   auto result =
-      converge(judge, {sequence_kind::live_stream, detail::no_step_limit, {path}}, options);
+      converge(states, tools, {sequence_kind::live_stream, detail::no_step_limit, {path}}, options);
   result.passed_over = states.passed_over();
   return result;
 }

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "compare/yuv_to_rgb.hpp"
-#include "converge/frame_judge.hpp"
+#include "converge/driver.hpp"
 #include "io/open_frames.hpp"
 #include "pxcmp/streams.hpp"
 
@@ -23,8 +23,9 @@ struct deadline_passed {};
 
 void video_states::check_output(std::string const& name, frame const& first) const {
   auto header = first.header;
-  if (header.layout.model == colour_model::yuv)
+  if (header.layout.model == colour_model::yuv) {
     header.layout = yuv_to_rgb{header, saved_depth}.layout();
+  }
   write::check_holds(name, header);
 }
 
@@ -64,8 +65,7 @@ convergence converge_stream(std::string const& source, converge_options const& o
   engine tools{options.settings};
   stream_states states{source, options.reading, tools};
   auto const kind = io::is_camera(source) ? sequence_kind::live_stream : sequence_kind::recording;
-  frame_judge judge{states, kind, tools, options.comparing};
-  return converge(judge, {kind, detail::no_step_limit, {source}}, options);
+  return converge(states, tools, {kind, detail::no_step_limit, {source}}, options);
 }
 
 }  // namespace pxcmp

@@ -25,6 +25,24 @@ std::string_view take_number(std::string_view& text) {
   return number;
 }
 
+bool naturally_before(std::string_view const a, std::string_view const b) {
+  auto rest_a = a;
+  auto rest_b = b;
+  while (!rest_a.empty() && !rest_b.empty()) {
+    if (is_digit(rest_a[0]) && is_digit(rest_b[0])) {
+      auto const one = take_number(rest_a);
+      auto const other = take_number(rest_b);
+      if (one != other) return std::pair{one.size(), one} < std::pair{other.size(), other};
+    } else if (rest_a[0] == rest_b[0]) {
+      rest_a.remove_prefix(1);
+      rest_b.remove_prefix(1);
+    } else {
+      break;
+    }
+  }
+  return rest_a != rest_b ? rest_a < rest_b : a < b;
+}
+
 /// One that only claims to be an image is a frame too, so that its damage is reported.
 bool is_frame(fs::path const& path) {
   std::error_code unreadable;
@@ -118,24 +136,6 @@ class frame_folder final : public source {
 };
 
 }  // namespace
-
-bool naturally_before(std::string_view const a, std::string_view const b) {
-  auto rest_a = a;
-  auto rest_b = b;
-  while (!rest_a.empty() && !rest_b.empty()) {
-    if (is_digit(rest_a[0]) && is_digit(rest_b[0])) {
-      auto const one = take_number(rest_a);
-      auto const other = take_number(rest_b);
-      if (one != other) return std::pair{one.size(), one} < std::pair{other.size(), other};
-    } else if (rest_a[0] == rest_b[0]) {
-      rest_a.remove_prefix(1);
-      rest_b.remove_prefix(1);
-    } else {
-      break;
-    }
-  }
-  return rest_a != rest_b ? rest_a < rest_b : a < b;
-}
 
 std::vector<std::string> list_naturally(std::string const& folder) {
   std::vector<std::string> names;

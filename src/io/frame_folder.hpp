@@ -2,17 +2,13 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "io/source.hpp"
 
 namespace pxcmp::io {
 
-/// The order in which people number frames: f9 comes before f10.
-[[nodiscard]] bool naturally_before(std::string_view a, std::string_view b);
-
-/// The names in a folder that are not hidden, in natural order.
+/// The names in a folder that are not hidden, in natural order: f9 comes before f10.
 /// @throws file_error
 [[nodiscard]] std::vector<std::string> list_naturally(std::string const& folder);
 

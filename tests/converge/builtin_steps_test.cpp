@@ -146,8 +146,9 @@ void check_reconstruction(sample_type type) {
     auto state = with_patches<Sample>(size, patches, random,
                                       [&] { return static_cast<Sample>(random() % 256); });
     grid<Sample> under{size[0], size[1]};
-    for (auto& cap : under.pixels)
+    for (auto& cap : under.pixels) {
       cap = static_cast<Sample>(random() % 5 == 0 ? random() % 256 : 250);
+    }
     check(
         builtin_step::reconstruct, state.view({type}), under.view({type}),
         [&] { naive_reconstruct(state, under); }, options);

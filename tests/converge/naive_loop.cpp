@@ -8,6 +8,7 @@
 
 #include <doctest/doctest.h>
 
+#include "compare/engine.hpp"
 #include "converge/driver.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -86,7 +87,8 @@ convergence check_against_naive(image_view const& state, std::function<void()> c
   reference.settings = {.device = {device_choice::kind::cpu}, .threads = 1};
   reference.trace = folder.file("expected.csv");
   naive_states naive{state, naive_step};
-  auto expected = converge(naive, {}, reference);
+  engine tools{reference.settings};
+  auto expected = converge(naive, tools, {}, reference);
 
   // Without a trace, a loop measures less and takes other paths.
   for (auto const& trace : {std::string{}, folder.file("found.csv")}) {

@@ -187,8 +187,9 @@ class cpu_loop final : public resident_loop {
   template <int Pass>
   void apply(image const& input, image const& output, int tile) const {
     auto area = area_of(tile);
-    if (Rule::edges == edge_rule::fixed)
+    if (Rule::edges == edge_rule::fixed) {
       area = intersection(area, {0, 1, whole_.width, whole_.height - 2});
+    }
     auto* const apply_to = is_transposed_ ? cpu::compiled_for<&apply_rule<Rule, Pass, true>>(set_)
                                           : cpu::compiled_for<&apply_rule<Rule, Pass, false>>(set_);
     apply_to(input, under_, output, area);
@@ -212,8 +213,9 @@ class cpu_loop final : public resident_loop {
     if (rows.height == 0) return {};
     step_totals totals{.flags = step_totals::bits_differ};
     if constexpr (detail::can_diverge<pixel>) {
-      if (!start_.empty() && has_diverged(other(), start_, rows))
+      if (!start_.empty() && has_diverged(other(), start_, rows)) {
         totals.flags |= step_totals::diverged;
+      }
     }
     // If counting has stopped, this state will be an anchor, which voids every record.
     if (needs_counting()) {

@@ -8,7 +8,6 @@
 
 #include "compare/pair_scan.hpp"
 #include "converge/driver.hpp"
-#include "converge/frame_judge.hpp"
 #include "converge/memory/loop_images.hpp"
 #include "pxcmp/detail/loop_arguments.hpp"
 
@@ -136,9 +135,8 @@ convergence converge(memory_loop const& loop, converge_options const& options) {
   sequence_traits const traits{sequence_kind::step_loop, default_max_steps, loop.input_names};
   fused_states fused{*resident, inputs, samples};
   copied_states copies{*resident, loop.start};
-  frame_judge general{copies, traits.kind, tools, comparing};
-  auto result =
-      pxcmp::converge(is_fused ? static_cast<state_judge&>(fused) : general, traits, options);
+  auto result = is_fused ? pxcmp::converge(fused, traits, options)
+                         : pxcmp::converge(copies, tools, traits, options);
   result.device = resident->device();
   if (log) log(fmt::format("{} steps, ending on {}", *result.steps, *result.device));
   if (loop.in_place) {

@@ -81,8 +81,9 @@ class padded_image {
         copy(row(y) + x, x * stride + y * pixel_bytes, sizeof(Pixel));
       }
     }
-    for (std::int64_t y = 0; !transposes && y < size_.height; ++y)
+    for (std::int64_t y = 0; !transposes && y < size_.height; ++y) {
       copy(row(y), y * stride, row_bytes());
+    }
   }
 
   extent size_;

@@ -110,17 +110,18 @@ void unpack(AVFrame const& picture, descriptor const& format, frame& result) {
   }
 }
 
-constexpr std::uint64_t no_plain_samples = AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_HWACCEL;
+bool has_plain_samples(AVPixelFormat format_id) {
+  auto const* const format = av_pix_fmt_desc_get(format_id);
+  return format != nullptr && format_id != AV_PIX_FMT_UYYVYY411 &&
+         !has(*format, AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_HWACCEL);
+}
 
 }  // namespace
 
 std::optional<pixel_layout> layout_in_place(AVPixelFormat format_id) {
   auto const* const format = av_pix_fmt_desc_get(format_id);
   constexpr auto packed = AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM;
-  if (format == nullptr || has(*format, no_plain_samples | packed) ||
-      format_id == AV_PIX_FMT_UYYVYY411) {
-    return std::nullopt;
-  }
+  if (!has_plain_samples(format_id) || has(*format, packed)) return std::nullopt;
   pixel_layout layout{.model = model_of(*format)};
   layout.planes.resize(av_pix_fmt_count_planes(format_id));
   for (int i = 0; i < format->nb_components; ++i) {
@@ -142,7 +143,7 @@ std::optional<pixel_layout> layout_in_place(AVPixelFormat format_id) {
 frame to_frame(handle<AVFrame> picture, input_file const& file) {
   auto const format_id = static_cast<AVPixelFormat>(picture->format);
   auto const* const format = av_pix_fmt_desc_get(format_id);
-  if (format == nullptr || has(*format, no_plain_samples) || format_id == AV_PIX_FMT_UYYVYY411) {
+  if (!has_plain_samples(format_id)) {
     file.fail(std::string{"cannot compare pixels in the format "} +
               (format != nullptr ? format->name : "none"));
   }

@@ -12,9 +12,8 @@ namespace pxcmp::io::ffmpeg {
 /// Planes are in FFmpeg's order, except that packed 4:2:2 is described as two planes.
 [[nodiscard]] std::optional<pixel_layout> layout_in_place(AVPixelFormat format);
 
-/// A decoded picture in host memory as a frame, with its size, layout and YUV coding set, that owns
-/// its pixels. Palettes, bit fields and foreign byte orders are unpacked; all else stays where it
-/// is.
+/// A decoded picture in host memory as a frame that owns its pixels, with its size, layout and YUV
+/// coding set. Only palettes, bit fields and foreign byte orders are unpacked.
 /// @throws file_error, naming `file`, for a format with no plain samples, such as a Bayer mosaic.
 [[nodiscard]] frame to_frame(handle<AVFrame> picture, input_file const& file);
 

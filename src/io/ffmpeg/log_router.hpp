@@ -14,8 +14,7 @@ class log_sink {
   ~log_sink() = default;
 };
 
-/// FFmpeg has one log for the process, so the one router lives in a module of its own,
-/// "ffmpeg_log".
+/// FFmpeg has one log for the process, so the one router has a module of its own, "ffmpeg_log".
 ///
 /// A message goes to the sink that is the `opaque` of the codec context that logged it, or else to
 /// the sink of the thread. Other messages are dropped.

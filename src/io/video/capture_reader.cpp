@@ -115,7 +115,7 @@ file_descriptor copy_to_memory(input_file& file) {
 /// OpenCV may come with an FFmpeg of its own, which would print its errors.
 void quieten_opencvs_ffmpeg() {
   using ffmpeg::log_router;
-  // The search covers this module's own libraries, and so not ours.
+  // The search covers the libraries that this module loaded, and not those of other modules.
   if (auto* const setter = dlsym(RTLD_DEFAULT, "av_log_set_callback")) {
     load_module<log_router&()>("ffmpeg_log")().listen(
         *reinterpret_cast<log_router::callback_setter*>(setter));

@@ -9,7 +9,7 @@
 namespace pxcmp::io::video {
 
 /// Finds the cuts that FFmpeg takes for the end of a file, by what each container says of itself.
-/// Bare streams and MPEG program streams say nothing.
+/// Bare streams and MPEG program streams say nothing, which leaves `last_picture`.
 class cut_detector {
  public:
   /// Made when `container`'s header has just been read. Both must outlive the detector.

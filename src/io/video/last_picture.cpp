@@ -36,8 +36,9 @@ std::vector<std::uint8_t> samples_of(AVCodecID id, std::initializer_list<std::st
       samples.push_back(picture->decode_error_flags != 0 ? 1 : 0);
     }
   };
-  for (auto const& bytes : packets)
+  for (auto const& bytes : packets) {
     decode(ffmpeg::packet_of(std::as_bytes(std::span{bytes})).get());
+  }
   decode(nullptr);
   return samples;
 }

@@ -66,8 +66,7 @@ stream_decoder::stream_decoder(stream_facts const& stream, int threads)
   // Otherwise a crop on the left is rounded down.
   codec.flags |= AV_CODEC_FLAG_UNALIGNED;
   if (has_nal_units(codec.codec_id)) {
-    // Otherwise the delay for reordering is guessed, and frames are dropped until the guess is
-    // right.
+    // Otherwise the delay for reordering is guessed, and a wrong guess drops frames.
     codec.strict_std_compliance = FF_COMPLIANCE_STRICT;
     // In these codecs, film grain is a hint to the player and no part of the picture.
     codec.export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;

@@ -31,8 +31,9 @@ constexpr int steps = 24;
 void save_states(test::scratch_folder const& folder, std::string const& extension, extent size) {
   std::mt19937 random{1};
   std::vector<std::uint8_t> samples(3 * size.pixels());
-  for (std::size_t i = 0; i < samples.size(); ++i)
+  for (std::size_t i = 0; i < samples.size(); ++i) {
     samples[i] = i % (3 * size.width) / 64 + random() % 8;
+  }
   for (int step = 0; step <= steps; ++step) {
     for (auto& sample : samples) ++sample;
     write::whole_file file{folder.file(fmt::format("{}.{}", step, extension))};

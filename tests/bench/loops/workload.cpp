@@ -74,8 +74,9 @@ loop_time median_of_three(std::function<loop_time()> const& run) {
 std::vector<extent> sizes_in(int count, char** words) {
   if (count < 3) return {{512, 512}, {1920, 1080}, {3840, 2160}};
   std::vector<extent> sizes;
-  for (int i = 1; i + 1 < count; i += 2)
+  for (int i = 1; i + 1 < count; i += 2) {
     sizes.push_back({std::stoi(words[i]), std::stoi(words[i + 1])});
+  }
   return sizes;
 }
 
