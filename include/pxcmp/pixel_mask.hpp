@@ -29,9 +29,13 @@ class pixel_mask {
   void add(rect const& area);
 
   /// `place` must lie inside the mask, here and in `contains`.
-  void add(point place) {
-    auto const index = place.y * size_.width + place.x;
-    words_[index / 64] |= std::uint64_t{1} << index % 64;
+  void add(point place) { add_bits(place, 1); }
+
+  /// For each bit k that is set, adds the pixel k places after `start`, which must be inside too.
+  void add_bits(point start, std::uint64_t bits) {
+    auto const index = start.y * size_.width + start.x;
+    words_[index / 64] |= bits << index % 64;
+    if (auto const rest = bits >> 1 >> (63 - index % 64); rest != 0) words_[index / 64 + 1] |= rest;
   }
 
   [[nodiscard]] bool contains(point place) const;

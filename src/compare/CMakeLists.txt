@@ -19,6 +19,6 @@ pxcmp_add_layer(compare
     video_pair.cpp
     yuv_to_rgb.cpp
   USES cpu gpu io)
-pxcmp_vectorise(yuv_to_rgb.cpp)
+pxcmp_vectorise(mask_reading.cpp yuv_to_rgb.cpp)
 
 set_property(SOURCE device.cpp PROPERTY COMPILE_DEFINITIONS PXCMP_VERSION="${PROJECT_VERSION}")

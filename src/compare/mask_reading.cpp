@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/channel_plan.hpp"
+#include "core/backend.hpp"
+#include "cpu/span.hpp"
 #include "io/open_source.hpp"
 #include "pxcmp/error.hpp"
 #include "pxcmp/pixel_mask.hpp"
@@ -11,32 +12,51 @@
 namespace pxcmp {
 namespace {
 
-/// Adds the painted pixels of one strip. Opaque black is not painted, or an RGBA mask would cover
+/// Adds the painted pixels of one span. Opaque black is not painted, or an RGBA mask would cover
 /// the whole image.
+template <class Work>
+void add_painted_span(pixel_mask& mask, cpu::span_task const& task, int alpha, cpu::span pixels) {
+  int const count = pixels.count;
+  cpu::span_array<Work> scratch;
+  cpu::span_array<Work, std::uint8_t> painted;
+  auto const read = [&](int c) {
+    return read_span(task, task.rows.channels[c].a, pixels, scratch);
+  };
+  std::fill_n(painted.data(), (count + 7) / 8 * 8, 0);
+  for (int c = 0; c < task.rows.channel_count; ++c) {
+    if (c == alpha) continue;
+    auto const* const samples = read(c);
+    for (int i = 0; i < count; ++i) painted[i] |= samples[i] != 0;
+  }
+  if (alpha < task.rows.channel_count) {
+    auto const* const samples = read(alpha);
+    for (int i = 0; i < count; ++i) painted[i] &= samples[i] != 0;
+  }
+  for (int i = 0; i < count; i += 8) {
+    // Moves the low bit of byte k to bit k of the top byte.
+    auto const bits = load<std::uint64_t>(&painted[i]) * 0x0102'0408'1020'4080 >> 56;
+    mask.add_bits({pixels.start.x + i, pixels.start.y}, bits);
+  }
+}
+
 void add_painted(pixel_mask& mask, channel_plan const& plan, strip const& pixels) {
   std::vector<channel_pair> channels;
   plan.bind(pixels, pixels, channels);
-  auto const width = mask.size().width;
-  std::vector<std::uint8_t> coloured(width);
-  std::vector<std::uint8_t> visible(width);
-  for (auto y = pixels.top; y < pixels.bottom(); ++y) {
-    std::fill(coloured.begin(), coloured.end(), 0);
-    std::fill(visible.begin(), visible.end(), 1);
-    for (std::size_t c = 0; c < channels.size(); ++c) {
-      bool const is_alpha = plan.channels[c].name == alpha_name;
-      auto const channel = channels[c].a;
-      auto const* const row = channel.address({0, y}, pixels.top);
-      with_stored_type(channel.type, [&]<class Stored>(Stored) {
-        for (std::int64_t x = 0; x < width; ++x) {
-          bool const set = value_of(load<Stored>(row + (x >> channel.shift_x) * channel.step)) != 0;
-          (is_alpha ? visible[x] &= set : coloured[x] |= set);
-        }
-      });
+  scan_job const job{plan, pixels, pixels, mask.size()};
+  cpu::span_task const task{job.paired(channels.data(), nullptr), plan.work,
+                            cpu::usable_instruction_sets().back()};
+  auto const is_alpha = [](auto const& channel) { return channel.name == alpha_name; };
+  auto const alpha = static_cast<int>(
+      std::find_if(plan.channels.begin(), plan.channels.end(), is_alpha) - plan.channels.begin());
+  with_work_type(plan.work, [&]<class Work>(Work) {
+    constexpr std::int64_t most = cpu::span_pixels<Work>;
+    for (auto y = pixels.top; y < pixels.bottom(); ++y) {
+      for (std::int64_t x = 0; x < job.size.width; x += most) {
+        add_painted_span<Work>(mask, task, alpha,
+                               {{x, y}, static_cast<int>(std::min(most, job.size.width - x))});
+      }
     }
-    for (std::int64_t x = 0; x < width; ++x) {
-      if ((coloured[x] & visible[x]) != 0) mask.add(point{x, y});
-    }
-  }
+  });
 }
 
 channel_plan plan_alone(pixel_layout const& layout) {

@@ -1,6 +1,7 @@
 // The public interface, as a caller uses it.
 
 #include <cmath>
+#include <random>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -64,6 +65,30 @@ TEST_CASE("a mask that its owner changes between calls is read afresh") {
   CHECK(subject.compare(a.view(), b.view(), {.mask = mask}).changed == 1);
   mask->add(point{3, 3});
   CHECK(subject.compare(a.view(), b.view(), {.mask = mask}).changed == 0);
+}
+
+TEST_CASE("a mask holds exactly its image's painted pixels, at any width and depth") {
+  std::mt19937 random{5};
+  for (auto const format :
+       {grey8, rgba8, pixel_format{sample_type::u16, 3}, pixel_format{sample_type::f32, 2}}) {
+    for (int const width : {1, 63, 65, 2049}) {
+      test_image image{{width, 3}, format};
+      for (int i = 0; i < 3 * width * format.channels; ++i)
+        image.set({i / format.channels % width, i / format.channels / width}, i % format.channels,
+                  random() % 3 == 0 ? 0 : 1);
+      bool const has_alpha = format.channels % 2 == 0;
+      pixel_mask expected{image.size()};
+      for (int i = 0; i < 3 * width; ++i) {
+        point const place{i % width, i / width};
+        double colour = 0;
+        for (int c = 0; c < format.channels - (has_alpha ? 1 : 0); ++c)
+          colour += image.get(place, c);
+        if (colour > 0 && (!has_alpha || image.get(place, format.channels - 1) > 0))
+          expected.add(place);
+      }
+      CHECK(pixel_mask::from_image(image.view()) == expected);
+    }
+  }
 }
 
 TEST_CASE("in a mask image, opaque black and transparent white leave nothing out") {
