@@ -59,6 +59,10 @@ class comparator {
                                          compare_options const& options = {},
                                          read_options const& reading = {});
 
+  /// Says that about this many more pairs will follow the next. If they are slow on the CPU, the
+  /// automatic choice of device then starts a GPU sooner.
+  void expect_more(std::int64_t pairs);
+
  private:
   friend comparison compare_and_show(comparator& tool, std::string const& a, std::string const& b,
                                      picture_options const& showing, compare_options const& options,

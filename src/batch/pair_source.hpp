@@ -20,6 +20,8 @@ struct job {
   /// How much of the input is read with this pair, from 0 to 1.
   std::optional<double> progress;
   std::int64_t position = 0;
+  /// About how many more the thread that takes this pair will get.
+  std::int64_t pairs_ahead = 0;
 };
 
 /// The pairs of all shards, in order. One thread at a time reads it.

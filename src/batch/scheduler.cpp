@@ -128,9 +128,19 @@ class scheduler {
 
   [[nodiscard]] int read_size() const { return std::max(pairs_per_read, threads_); }
 
+  /// About how many of this shard's pairs are known to follow.
+  [[nodiscard]] std::int64_t pairs_after(job const& pair) const {
+    auto const share_read = pair.progress.value_or(0);
+    auto const in_input =
+        share_read > 0 ? static_cast<double>(pair.position + 1) * (1 / share_read - 1) : 0;
+    return std::max(std::ssize(queued_),
+                    static_cast<std::int64_t>(in_input) / options_.share.count);
+  }
+
   void answer_next(worker& self, lock_type& lock) {
-    auto const pair = std::move(queued_.front());
+    auto pair = std::move(queued_.front());
     queued_.pop_front();
+    pair.pairs_ahead = pairs_after(pair) / threads_;
     // Adding to and taking from the ends of a deque leaves its other elements in place.
     auto& slot = unsent_.emplace_back();
     auto const in_flight = ++running_ + static_cast<int>(queued_.size());

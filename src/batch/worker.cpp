@@ -44,8 +44,10 @@ comparison worker::compare(job const& pair, int threads) {
   }
   memory_budget::claim held{memory_};
   auto const reading = held.watching(options_.reading);
+  auto& tool = comparator_with(threads);
+  tool.expect_more(pair.pairs_ahead);
   try {
-    return compare_and_show(comparator_with(threads), local_file(pair.a), local_file(pair.b),
+    return compare_and_show(tool, local_file(pair.a), local_file(pair.b),
                             pictures_.options_for(pair), options_.comparing, reading);
   } catch (usage_error const& failure) {
     // An option that does not suit these images: among thousands, say which they are.

@@ -45,16 +45,23 @@ scan_result auto_backend::scan_on_cpu(scan_job const& job) {
   auto const loss = balance_.record_cpu(bytes_of(job), parts_.now() - start);
   if (!starter_ && balance_.is_worth_starting_gpu(expected_loss(job, loss))) start_gpu_async();
   frame_loss_ += loss;
+  whole_loss_ += loss;
+  frames_done_ += static_cast<double>(job.a.rows) / static_cast<double>(job.size.height);
   return result;
 }
 
 double auto_backend::expected_loss(scan_job const& job, double its_loss) const {
   // A search may end at any row, so only a full scan has work in sight.
-  if (job.first_only || job.a.top == 0) return 0;
-  // By the lesser of two rates, so that one stall promises nothing.
-  auto const per_row = std::min(its_loss / static_cast<double>(job.a.rows),
-                                frame_loss_ / static_cast<double>(job.a.top));
-  return per_row * static_cast<double>(job.size.height - job.a.bottom());
+  if (job.first_only) return 0;
+  auto const height = static_cast<double>(job.size.height);
+  // What is left, at an average rate or at the latest, so that one stall promises nothing.
+  auto const latest_rate = its_loss * height / static_cast<double>(job.a.rows);
+  auto const projected = [&](double loss, double frames_done, double frames_left) {
+    return frames_done > 0 ? std::min(latest_rate, loss / frames_done) * frames_left : 0;
+  };
+  return projected(frame_loss_, static_cast<double>(job.a.top) / height,
+                   1 - static_cast<double>(job.a.bottom()) / height) +
+         projected(whole_loss_, frames_done_, static_cast<double>(frames_ahead_));
 }
 
 std::optional<scan_result> auto_backend::try_gpu(scan_job const& job) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -32,12 +33,15 @@ class auto_backend final : public backend {
 
   [[nodiscard]] scan_result scan(scan_job const& job) override;
 
+  /// See `comparator::expect_more`.
+  void expect_more(std::int64_t frames) { frames_ahead_ = frames; }
+
   /// Of the device that took the latest rows.
   [[nodiscard]] std::string name() const override { return latest_->name(); }
 
  private:
   [[nodiscard]] scan_result scan_on_cpu(scan_job const& job);
-  /// What the CPU will lose in the frame's rows below `job`.
+  /// What the CPU will lose in the rows below `job`, and in the frames that are expected.
   [[nodiscard]] double expected_loss(scan_job const& job, double its_loss) const;
   /// Nothing if the rows are for the CPU after all.
   [[nodiscard]] std::optional<scan_result> try_gpu(scan_job const& job);
@@ -48,6 +52,10 @@ class auto_backend final : public backend {
   backend const* latest_ = &parts_.cpu;
   /// What the CPU has lost in the rows of this frame so far.
   double frame_loss_ = 0;
+  /// The same over all frames, and how many those were.
+  double whole_loss_ = 0;
+  double frames_done_ = 0;
+  std::int64_t frames_ahead_ = 0;
   /// Belongs to `starter_` until `gpu_is_ready_`.
   std::unique_ptr<backend> gpu_;
   std::atomic<bool> gpu_is_ready_ = false;

@@ -25,6 +25,8 @@ comparison comparator::compare_files(std::string const& a, std::string const& b,
   return compare_file_pair(*engine_, a, b, options, reading);
 }
 
+void comparator::expect_more(std::int64_t pairs) { engine_->expect_more(pairs); }
+
 comparison compare(image_view const& a, image_view const& b, compare_options const& options,
                    cuda_stream stream) {
   thread_local comparator shared;

@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "compare/auto_backend.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "gpu/gpu_module.hpp"
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "compare/auto_backend.hpp"
 #include "compare/ignored_pixels.hpp"
 #include "core/backend.hpp"
 #include "core/thread_pool.hpp"
@@ -31,6 +32,11 @@ class engine {
     return (automatic_ ? *cpu_ : *host_backend_).name();
   }
 
+  /// See `comparator::expect_more`.
+  void expect_more(std::int64_t frames) {
+    if (automatic_) automatic_->expect_more(frames);
+  }
+
   [[nodiscard]] backend& cpu_backend() { return *cpu_; }
 
   /// Null if the layouts hold different channels. Valid until the next call.
@@ -53,7 +59,7 @@ class engine {
   comparator_settings settings_;
   thread_pool threads_;
   std::unique_ptr<backend> cpu_;
-  std::unique_ptr<backend> automatic_;
+  std::unique_ptr<auto_backend> automatic_;
   std::map<int, std::unique_ptr<backend>> gpus_;
   backend* host_backend_ = nullptr;
   std::optional<channel_plan> plan_;

@@ -48,7 +48,8 @@ class machine {
   }
 
   /// Scans one frame in strips, each of which takes the CPU as long as `seconds` says.
-  void scan_strips(std::vector<double> const& seconds) {
+  void scan_strips(std::vector<double> const& seconds, int frames_ahead) {
+    subject_.expect_more(frames_ahead);
     test_image const image{{1, std::ssize(seconds)}, grey8};
     auto const [header, pixels] = frame_of(image.view());
     auto const plan = plan_channels(header.layout, header.layout, false).value();
@@ -120,19 +121,21 @@ TEST_CASE("work that the CPU does faster never starts the GPU, whatever one scan
   CHECK(*subject.starts == 0);
 }
 
-TEST_CASE("the GPU starts early in a frame that is slow throughout, but not for one stall") {
-  auto const starts_for = [](std::vector<double> const& seconds) {
+TEST_CASE("the GPU starts early for work in sight that is slow throughout, but not for one stall") {
+  auto const starts_for = [](std::vector<double> const& seconds, int frames_ahead = 0) {
     std::optional<machine> subject{std::in_place};
     auto const starts = subject->starts;
-    subject->scan_strips(seconds);
+    subject->scan_strips(seconds, frames_ahead);
     subject.reset();  // Waits for a start.
     return starts->load();
   };
   CHECK(starts_for(std::vector(100, 0.005)) == 1);
   CHECK(starts_for(std::vector(100, 0.002)) == 0);
+  CHECK(starts_for(std::vector(100, 0.002), 3) == 1);
+  CHECK(starts_for(std::vector(100, 0.0), 1000) == 0);
   std::vector stalled(100, 0.0);
   stalled[2] = 0.2;
-  CHECK(starts_for(stalled) == 0);
+  CHECK(starts_for(stalled, 1000) == 0);
 }
 
 TEST_CASE("lasting work takes within 10% of the faster device's time, as its content changes") {
