@@ -87,9 +87,9 @@ struct read_options {
   std::int64_t max_pixels = std::int64_t{1} << 30;
   /// Which of a file's video streams to read, from 0. Needed only where it has several.
   std::optional<int> stream;
-  /// Called, on any thread, with each frame's size before memory is set aside for it. It may wait.
-  /// May be empty.
-  std::function<void(extent)> before_frame;
+  /// Called, on any thread, before memory is set aside for a frame, with about the most bytes that
+  /// its reader will hold; and again if that proves to be more. It may wait. May be empty.
+  std::function<void(std::int64_t bytes)> before_frame;
 };
 
 }  // namespace pxcmp

@@ -1,19 +1,6 @@
 #include "batch/memory_budget.hpp"
 
-#include <algorithm>
-#include <limits>
-
 namespace pxcmp::batch {
-namespace {
-
-/// Two whole frames of 8-bit RGBA. Readers that give strips hold less, and deep samples take more.
-std::int64_t bytes_for(extent frame) {
-  constexpr std::int64_t bytes_per_pixel = 8;
-  constexpr auto most_pixels = std::numeric_limits<std::int64_t>::max() / bytes_per_pixel;
-  return std::min(frame.pixels(), most_pixels) * bytes_per_pixel;
-}
-
-}  // namespace
 
 memory_budget::claim::~claim() {
   std::scoped_lock const lock{budget_.mutex_};
@@ -37,7 +24,8 @@ void memory_budget::claim::raise_to(std::int64_t bytes) {
 }
 
 read_options memory_budget::claim::watching(read_options reading) {
-  reading.before_frame = [this](extent frame) { raise_to(bytes_for(frame)); };
+  // The other file of the pair is taken to need as much.
+  reading.before_frame = [this](std::int64_t bytes) { raise_to(2 * bytes); };
   return reading;
 }
 

@@ -76,6 +76,14 @@ bool input_file::holds(std::uint64_t offset, std::string_view bytes) {
   return read(offset, std::as_writable_bytes(std::span{found})) == bytes.size() && found == bytes;
 }
 
+bool input_file::starts_image(std::uint64_t offset, std::string_view signature) {
+  std::string found(signature.size(), '\0');
+  found.resize(read(offset, std::as_writable_bytes(std::span{found})));
+  if (found.empty() || !signature.starts_with(found)) return false;
+  if (found != signature) fail_cut_short();
+  return true;
+}
+
 byte_buffer input_file::read_all() {
   byte_buffer all{size()};
   read_exactly(0, all.bytes());

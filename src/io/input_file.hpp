@@ -51,6 +51,9 @@ class input_file {
   /// Whether these bytes stand at `offset`.
   [[nodiscard]] bool holds(std::uint64_t offset, std::string_view bytes);
 
+  /// The same for the signature of a stream's next image. An input that ends within it was cut.
+  [[nodiscard]] bool starts_image(std::uint64_t offset, std::string_view signature);
+
   [[nodiscard]] byte_buffer read_all();
 
   /// Promises that nothing before `offset` is read again, so an endless pipe fits in memory.

@@ -146,7 +146,7 @@ reader_factory* choose_reader(open_request const& request) {
 }  // namespace
 
 std::unique_ptr<source> open_source(open_request const& request) {
-  return upright(choose_reader(request)(request));
+  return upright(choose_reader(request)(request), request);
 }
 
 bool has_extension(std::string_view name, std::string_view extensions) {

@@ -1,5 +1,6 @@
 #include "io/source.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -16,7 +17,13 @@ void open_request::check_size(extent size) const {
     file->fail(fmt::format("{}x{} is over the limit of {} pixels; raise it with --max-pixels",
                            width, height, options.max_pixels));
   }
-  if (options.before_frame) options.before_frame(size);
+  announce_memory(size, 4);
+}
+
+void open_request::announce_memory(extent size, std::int64_t bytes_per_pixel) const {
+  if (!options.before_frame) return;
+  constexpr std::int64_t most_bytes = std::int64_t{1} << 60;  // So that sums cannot overflow.
+  options.before_frame(std::min(size.pixels(), most_bytes / bytes_per_pixel) * bytes_per_pixel);
 }
 
 void open_request::check_no_second_file(std::uint64_t end, std::string_view signature) const {

@@ -60,6 +60,10 @@ struct open_request {
   /// @throws file_error if the size is empty or past a limit.
   void check_size(extent size) const;
 
+  /// Passes on to `options.before_frame` how much a reader is about to hold. `check_size` has
+  /// announced 4 bytes a pixel, so this is for readers that may hold more.
+  void announce_memory(extent size, std::int64_t bytes_per_pixel) const;
+
   /// For a format that cannot be read as a stream of files: fails if its `signature` stands at
   /// `end`, where this file's data ends. Only the first of several would be compared.
   void check_no_second_file(std::uint64_t end, std::string_view signature) const;

@@ -70,12 +70,13 @@ void copy_along(walk path, extent size, std::ptrdiff_t pixel_bytes, std::uint8_t
 
 class upright_source final : public source {
  public:
-  explicit upright_source(std::unique_ptr<source> stored) : stored_{std::move(stored)} {}
+  upright_source(std::unique_ptr<source> stored, open_request request)
+      : request_{std::move(request)}, stored_{std::move(stored)} {}
 
   std::optional<frame_header> next_frame() override {
-    turning_.reset();
     auto header = stored_->next_frame();
     if (!header || header->orientation == 1) return header;
+    request_.announce_memory(header->size, bytes_per_pixel(header->layout));
     turning_ = frame{*header};
     next_row_ = 0;
     upright_ = upright_header(*header);
@@ -96,6 +97,7 @@ class upright_source final : public source {
       copy_along(path, {upright_.size.width, rows.rows}, bytes, row_to_fill(rows, rows.top, i));
     }
     next_row_ = rows.bottom();
+    if (next_row_ == upright_.size.height) turning_.reset();
     return rows;
   }
 
@@ -109,8 +111,9 @@ class upright_source final : public source {
   }
 
  private:
+  open_request request_;
   std::unique_ptr<source> stored_;
-  /// The current frame as it is stored, if it needs turning.
+  /// The current frame as it is stored, while some of it is still to be turned.
   std::optional<frame> turning_;
   frame_header upright_;
   std::int64_t next_row_ = 0;
@@ -118,8 +121,8 @@ class upright_source final : public source {
 
 }  // namespace
 
-std::unique_ptr<source> upright(std::unique_ptr<source> stored) {
-  return std::make_unique<upright_source>(std::move(stored));
+std::unique_ptr<source> upright(std::unique_ptr<source> stored, open_request const& request) {
+  return std::make_unique<upright_source>(std::move(stored), request);
 }
 
 }  // namespace pxcmp::io

@@ -18,6 +18,7 @@ namespace pxcmp::io {
 
 /// Applies each frame's orientation. A turned frame is held whole; the others pass straight
 /// through. Frames that need turning must be in host memory and have no subsampled plane.
-[[nodiscard]] std::unique_ptr<source> upright(std::unique_ptr<source> stored);
+[[nodiscard]] std::unique_ptr<source> upright(std::unique_ptr<source> stored,
+                                              open_request const& request);
 
 }  // namespace pxcmp::io

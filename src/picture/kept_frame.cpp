@@ -42,7 +42,7 @@ void kept_frame::add(strip const& rows) {
   auto const [width, height] = header_->size;
   if (rows.owner && rows.rows == height) {
     held_ = rows;
-  } else if (must_keep_) {
+  } else if (must_keep_ || rows.rows == height) {
     if (!held_) {
       storage_.reset(packed_bytes(layout, width, 0, height));
       held_ = packed_strip(layout, width, 0, height, storage_.data());

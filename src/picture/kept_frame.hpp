@@ -9,8 +9,8 @@ namespace pxcmp::picture {
 
 /// Makes the frame that is being read from one input readable once more.
 ///
-/// A large still image is decoded again, so that it is never whole in memory. Other frames are
-/// kept, since the way back to them is long, or in a pipe impossible.
+/// A large still image that comes in strips is decoded again, so that it is never whole in memory.
+/// Other frames are kept: they are whole already, or the way back to them is long or impossible.
 class kept_frame {
  public:
   /// Call it before other threads read the file.

@@ -1,5 +1,6 @@
 """What holds for every still format, checked on the files in data/formats."""
 
+import re
 import struct
 import subprocess
 from pathlib import Path
@@ -58,6 +59,16 @@ def test_files_in_a_row_are_all_read_or_refused(compare, name):
     content = (SAMPLES / name).read_bytes()
     result = compare(content * 2, content, names=(name, f"one_{name}"))
     assert result["reason"] == "frames" or "several" in (result["error"] or ""), result
+
+
+@pytest.mark.parametrize("name", [
+    "rgba_interlaced.png", "rgb_v3.bmp", "rgb_binary.ppm", "rgb_own.qoi", "float_runs.hdr",
+    "rgb_plain.ras"])
+def test_a_stream_that_is_cut_in_its_next_signature_is_an_error(compare, name):
+    content = (SAMPLES / name).read_bytes()
+    for length in range(1, 9):
+        cut = content + content[:length]
+        assert "cut short" in compare(cut, cut)["error"]
 
 
 def test_tga_goes_by_its_extension_in_any_case(pxcmp, tmp_path):
@@ -151,6 +162,9 @@ def dicom(pixels):
 
 
 def test_dicom_is_read_by_opencv_and_a_cut_is_seen(pxcmp, save, tmp_path):
+    settings = pxcmp.path.with_name("CMakeCache.txt")
+    if settings.exists() and re.search("^OpenCV_DIR:.*opencv5", settings.read_text(), re.M):
+        pytest.skip("conda-forge's OpenCV 5 has no DICOM decoder")
     (tmp_path / "a.dcm").write_bytes(dicom(RGB[:18]))
     (tmp_path / "cut.dcm").write_bytes(dicom(RGB[:18])[:-2])
     assert pxcmp.json("a.dcm", save("b.png", RGB[:18]))["status"] == "same"

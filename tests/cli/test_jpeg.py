@@ -62,7 +62,6 @@ def test_cmyk_keeps_four_channels_of_ink(pxcmp, pair):
 HARMLESS = {
     "padding after the end": PLAIN + bytes(100_000),
     "a preview after the end": PLAIN + SMALL,
-    "the start of another file after the end": PLAIN + PLAIN[:30],
     "a listed preview of the same size": indexed(PREVIEW) + OTHER,
     "a listed preview, then a video": indexed(PREVIEW) + SMALL + b"\0\0\0\x18ftyp" + PLAIN,
     "a listed preview that was cut": indexed(PREVIEW) + OTHER[:50],
@@ -88,6 +87,8 @@ DAMAGED = {
     "cut and given an end marker": PLAIN[:-500] + END,
     "cut between scans": PROGRESSIVE[:PROGRESSIVE.rindex(b"\xff\xda")],
     "cut in a scan and given an end marker": PROGRESSIVE[:-200] + END,
+    "a second frame cut in its header": PLAIN + PLAIN[:30],
+    "a second frame cut in its signature": PLAIN + PLAIN[:2],
     "a second frame cut": PLAIN + PLAIN[:-500],
     "a gain map cut": indexed(UNSTATED) + SMALL[:-5],
     "a second view cut in its header": indexed(VIEW) + PLAIN[:100],

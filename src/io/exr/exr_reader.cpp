@@ -73,11 +73,8 @@ class exr_source final : public source {
   /// A band holds whole chunks, and whole samples of every subsampled channel.
   [[nodiscard]] std::int64_t band_rows(std::int64_t across) const {
     auto const chunk = image_.chunk_size;
-    double chunk_bytes = 0;
-    for (auto const& plane : image_.header.layout.planes) {
-      chunk_bytes +=
-          static_cast<double>(plane.row_bytes(chunk.width)) * static_cast<double>(chunk.height);
-    }
+    auto const chunk_bytes = static_cast<double>(chunk.width) * static_cast<double>(chunk.height) *
+                             static_cast<double>(bytes_per_pixel(image_.header.layout));
     auto rows = workers_.rows_per_band(across, chunk_bytes) * chunk.height;
     for (auto const sampling : image_.sampling) {
       if (rows < image_.header.size.height) rows = std::lcm(rows, sampling.height);

@@ -23,9 +23,7 @@ frame blank_like(frame_header const& model, extent size) {
   frame canvas{model};
   canvas.header.size = size;
   for (auto& plane : canvas.header.layout.planes) plane = {plane.pixel_bytes};
-  auto const storage = std::make_shared<byte_buffer>();
-  canvas.pixels = blank_strip(canvas.header, 0, size.height, *storage);
-  canvas.pixels.owner = storage;
+  canvas.pixels = blank_frame(canvas.header);
   return canvas;
 }
 
@@ -187,6 +185,7 @@ class heif_source final : public source {
     byte_reader in{file_, find_box(image.properties, "ispe")->start + 4};
     extent const size{in.big(4), in.big(4)};
     request_.check_size(size);
+    request_.announce_memory(size, 9);  // 16-bit 4:2:0 as it is decoded, and again unsubsampled.
     return size;
   }
 

@@ -12,9 +12,6 @@ namespace pxcmp::io::jpeg {
 /// pages, where faulting in libjpeg's own arrays would be a sixth of the time.
 class block_arrays {
  public:
-  /// Drops the arrays of the image before.
-  void clear() { arrays_.clear(); }
-
   /// As `request_virt_barray`. All arrays are requested before any is used.
   [[nodiscard]] jvirt_barray_ptr request(JDIMENSION width, JDIMENSION height);
 

@@ -38,8 +38,12 @@ void decompressor::read_header(std::uint64_t start) {
   jpeg_abort_decompress(this);
   skip(start - position());
   scans_started_ = 0;
-  coefficients_.clear();
   jpeg_read_header(this, TRUE);
+}
+
+void decompressor::finish() {
+  jpeg_finish_decompress(this);
+  coefficients_ = {};
 }
 
 // libjpeg is made to be left in mid-call, and frees all that it holds when it is destroyed.

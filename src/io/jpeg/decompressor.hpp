@@ -22,6 +22,9 @@ class decompressor : public jpeg_decompress_struct {
   /// Leaves any current image, and reads the header of the one at `start`, which is not behind.
   void read_header(std::uint64_t start);
 
+  /// After the last row: reads to the image's end, and frees what was held for it.
+  void finish();
+
   /// Where in the file the next byte comes from.
   [[nodiscard]] std::uint64_t position() const { return window_end_ - source_.bytes_in_buffer; }
 

@@ -66,6 +66,9 @@ class jpeg_source final : public source {
     size_ = {jpeg_.image_width, jpeg_.image_height};
     request_.check_size(size_);
     check_data_can_fill();
+    if (jpeg_has_multiple_scans(&jpeg_) != FALSE) {
+      request_.announce_memory(size_, jpeg_.num_components * std::int64_t{sizeof(JCOEF)});
+    }
     jpeg_.dct_method = JDCT_ISLOW;
     started_ = false;
     return frame_header{
@@ -93,7 +96,7 @@ class jpeg_source final : public source {
     if (jpeg_.out_color_space == JCS_CMYK && jpeg_.saw_Adobe_marker != FALSE) {
       for (auto& sample : pixels) sample = ~sample;
     }
-    if (top + count == size_.height) jpeg_finish_decompress(&jpeg_);
+    if (top + count == size_.height) jpeg_.finish();
     return {top, count, {{pixels.data(), stride}}};
   }
 
@@ -123,15 +126,13 @@ class jpeg_source final : public source {
     return !end || !jpeg::find_picture(*request_.file, *end, false);
   }
 
-  /// Nothing if the bytes only begin like a picture, and no frame is to be expected there.
+  /// Nothing for a damaged preview, since that is not compared.
   std::optional<picture_role> read_later_header(std::uint64_t position) {
     auto const role = listed_.empty() ? picture_role::unlisted : listed_.front();
     try {
       jpeg_.read_header(position);
     } catch (file_error const&) {
-      if (role == picture_role::preview || (role == picture_role::unlisted && frames_ == 1)) {
-        return std::nullopt;
-      }
+      if (role == picture_role::preview) return std::nullopt;
       throw;
     }
     if (!listed_.empty()) listed_.pop_front();

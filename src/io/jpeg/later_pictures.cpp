@@ -47,7 +47,9 @@ std::optional<std::uint64_t> find_picture(input_file& file, std::uint64_t positi
   byte_reader in{file, position};
   if (is_expected) return find_marker(in, start_marker);
   for (; is_padding(in.peek()); in.byte()) {
-    if (in.next_is(start_marker)) return in.position();
+    if (in.next_is(start_marker.substr(0, 2)) && file.starts_image(in.position(), start_marker)) {
+      return in.position();
+    }
   }
   return std::nullopt;
 }

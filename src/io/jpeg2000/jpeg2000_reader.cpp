@@ -11,6 +11,7 @@
 #include "io/colour_tags.hpp"
 #include "io/rows/boxes.hpp"
 #include "io/rows/byte_reader.hpp"
+#include "io/rows/single_frame.hpp"
 #include "io/rows/strips.hpp"
 #include "io/rows/unpack.hpp"
 
@@ -46,6 +47,9 @@ void check_claims(open_request const& request) {
     file.fail(
         fmt::format("claims {}x{} pixels but has only {} bytes", size.width, size.height, bytes));
   }
+  in.skip(8);  // Where the first tile starts.
+  // OpenJPEG holds each sample in 4 bytes, and then it is copied to 1 or 2.
+  request.announce_memory(size, 6 * std::int64_t{std::max(in.big(2), 1U)});
 }
 
 /// Names the components. A JP2 file may say which is alpha; otherwise their number does.
@@ -85,131 +89,116 @@ void narrow(OPJ_INT32 const* in, std::int64_t count, std::uint8_t* out) {
     store(out + i * sizeof(Sample), static_cast<Sample>(in[i]));
 }
 
-class jpeg2000_source final : public source {
- public:
-  explicit jpeg2000_source(open_request const& request) : file_{*request.file}, request_{request} {
-    check_claims(request);
+struct memory_stream {
+  std::span<std::byte const> bytes;
+  std::size_t position = 0;
+
+  static OPJ_SIZE_T read(void* out, OPJ_SIZE_T size, void* opaque) {
+    auto& self = *static_cast<memory_stream*>(opaque);
+    if (self.position >= self.bytes.size()) return static_cast<OPJ_SIZE_T>(-1);
+    size = std::min(size, self.bytes.size() - self.position);
+    std::memcpy(out, &self.bytes[self.position], size);
+    self.position += size;
+    return size;
   }
-
-  std::optional<frame_header> next_frame() override {
-    if (image_) return std::nullopt;
-    decode();
-    header_.size = {image_->x1 - image_->x0, image_->y1 - image_->y0};
-    header_.layout = name_components(*image_);
-    header_.layout.planes.resize(image_->numcomps);
-    for (auto& channel : header_.layout.channels) describe(channel);
-    if (image_->icc_profile_len > 0) {
-      header_.colour_tags =
-          icc_tag(std::as_bytes(std::span{image_->icc_profile_buf, image_->icc_profile_len}));
-    }
-    return header_;
+  static OPJ_OFF_T skip(OPJ_OFF_T count, void* opaque) {
+    static_cast<memory_stream*>(opaque)->position += count;
+    return count;
   }
-
-  strip read_strip(byte_buffer& storage) override {
-    auto rows = blank_strip(header_, next_row_, storage);
-    for (std::size_t i = 0; i < rows.planes.size(); ++i) {
-      auto const plane = header_.layout.planes[i];
-      auto const& component = image_->comps[i];
-      auto* const copy = plane.pixel_bytes == 1   ? narrow<std::uint8_t>
-                         : plane.pixel_bytes == 2 ? narrow<std::uint16_t>
-                                                  : narrow<std::uint32_t>;
-      copy(component.data + (rows.top >> plane.shift_y) * component.w,
-           plane.rows(rows.top, rows.rows) * component.w, row_to_fill(rows, rows.top, i));
-    }
-    next_row_ = rows.bottom();
-    return rows;
+  static OPJ_BOOL seek(OPJ_OFF_T position, void* opaque) {
+    static_cast<memory_stream*>(opaque)->position = position;
+    return OPJ_TRUE;
   }
-
-  [[nodiscard]] std::string description() const override { return "JPEG 2000 (OpenJPEG)"; }
-
- private:
-  struct memory_stream {
-    std::span<std::byte const> bytes;
-    std::size_t position = 0;
-
-    static OPJ_SIZE_T read(void* out, OPJ_SIZE_T size, void* opaque) {
-      auto& self = *static_cast<memory_stream*>(opaque);
-      if (self.position >= self.bytes.size()) return static_cast<OPJ_SIZE_T>(-1);
-      size = std::min(size, self.bytes.size() - self.position);
-      std::memcpy(out, &self.bytes[self.position], size);
-      self.position += size;
-      return size;
-    }
-    static OPJ_OFF_T skip(OPJ_OFF_T count, void* opaque) {
-      static_cast<memory_stream*>(opaque)->position += count;
-      return count;
-    }
-    static OPJ_BOOL seek(OPJ_OFF_T position, void* opaque) {
-      static_cast<memory_stream*>(opaque)->position = position;
-      return OPJ_TRUE;
-    }
-  };
-
-  void decode() {
-    auto const bytes = file_.read_all();
-    // No coded data holds a marker, so this is where one codestream ends and another starts.
-    std::string_view const all{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
-    if (auto const end = all.find("\xff\xd9\xff\x4f\xff\x51"); end != all.npos) {
-      request_.check_no_second_file(end + 2, "\xff\x4f");
-    }
-    memory_stream memory{bytes.bytes()};
-    std::string complaint;
-    std::unique_ptr<opj_stream_t, void (*)(opj_stream_t*)> const stream{
-        opj_stream_default_create(OPJ_TRUE), opj_stream_destroy};
-    std::unique_ptr<opj_codec_t, void (*)(opj_codec_t*)> const codec{
-        opj_create_decompress(file_.holds(0, "\xff\x4f") ? OPJ_CODEC_J2K : OPJ_CODEC_JP2),
-        opj_destroy_codec};
-    if (!stream || !codec) throw std::bad_alloc{};
-    opj_stream_set_user_data(stream.get(), &memory, nullptr);
-    opj_stream_set_user_data_length(stream.get(), bytes.size());
-    opj_stream_set_read_function(stream.get(), memory_stream::read);
-    opj_stream_set_skip_function(stream.get(), memory_stream::skip);
-    opj_stream_set_seek_function(stream.get(), memory_stream::seek);
-    auto const keep_first = [](char const* message, void* kept) {
-      auto& text = *static_cast<std::string*>(kept);
-      if (text.empty()) text.assign(message, std::strcspn(message, "\n"));
-    };
-    opj_set_error_handler(codec.get(), keep_first, &complaint);
-
-    opj_dparameters_t settings;
-    opj_set_default_decoder_parameters(&settings);
-    opj_setup_decoder(codec.get(), &settings);
-    opj_codec_set_threads(codec.get(), request_.threads > 1 ? request_.threads : 0);
-    opj_image_t* image = nullptr;
-    bool const has_header = opj_read_header(stream.get(), codec.get(), &image) != 0;
-    image_.reset(image);
-    if (!has_header || opj_decode(codec.get(), stream.get(), image) == 0 ||
-        opj_end_decompress(codec.get(), stream.get()) == 0 || !complaint.empty()) {
-      file_.fail("damaged JPEG 2000: " + (complaint.empty() ? "cannot be decoded" : complaint));
-    }
-  }
-
-  void describe(channel_layout& channel) {
-    auto const& component = image_->comps[channel.plane];
-    auto const bits = static_cast<int>(component.prec);
-    if (component.data == nullptr || bits < 1 || bits > 31)
-      file_.fail("damaged JPEG 2000: a channel cannot be decoded");
-    channel.type = component.sgnd != 0 ? signed_type(bits) : unsigned_type(bits);
-    channel.max = component.sgnd != 0 ? 0 : (1U << bits) - 1;
-    auto& plane = header_.layout.planes[channel.plane];
-    plane = {size_of(channel.type), static_cast<std::uint8_t>(std::countr_zero(component.dx)),
-             static_cast<std::uint8_t>(std::countr_zero(component.dy))};
-    if (!std::has_single_bit(component.dx) || !std::has_single_bit(component.dy) ||
-        plane.row_bytes(header_.size.width) != std::int64_t{component.w} * plane.pixel_bytes ||
-        plane.rows(0, header_.size.height) != component.h) {
-      file_.fail("cannot compare JPEG 2000 with this subsampling");
-    }
-  }
-
-  input_file& file_;
-  open_request request_;
-  std::unique_ptr<opj_image_t, void (*)(opj_image_t*)> image_{nullptr, opj_image_destroy};
-  frame_header header_;
-  std::int64_t next_row_ = 0;
 };
 
+using owned_image = std::unique_ptr<opj_image_t, void (*)(opj_image_t*)>;
+
+owned_image decode(open_request const& request) {
+  auto& file = *request.file;
+  auto const bytes = file.read_all();
+  // No coded data holds a marker, so this is where one codestream ends and another starts.
+  std::string_view const all{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
+  if (auto const end = all.find("\xff\xd9\xff\x4f\xff\x51"); end != all.npos) {
+    request.check_no_second_file(end + 2, "\xff\x4f");
+  }
+  memory_stream memory{bytes.bytes()};
+  std::string complaint;
+  std::unique_ptr<opj_stream_t, void (*)(opj_stream_t*)> const stream{
+      opj_stream_default_create(OPJ_TRUE), opj_stream_destroy};
+  std::unique_ptr<opj_codec_t, void (*)(opj_codec_t*)> const codec{
+      opj_create_decompress(file.holds(0, "\xff\x4f") ? OPJ_CODEC_J2K : OPJ_CODEC_JP2),
+      opj_destroy_codec};
+  if (!stream || !codec) throw std::bad_alloc{};
+  opj_stream_set_user_data(stream.get(), &memory, nullptr);
+  opj_stream_set_user_data_length(stream.get(), bytes.size());
+  opj_stream_set_read_function(stream.get(), memory_stream::read);
+  opj_stream_set_skip_function(stream.get(), memory_stream::skip);
+  opj_stream_set_seek_function(stream.get(), memory_stream::seek);
+  auto const keep_first = [](char const* message, void* kept) {
+    auto& text = *static_cast<std::string*>(kept);
+    if (text.empty()) text.assign(message, std::strcspn(message, "\n"));
+  };
+  opj_set_error_handler(codec.get(), keep_first, &complaint);
+
+  opj_dparameters_t settings;
+  opj_set_default_decoder_parameters(&settings);
+  opj_setup_decoder(codec.get(), &settings);
+  opj_codec_set_threads(codec.get(), request.threads > 1 ? request.threads : 0);
+  opj_image_t* image = nullptr;
+  bool const has_header = opj_read_header(stream.get(), codec.get(), &image) != 0;
+  owned_image owned{image, opj_image_destroy};
+  if (!has_header || opj_decode(codec.get(), stream.get(), image) == 0 ||
+      opj_end_decompress(codec.get(), stream.get()) == 0 || !complaint.empty()) {
+    file.fail("damaged JPEG 2000: " + (complaint.empty() ? "cannot be decoded" : complaint));
+  }
+  return owned;
+}
+
+/// Fills in the channel, and its plane in `header`.
+void describe(opj_image_comp_t const& component, channel_layout& channel, frame_header& header,
+              input_file const& file) {
+  auto const bits = static_cast<int>(component.prec);
+  if (component.data == nullptr || bits < 1 || bits > 31)
+    file.fail("damaged JPEG 2000: a channel cannot be decoded");
+  channel.type = component.sgnd != 0 ? signed_type(bits) : unsigned_type(bits);
+  channel.max = component.sgnd != 0 ? 0 : (1U << bits) - 1;
+  auto& plane = header.layout.planes[channel.plane];
+  plane = {size_of(channel.type), static_cast<std::uint8_t>(std::countr_zero(component.dx)),
+           static_cast<std::uint8_t>(std::countr_zero(component.dy))};
+  if (!std::has_single_bit(component.dx) || !std::has_single_bit(component.dy) ||
+      plane.row_bytes(header.size.width) != std::int64_t{component.w} * plane.pixel_bytes ||
+      plane.rows(0, header.size.height) != component.h) {
+    file.fail("cannot compare JPEG 2000 with this subsampling");
+  }
+}
+
+frame read_jpeg2000(open_request const& request) {
+  check_claims(request);
+  auto const image = decode(request);
+  frame_header header{{image->x1 - image->x0, image->y1 - image->y0}, name_components(*image)};
+  header.layout.planes.resize(image->numcomps);
+  for (auto& channel : header.layout.channels) {
+    describe(image->comps[channel.plane], channel, header, *request.file);
+  }
+  if (image->icc_profile_len > 0) {
+    header.colour_tags =
+        icc_tag(std::as_bytes(std::span{image->icc_profile_buf, image->icc_profile_len}));
+  }
+  auto pixels = blank_frame(header);
+  for (std::size_t i = 0; i < pixels.planes.size(); ++i) {
+    auto const& component = image->comps[i];
+    auto const bytes = header.layout.planes[i].pixel_bytes;
+    auto* const copy = bytes == 1   ? narrow<std::uint8_t>
+                       : bytes == 2 ? narrow<std::uint16_t>
+                                    : narrow<std::uint32_t>;
+    copy(component.data, std::int64_t{component.w} * component.h, row_to_fill(pixels, 0, i));
+  }
+  return {std::move(header), std::move(pixels)};
+}
+
 std::unique_ptr<source> open_jpeg2000(open_request const& request) {
-  return std::make_unique<jpeg2000_source>(request);
+  return std::make_unique<single_frame>([request] { return read_jpeg2000(request); },
+                                        "JPEG 2000 (OpenJPEG)");
 }
 
 }  // namespace

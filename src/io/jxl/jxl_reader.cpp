@@ -50,18 +50,19 @@ class jxl_decoder {
     request_.check_size(image.header.size);
     auto const format = exact_format();
     image.header.layout = layout_of(format);
+    // libjxl's own samples have 4 bytes. Ours are held in the child, and again for the parent.
+    request_.announce_memory(image.header.size, 4 * format.channels + 2 * format.pixel_bytes());
     advance_to(JXL_DEC_COLOR_ENCODING);
     image.header.colour_tags = colour_tags();
 
     advance_to(JXL_DEC_NEED_IMAGE_OUT_BUFFER);
-    auto const storage = std::make_shared<byte_buffer>();
-    image.pixels = blank_strip(image.header, 0, info_.ysize, *storage);
-    image.pixels.owner = storage;
+    image.pixels = blank_frame(image.header);
     JxlPixelFormat const wanted{.num_channels = static_cast<std::uint32_t>(format.channels),
                                 .data_type = format.sample == sample_type::u8    ? JXL_TYPE_UINT8
                                              : format.sample == sample_type::u16 ? JXL_TYPE_UINT16
                                                                                  : JXL_TYPE_FLOAT};
-    check(JxlDecoderSetImageOutBuffer(decoder_.get(), &wanted, storage->data(), storage->size()));
+    check(JxlDecoderSetImageOutBuffer(decoder_.get(), &wanted, row_to_fill(image.pixels, 0),
+                                      image.header.size.pixels() * format.pixel_bytes()));
     advance_to(JXL_DEC_FULL_IMAGE);
     advance_to(JXL_DEC_SUCCESS);
     request_.check_no_second_file(bytes_.size() - JxlDecoderReleaseInput(decoder_.get()),
@@ -145,7 +146,9 @@ frame read_jxl(open_request const& request) {
   auto const bytes = file.read_all();
   if (!file.holds(0, "\xff\x0a")) check_boxes(file);
   // Debian's libjxl prints what it finds wrong, and aborts on some of it.
-  return decode_isolated(file, [&] { return jxl_decoder{request, bytes.bytes()}.decode(); });
+  return decode_isolated(request, [&](open_request const& own) {
+    return jxl_decoder{own, bytes.bytes()}.decode();
+  });
 }
 
 std::unique_ptr<source> open_jxl(open_request const& request) {

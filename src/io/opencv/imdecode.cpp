@@ -17,7 +17,11 @@ class limited_allocator final : public cv::MatAllocator {
 
   cv::UMatData* allocate(int dims, int const* sizes, int type, void* data, std::size_t* step,
                          cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
-    if (dims == 2) request_.check_size({sizes[1], sizes[0]});
+    if (dims == 2) {
+      extent const size{sizes[1], sizes[0]};
+      request_.check_size(size);
+      request_.announce_memory(size, 2 * CV_ELEM_SIZE(type));  // The parent gets a copy.
+    }
     return standard_.allocate(dims, sizes, type, data, step, flags, usage);
   }
   bool allocate(cv::UMatData* data, cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
@@ -55,7 +59,8 @@ frame decode_as_child(std::span<std::byte const> bytes, open_request const& requ
 frame imdecode(std::span<std::byte const> bytes, open_request const& request) {
   if (bytes.size() > std::numeric_limits<int>::max())
     request.file->fail("OpenCV reads at most 2 GiB");
-  return decode_isolated(*request.file, [&] { return decode_as_child(bytes, request); });
+  return decode_isolated(request,
+                         [&](open_request const& own) { return decode_as_child(bytes, own); });
 }
 
 }  // namespace pxcmp::io

@@ -76,6 +76,7 @@ strip adam7::read(pass_decoder& passes, byte_buffer& storage) {
     auto const& odd = odd_rows.planes.front();
     std::memcpy(out + (2 * y + 1) * stride, odd.data + y * odd.stride, stride);
   }
+  if (next_row_ == size_.height) held_ = {};
   return {top, count, {{out, stride}}};
 }
 

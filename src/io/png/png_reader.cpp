@@ -6,6 +6,7 @@
 
 #include "io/png/canvas.hpp"
 #include "io/png/image_decoder.hpp"
+#include "io/rows/strips.hpp"
 #include "io/upright.hpp"
 #include "pxcmp/error.hpp"
 
@@ -39,7 +40,7 @@ class png_source final : public source {
     if (!images_) return start_png(0);
     if (auto const control = images_->next_image()) return start_frame(control);
     auto const end = images_->finish();
-    if (!request_.file->holds(end, signature)) return std::nullopt;
+    if (!request_.file->starts_image(end, signature)) return std::nullopt;
     request_.file->forget_before(end);
     return start_png(end);
   }
@@ -59,6 +60,9 @@ class png_source final : public source {
     images_.emplace(request_, position);
     canvas_ = {};
     auto const& image = images_->info();
+    if (image.animation_frames != 0) {  // The canvas, and what is saved of it.
+      request_.announce_memory(image.size, 2 * bytes_per_pixel(images_->layout()));
+    }
     if (asks_for_much_on_little(image, images_->layout())) image_decoder{request_, position}.skim();
     return start_frame(image.animation_frames != 0 ? image.first_frame : std::nullopt);
   }
@@ -120,8 +124,8 @@ std::optional<frame_header> identical_png(open_request const& request, input_fil
       if (!equal || type == tag("fcTL") || type == tag("fdAT")) return std::nullopt;
     }
     auto const end = chunks.finish();
-    bool const more_frames =
-        image.animation_frames != 0 || file.holds(end, signature) || twin.holds(end, signature);
+    bool const more_frames = image.animation_frames != 0 || file.starts_image(end, signature) ||
+                             twin.starts_image(end, signature);
     if (!equal || more_frames) return std::nullopt;
     return upright_header(header_of(image, pixel_expander{image, false}.layout()));
   } catch (file_error const&) {

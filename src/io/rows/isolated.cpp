@@ -25,6 +25,8 @@ struct verdict {
   /// Those of the first four channels.
   std::array<std::uint32_t, 4> maxima{};
   std::array<char, 128> colour_tags{};
+  /// If not 0, the child stopped because it needs this many bytes.
+  std::int64_t wanted_bytes = 0;
   /// Empty if it succeeded.
   std::array<char, 512> cause{};
 
@@ -68,8 +70,13 @@ verdict write_pixels(frame const& image, input_file const& file, int shared) {
   return result;
 }
 
-[[noreturn]] void run_as_child(input_file const& file, std::function<frame()> const& decode,
+[[noreturn]] void exit_with(verdict const& result, int shared) {
+  _exit(write_at(shared, &result, sizeof result, 0) ? 0 : 1);
+}
+
+[[noreturn]] void run_as_child(open_request const& request, isolated_decoder const& decode,
                                int shared) {
+  auto const& file = *request.file;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   rlimit const no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
@@ -78,30 +85,48 @@ verdict write_pixels(frame const& image, input_file const& file, int shared) {
   dup2(nowhere, STDERR_FILENO);
   verdict result;
   try {
-    result = write_pixels(decode(), file, shared);
+    result = write_pixels(decode(request), file, shared);
   } catch (file_error const& failure) {
     auto const cause = std::string_view{failure.what()}.substr(file.name().size() + 2);
     cause.copy(result.cause.data(), result.cause.size() - 1);
   } catch (...) {
     _exit(1);
   }
-  _exit(write_at(shared, &result, sizeof result, 0) ? 0 : 1);
+  exit_with(result, shared);
+}
+
+verdict await_child(open_request const& request, isolated_decoder const& decode, int shared) {
+  pid_t const child = shared >= 0 && ftruncate(shared, 0) == 0 ? fork() : -1;
+  if (child < 0) request.file->fail("cannot start its decoder: " + system_cause());
+  if (child == 0) run_as_child(request, decode, shared);
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  verdict result;
+  return pread(shared, &result, sizeof result, 0) == sizeof result ? result : verdict{};
 }
 
 }  // namespace
 
-frame decode_isolated(input_file const& file, std::function<frame()> const& decode) {
+frame decode_isolated(open_request const& request, isolated_decoder const& decode) {
+  auto const& file = *request.file;
   file_descriptor const shared{memfd_create("pxcmp-pixels", MFD_CLOEXEC)};
-  pid_t const child = shared ? fork() : -1;
-  if (child < 0) file.fail("cannot start its decoder: " + system_cause());
-  if (child == 0) run_as_child(file, decode, shared.get());
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  // `before_frame` may wait for other threads, and a child has none. So a child that needs much
+  // memory only says so, and is started again once the parent has been given that.
+  std::int64_t granted_bytes = 4 << 20;
+  auto for_child = request;
+  if (request.options.before_frame) {
+    for_child.options.before_frame = [&](std::int64_t bytes) {
+      if (bytes > granted_bytes) exit_with({.wanted_bytes = bytes}, shared.get());
+    };
   }
-
-  verdict result;
-  bool const answered = pread(shared.get(), &result, sizeof result, 0) == sizeof result;
-  if (answered && result.cause[0] != '\0') file.fail(result.cause.data());
-  if (!answered || result.size.width == 0) file.fail("damaged or too large: its decoder gave up");
+  auto result = await_child(for_child, decode, shared.get());
+  while (result.wanted_bytes != 0) {
+    granted_bytes = result.wanted_bytes;
+    request.options.before_frame(granted_bytes);
+    result = await_child(for_child, decode, shared.get());
+  }
+  if (result.cause[0] != '\0') file.fail(result.cause.data());
+  if (result.size.width == 0) file.fail("damaged or too large: its decoder gave up");
   std::size_t const size = pixels_offset + result.size.pixels() * result.format.pixel_bytes();
   void* const mapped =
       mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, shared.get(), 0);

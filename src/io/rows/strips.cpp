@@ -6,6 +6,12 @@
 
 namespace pxcmp::io {
 
+std::int64_t bytes_per_pixel(pixel_layout const& layout) {
+  std::int64_t bytes = 0;
+  for (auto const& plane : layout.planes) bytes += plane.pixel_bytes;
+  return bytes;
+}
+
 strip blank_strip(frame_header const& header, std::int64_t top, std::int64_t rows,
                   byte_buffer& storage) {
   auto const [width, height] = header.size;
@@ -15,9 +21,15 @@ strip blank_strip(frame_header const& header, std::int64_t top, std::int64_t row
 }
 
 strip blank_strip(frame_header const& header, std::int64_t top, byte_buffer& storage) {
-  std::int64_t row_bytes = 0;
-  for (auto const& plane : header.layout.planes) row_bytes += plane.row_bytes(header.size.width);
+  auto const row_bytes = header.size.width * bytes_per_pixel(header.layout);
   return blank_strip(header, top, std::max<std::int64_t>(strip_bytes / row_bytes, 1), storage);
+}
+
+strip blank_frame(frame_header const& header) {
+  auto const storage = std::make_shared<byte_buffer>();
+  auto rows = blank_strip(header, 0, header.size.height, *storage);
+  rows.owner = storage;
+  return rows;
 }
 
 void check_coverage(input_file const& file, extent claimed, std::int64_t stored_pixels) {

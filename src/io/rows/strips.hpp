@@ -14,12 +14,18 @@ inline constexpr std::int64_t strip_bytes = 128 << 10;
 /// Rows this short are worth moving together, so that they are compared as one run.
 inline constexpr std::int64_t max_joined_row_bytes = 256;
 
+/// The bytes of a pixel in all planes together, were none subsampled.
+[[nodiscard]] std::int64_t bytes_per_pixel(pixel_layout const& layout);
+
 /// An unfilled strip in `storage` from row `top` on: `rows` rows, or those that the frame has left.
 [[nodiscard]] strip blank_strip(frame_header const& header, std::int64_t top, std::int64_t rows,
                                 byte_buffer& storage);
 
 /// The same with about `strip_bytes` of rows.
 [[nodiscard]] strip blank_strip(frame_header const& header, std::int64_t top, byte_buffer& storage);
+
+/// All rows of a frame, unfilled, in memory that they own.
+[[nodiscard]] strip blank_frame(frame_header const& header);
 
 /// Where frame row `y` starts in a plane, not subsampled, of a strip that the caller is filling.
 [[nodiscard]] inline std::uint8_t* row_to_fill(strip const& rows, std::int64_t y,

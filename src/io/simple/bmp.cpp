@@ -194,7 +194,7 @@ void check_runs(bmp_header const& header, input_file& file) {
 }
 
 std::optional<raster> parse_bmp(byte_reader& in, open_request const& request, bool /*first*/) {
-  if (!in.next_is("BM")) return std::nullopt;
+  if (!in.file().starts_image(in.position(), "BM")) return std::nullopt;
   auto& file = in.file();
   auto const header = read_header(in);
   request.check_size(header.size);

@@ -90,7 +90,7 @@ class qoi_decoder {
 };
 
 std::optional<raster> parse_qoi(byte_reader& in, open_request const& request, bool /*first*/) {
-  if (!in.next_is("qoif")) return std::nullopt;
+  if (!in.file().starts_image(in.position(), "qoif")) return std::nullopt;
   in.skip(4);
   extent const size{in.big(4), in.big(4)};
   int const channels = in.byte();

@@ -92,7 +92,7 @@ void to_floats(std::uint8_t const* planes, std::int64_t width, std::uint8_t* out
 }
 
 std::optional<raster> parse_radiance(byte_reader& in, open_request const& request, bool /*first*/) {
-  if (!in.next_is("#?")) return std::nullopt;
+  if (!in.file().starts_image(in.position(), "#?")) return std::nullopt;
   raster image{{.layout = layout_of({sample_type::f32, 3})}};
   auto& header = image.header;
   for (auto line = read_line(in); !line.empty(); line = read_line(in)) {

@@ -59,7 +59,7 @@ pixel_layout wide_layout(raster const& image, byte_reader const& at, bool has_ru
 
 std::optional<raster> parse_sun_raster(byte_reader& in, open_request const& request,
                                        bool /*first*/) {
-  if (!in.next_is("\x59\xa6\x6a\x95")) return std::nullopt;
+  if (!in.file().starts_image(in.position(), "\x59\xa6\x6a\x95")) return std::nullopt;
   auto& file = in.file();
   in.skip(4);
   extent const size{in.big(4), in.big(4)};

@@ -57,13 +57,17 @@ class tiff_source final : public source {
       request_.file->fail("damaged TIFF: its pages form a loop");
     directories_.select(directory_);
     page_.emplace(directories_, request_);
+    // A row of chunks is held as pixels and, while it is inflated, twice more.
+    auto const& header = page_->header();
+    request_.announce_memory({header.size.width, page_->chunk_size().height},
+                             3 * bytes_per_pixel(header.layout));
     data_end_ = std::max(data_end_, page_->data_end());
     queue_following_directories();
     if (visited_.size() == 1 && waiting_.empty() && hides_a_stack(directories_)) {
       request_.file->fail("cannot compare a TIFF stack whose later images have no directories");
     }
     next_row_ = 0;
-    return page_->header();
+    return header;
   }
 
   strip read_strip(byte_buffer& storage) override {

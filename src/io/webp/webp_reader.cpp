@@ -44,6 +44,8 @@ class webp_source final : public source {
     bool const is_opaque =
         !is_animated && first_.has_alpha == 0 && std::memcmp(first_.fragment.bytes, "VP8L", 4) != 0;
     header_.layout = layout_of(is_opaque ? rgb8 : rgba8);
+    // Lossless data is decoded to a frame of libwebp's own, and an animation has two canvases.
+    request.announce_memory(header_.size, is_animated ? 12 : 8);
     if (is_animated) start_animation();
   }
 

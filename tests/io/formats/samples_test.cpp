@@ -115,6 +115,18 @@ TEST_CASE("a file with random damage gives an error, or the same pixels every ti
   }
 }
 
+TEST_CASE("a decoder in a child process announces its memory in the parent") {
+  std::string const content = "P6 1000 1000 65535\n" + std::string(6'000'000, 'x');
+  auto const stored = std::as_bytes(std::span{content});
+  std::int64_t announced = 0;
+  read_options const options{.reader = reader_choice::opencv,
+                             .before_frame = [&](std::int64_t held) { announced = held; }};
+  auto const reader = open_source(
+      {std::make_shared<input_file>("a.ppm", bytes{stored.begin(), stored.end()}), options});
+  CHECK(read_frame(*reader).value().header.size == extent{1000, 1000});
+  CHECK(announced >= 6'000'000);
+}
+
 TEST_CASE("content that no reader knows is told apart from a damaged image") {
   auto const read = [](std::string_view text) {
     auto const content = std::as_bytes(std::span{text});
