@@ -158,6 +158,14 @@ def test_a_cut_between_packets_is_an_error(pxcmp, encode, tmp_path, name, option
     assert "cut short" in pxcmp.error(name, "-", input=cut)
 
 
+@pytest.mark.parametrize("flags", ["frag_keyframe", "frag_keyframe+empty_moov"])
+def test_a_cut_in_the_header_of_a_fragment_is_an_error(pxcmp, encode, tmp_path, flags):
+    whole = (tmp_path / encode("a.mp4", NOISE, "-g", 3, "-movflags", flags)).read_bytes()
+    start = whole.rindex(b"moof") - 4
+    assert pxcmp.json("a.mp4", "-", input=whole[:start])["frames_b"] == 3
+    assert pxcmp.error("a.mp4", "-", input=whole[:start + 20]) == "-: file is cut short"
+
+
 def test_a_failed_checksum_is_an_error(pxcmp, encode, tmp_path):
     path = tmp_path / encode("a.mkv", NOISE, "-c:v", "ffv1", "-level", 3)
     damaged = bytearray(path.read_bytes())

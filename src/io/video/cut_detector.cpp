@@ -118,7 +118,6 @@ bool cut_detector::lacks_indexed_packets() const {
 bool cut_detector::ends_within_fragment(AVStream const& video) const {
   constexpr std::array fragment_boxes{"styp", "sidx", "prft", "emsg", "moof", "mdat"};
   constexpr std::uint64_t header_bytes = 8;
-  if (packets_of(video) <= video.nb_frames) return false;  // That count leaves out fragments.
   std::uint64_t end = packets_end_;
   while (end + header_bytes <= file_.size()) {
     byte_reader in{file_, end};
@@ -127,7 +126,8 @@ bool cut_detector::ends_within_fragment(AVStream const& video) const {
     if (length < header_bytes || std::ranges::count(fragment_boxes, type) == 0) return false;
     end += length;
   }
-  return end != file_.size();
+  // A few more bytes may be padding, unless fragments came. `nb_frames` leaves those out.
+  return end > file_.size() || (end < file_.size() && packets_of(video) > video.nb_frames);
 }
 
 }  // namespace pxcmp::io::video
