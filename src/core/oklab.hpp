@@ -80,26 +80,44 @@ PXCMP_HOST_DEVICE inline float toe(float lightness) {
   return 0.5F * (shifted + std::sqrt(shifted * shifted + 4 * k2 * k3 * lightness));
 }
 
-/// Of an opaque colour.
-PXCMP_HOST_DEVICE inline oklab to_oklab(colour const& opaque) {
-  float const r = linear_light(opaque.red);
-  float const g = linear_light(opaque.green);
-  float const b = linear_light(opaque.blue);
-  float const l = cube_root(0.4122214708F * r + 0.5363325363F * g + 0.0514459929F * b);
-  float const m = cube_root(0.2119034982F * r + 0.6806995451F * g + 0.1073969566F * b);
-  float const s = cube_root(0.0883024619F * r + 0.2817188376F * g + 0.6299787005F * b);
+/// The responses of the eye's long, medium and short cones.
+struct cones {
+  float l;
+  float m;
+  float s;
+};
+
+PXCMP_HOST_DEVICE inline cones cones_for(colour const& linear) {
+  auto const [r, g, b, alpha] = linear;
+  return {0.4122214708F * r + 0.5363325363F * g + 0.0514459929F * b,
+          0.2119034982F * r + 0.6806995451F * g + 0.1073969566F * b,
+          0.0883024619F * r + 0.2817188376F * g + 0.6299787005F * b};
+}
+
+PXCMP_HOST_DEVICE inline oklab oklab_for(cones const& cube_roots) {
+  auto const [l, m, s] = cube_roots;
   return {toe(0.2104542553F * l + 0.7936177850F * m - 0.0040720468F * s),
           1.9779984951F * l - 2.4285922050F * m + 0.4505937099F * s,
           0.0259040371F * l + 0.7827717662F * m - 0.8086757660F * s};
 }
 
-/// How different two colours look on a grey background. Black to white is 1.
-PXCMP_HOST_DEVICE inline float hyab_over(colour const& one, colour const& other, float background) {
-  auto const p = to_oklab(one.over(background));
-  auto const q = to_oklab(other.over(background));
+/// Of an opaque colour.
+PXCMP_HOST_DEVICE inline oklab to_oklab(colour const& opaque) {
+  auto const [l, m, s] =
+      cones_for({linear_light(opaque.red), linear_light(opaque.green), linear_light(opaque.blue)});
+  return oklab_for({cube_root(l), cube_root(m), cube_root(s)});
+}
+
+/// Black to white is 1.
+PXCMP_HOST_DEVICE inline float hyab_between(oklab const& p, oklab const& q) {
   float const a = p.a - q.a;
   float const b = p.b - q.b;
   return std::fabs(p.lightness - q.lightness) + std::sqrt(a * a + b * b);
+}
+
+/// How different two colours look on a grey background.
+PXCMP_HOST_DEVICE inline float hyab_over(colour const& one, colour const& other, float background) {
+  return hyab_between(to_oklab(one.over(background)), to_oklab(other.over(background)));
 }
 
 /// The larger of the distances on white and on black, so a change in alpha cannot hide behind a

@@ -18,9 +18,6 @@ struct colour_batch {
   [[nodiscard]] colour at(int i) const {
     return {channels[0][i], channels[1][i], channels[2][i], channels[3][i]};
   }
-  [[nodiscard]] bool is_opaque() const {
-    return std::count(channels[3].begin(), channels[3].end(), 1.0F) == size;
-  }
 };
 
 /// One image's red, green, blue and alpha over a span, padded to whole batches.
@@ -43,6 +40,13 @@ class colour_span {
   }
 
   [[nodiscard]] Work sample(int channel, int i) const { return channels_[channel][i]; }
+
+  [[nodiscard]] bool is_opaque_at(appearance const& look, int start) const {
+    auto const opaque = static_cast<Work>(look.full_range);
+    std::uint8_t others = 0;
+    for (int i = 0; i < batch; ++i) others |= channels_[3][start + i] != opaque;
+    return others == 0;
+  }
 
   [[nodiscard]] colour_batch batch_at(appearance const& look, int start) const {
     colour_batch colours;

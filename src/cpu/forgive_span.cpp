@@ -11,6 +11,83 @@
 namespace pxcmp::cpu {
 namespace {
 
+/// `to_oklab` for a batch, a stage at a time, so that the first can be looked up.
+class oklab_batch {
+ public:
+  oklab_batch(colour_batch const& colours, float background) {
+    for (int i = 0; i < size; ++i) {
+      auto const seen = colours.at(i).over(background);
+      set(i, linear_light(seen.red), linear_light(seen.green), linear_light(seen.blue));
+    }
+    take_roots();
+  }
+
+  /// Of opaque 8-bit colours, as in most photos and screenshots, at half the cost.
+  oklab_batch(colour_span<std::uint8_t> const& colours, int start) {
+    static auto const linear = [] {
+      std::array<float, 256> table{};
+      for (int value = 0; value < 256; ++value)
+        table[value] = linear_light(appearance{}.unit(value));
+      return table;
+    }();
+    for (int c = 0; c < 3; ++c) {
+      for (int i = 0; i < size; ++i) values_[c * size + i] = linear[colours.sample(c, start + i)];
+    }
+    take_roots();
+  }
+
+  [[nodiscard]] oklab at(int i) const {
+    return oklab_for({values_[i], values_[size + i], values_[2 * size + i]});
+  }
+
+ private:
+  static constexpr int size = colour_batch::size;
+
+  void take_roots() {
+    for (int i = 0; i < size; ++i) {
+      auto const [l, m, s] = cones_for({values_[i], values_[size + i], values_[2 * size + i]});
+      set(i, cube_root(l), cube_root(m), cube_root(s));
+    }
+  }
+
+  void set(int i, float first, float second, float third) {
+    values_[i] = first;
+    values_[size + i] = second;
+    values_[2 * size + i] = third;
+  }
+
+  std::array<float, 3 * size> values_;
+};
+
+using batch_flags = std::array<int, colour_batch::size>;
+
+/// Which pixels of the batch at `start` look alike.
+template <class Work>
+batch_flags alike_in_batch(appearance const& look, colour_span<Work> const& a,
+                           colour_span<Work> const& b, int start) {
+  batch_flags alike;
+  alike.fill(1);
+  auto const keep_close = [&](oklab_batch const& p, oklab_batch const& q) {
+    for (int i = 0; i < colour_batch::size; ++i)
+      alike[i] &= look.is_close(hyab_between(p.at(i), q.at(i)));
+  };
+  bool const is_opaque = a.is_opaque_at(look, start) && b.is_opaque_at(look, start);
+  if constexpr (sizeof(Work) == 1) {
+    if (is_opaque && look.full_range == 255) {
+      keep_close({a, start}, {b, start});
+      return alike;
+    }
+  }
+  auto const one = a.batch_at(look, start);
+  auto const other = b.batch_at(look, start);
+  // As `hyab` does: on white, and on black too if that could differ.
+  for (float const background : {1.0F, 0.0F}) {
+    keep_close({one, background}, {other, background});
+    if (is_opaque) break;
+  }
+  return alike;
+}
+
 /// Sets `forgiven` for the pixels that look alike, skipping batches with no flag.
 template <class Work>
 void find_alike(span_task const& task, span pixels, std::uint8_t const* flags,
@@ -21,18 +98,7 @@ void find_alike(span_task const& task, span pixels, std::uint8_t const* flags,
   colour_span<Work> const b{task, pair_side::b, pixels};
   for (int start = 0; start < pixels.count; start += batch) {
     if (std::memchr(flags + start, 1, std::min(batch, pixels.count - start)) == nullptr) continue;
-    std::array<int, batch> alike;
-    alike.fill(1);
-    auto const one = a.batch_at(look, start);
-    auto const other = b.batch_at(look, start);
-    // As `hyab` does: on white, and on black too if that could differ.
-    int const darkest = one.is_opaque() && other.is_opaque() ? 1 : 0;
-    for (int background = 1; background >= darkest; --background) {
-      for (int i = 0; i < batch; ++i) {
-        alike[i] &=
-            look.is_close(hyab_over(one.at(i), other.at(i), static_cast<float>(background)));
-      }
-    }
+    auto const alike = alike_in_batch(look, a, b, start);
     std::copy(alike.begin(), alike.end(), forgiven + start);
   }
 }
