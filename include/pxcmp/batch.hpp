@@ -69,8 +69,8 @@ struct batch_options {
   /// Here `path` is a folder, which gets a picture for each pair that differs.
   picture_options showing;
   shard share;
-  /// Pairs wait their turn while those under way have frames of more bytes than this, at 8 bytes
-  /// a pixel. One pair at a time may go beyond it, so that none is refused.
+  /// Pairs wait their turn while the readers of those under way expect to hold more bytes than
+  /// this. One pair at a time may go beyond it, so that none is refused.
   std::int64_t memory_bytes = std::int64_t{2} << 30;
 };
 

@@ -215,8 +215,27 @@ def endurance(arguments: argparse.Namespace) -> None:
         print_row(count, f"{peak_megabytes(command):.1f}", wrong)
 
 
+def memory(arguments: argparse.Namespace) -> None:
+    """Files that are decoded whole, on more threads than the budget has room for."""
+    ramp = np.add.outer(np.arange(3000), np.arange(4000))
+    print_heading("16 pairs of 12 MP", "One pair, MB", "`--memory 500`, MB", "No limit, MB")
+    for title, ending, pixels, options in (
+            ("float TIFF in one strip", "tif", ramp.astype(np.float32),
+             {"compression": "tiff_adobe_deflate", "strip_size": 1 << 30}),
+            ("16-bit JPEG 2000", "jp2", ramp.astype(np.uint16), {})):
+        a, b = f"deep_a.{ending}", f"deep_b.{ending}"
+        Image.fromarray(pixels).save(a, **options)
+        Image.fromarray(pixels + 1).save(b, **options)
+        Path("deep").write_text(f"{a}\t{b}\n" * 16)
+        runs = [["-j1", a, b], *(["batch", "-j8", f"--memory={most}", "deep"]
+                                 for most in (500, 100_000))]
+        print_row(title, *(f"{peak_megabytes(Command([arguments.pxcmp, *words], (1,))):.0f}"
+                           for words in runs))
+
+
 PARTS = {"race": race, "scaling": scaling, "round-trip": round_trip, "endurance": endurance,
-         "screenshot-outputs": screenshot_outputs, "icon-outputs": icon_outputs}
+         "screenshot-outputs": screenshot_outputs, "icon-outputs": icon_outputs,
+         "memory": memory}
 
 
 def main() -> None:
