@@ -10,6 +10,10 @@
 namespace pxcmp::picture {
 namespace {
 
+/// Copying is quicker than decoding again, and this is still little memory. Where two frames do not
+/// fit, the second image's may: every row of that one is drawn.
+constexpr std::size_t bytes_worth_keeping = 36 << 20;
+
 /// A wide image against a tall one would ask for a picture out of all proportion to both.
 std::int64_t max_picture_pixels(header_pair const& headers) {
   constexpr std::int64_t always_allowed = std::int64_t{1} << 28;
@@ -22,7 +26,7 @@ std::int64_t max_picture_pixels(header_pair const& headers) {
 
 void first_difference::open(io::open_request const& a, io::open_request const& b) {
   if (!showing_.path.empty() && showing_.style != picture_style::mask) {
-    kept_ = {kept_frame{a}, kept_frame{b}};
+    kept_ = {kept_frame{a, bytes_worth_keeping / 2}, kept_frame{b, bytes_worth_keeping}};
   }
 }
 

@@ -7,9 +7,6 @@
 namespace pxcmp::picture {
 namespace {
 
-/// Copying is quicker than decoding again, and two frames of this size are still little memory.
-constexpr std::size_t small_frame_bytes = 18 << 20;
-
 class replay final : public io::source {
  public:
   replay(std::optional<frame_header> header, strip rows)
@@ -26,15 +23,17 @@ class replay final : public io::source {
 
 }  // namespace
 
-kept_frame::kept_frame(io::open_request request)
-    : request_{std::move(request)}, is_still_{io::is_still_image(*request_.file)} {}
+kept_frame::kept_frame(io::open_request request, std::size_t small_bytes)
+    : request_{std::move(request)},
+      small_bytes_{small_bytes},
+      is_still_{io::is_still_image(*request_.file)} {}
 
 void kept_frame::begin(std::int64_t index, std::optional<frame_header> const& header) {
   header_ = header;
   held_.reset();
   if (!header) return;
   auto const bytes = packed_bytes(header->layout, header->size.width, 0, header->size.height);
-  must_keep_ = index > 0 || !is_still_ || bytes <= small_frame_bytes;
+  must_keep_ = index > 0 || !is_still_ || bytes <= small_bytes_;
 }
 
 void kept_frame::add(strip const& rows) {

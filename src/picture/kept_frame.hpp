@@ -13,8 +13,8 @@ namespace pxcmp::picture {
 /// Other frames are kept: they are whole already, or the way back to them is long or impossible.
 class kept_frame {
  public:
-  /// Call it before other threads read the file.
-  explicit kept_frame(io::open_request request);
+  /// Call it before other threads read the file. Frames of up to `small_bytes` are always kept.
+  kept_frame(io::open_request request, std::size_t small_bytes);
 
   /// `header` is empty if the input has ended.
   void begin(std::int64_t index, std::optional<frame_header> const& header);
@@ -30,6 +30,7 @@ class kept_frame {
 
  private:
   io::open_request request_;
+  std::size_t small_bytes_;
   bool is_still_;
   std::optional<frame_header> header_;
   bool must_keep_ = false;

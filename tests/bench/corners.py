@@ -2,7 +2,7 @@
 
     python3 tests/bench/corners.py --peers PEERS/node_modules
 
-It needs what formats.py needs, cjpeg and GNU time. The pairs are
+It needs what formats.py needs, avifenc, cjpeg and GNU time. The pairs are
 made once and kept in --work.
 """
 
@@ -48,6 +48,7 @@ FILES = [
     ("animated.apng", "1080p", ("ffmpeg",), PANNING + "-pred mixed {out}"),
     ("animated.gif", "1080p", ("ffmpeg", "idiff"), PANNING + "-pix_fmt rgb8 {out}"),
     ("animated.webp", "1080p", ("idiff",), PANNING + "-compression_level 0 {out}"),
+    ("turned_grid.avif", "4K", ("compare",), "avifenc -s 10 -y 420 --grid 2x2 --irot 1 {png} {out}"),
     ("hevc.heic", "4K", ("compare", "idiff"), "oiiotool {ppm} -o {out}"),
 ]
 
@@ -127,17 +128,18 @@ def option_cases(work: Path, scratch: Path, size: str) -> Iterator[Case]:
     mask = scratch / f"{size}_mask.png"
     Image.fromarray(np.indices((height, width)).sum(axis=0) % 200 < 50).save(mask)
     for pattern in PATTERNS:
-        yield case("no option", pattern)
         yield case("`--regions`", pattern, "--regions")
-        for style in "marked", "mask", "heat", "side":
-            yield case(f"`--style {style}`", pattern, "--style", style, "-o", scratch / "ours.png",
-                       draws=True)
+        yield case("`-o FILE.png`", pattern, "-o", scratch / "ours.png", draws=True)
+    for style in "mask", "heat", "side":
+        yield case(f"`--style {style}`", "checkerboard", "--style", style, "-o",
+                   scratch / "ours.png", draws=True)
+    yield case("no option", "all")
     yield case("`--mask`", "all", "--mask", mask)
     yield case("1000 of `--ignore`", "all", *[f"--ignore=40x30+{x}+{y}" for x, y in corners])
-    for block in "2", "8", "64":
+    for block in "2", "64":
         yield case(f"`--block {block}`", "all", "--block", block, "-t", "4")
     for extension in "jpg", "tif", "webp", "bmp", "ppm":
-        yield case(f"`-o FILE.{extension}`", "noise", "-o", scratch / f"ours.{extension}",
+        yield case(f"`-o FILE.{extension}`", "all", "-o", scratch / f"ours.{extension}",
                    draws=True)
 
 

@@ -67,11 +67,13 @@ def picture(size: str, changed: bool) -> np.ndarray:
 
 
 def converted_pair(folder: Path, size: str, name: str, command: str) -> Pair:
-    """`command` writes {out} from {ppm}."""
-    sources = made_pair(folder, f"{size}.ppm",
+    """`command` writes {out} from {ppm} or {png}."""
+    kind = "png" if "{png}" in command else "ppm"
+    sources = made_pair(folder, f"{size}.{kind}",
                         lambda path, changed: Image.fromarray(picture(size, changed)).save(path))
     return made_pair(folder, f"{size}_{name}", lambda out, changed: subprocess.run(
-        [word.format(ppm=sources[changed], out=out) for word in command.split()], check=True))
+        [word.format_map({kind: sources[changed], "out": out}) for word in command.split()],
+        check=True, stdout=subprocess.DEVNULL))
 
 
 def peer_for(name: str, pair: Pair) -> timing.Command | None:
