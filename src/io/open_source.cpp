@@ -31,7 +31,7 @@ bool is_png(std::string_view start) { return start.starts_with("\x89PNG"); }
 bool is_jpeg(std::string_view start) { return start.starts_with("\xff\xd8\xff"); }
 bool is_exr(std::string_view start) { return start.starts_with("v/1\x01"); }
 bool is_gif(std::string_view start) {
-  return holds(start, 0, "GIF87a") || holds(start, 0, "GIF89a");
+  return start.starts_with("GIF87a") || start.starts_with("GIF89a");
 }
 bool is_webp(std::string_view start) { return holds(start, 0, "RIFF") && holds(start, 8, "WEBP"); }
 bool is_qoi(std::string_view start) { return start.starts_with("qoif"); }
@@ -130,8 +130,9 @@ reader_factory* choose_reader(open_request const& request) {
   auto& file = *request.file;
   auto const* const format = find_still_format(file);
   if (format == nullptr) {
-    if (std::byte first{}; file.read(0, {&first, 1}) == 0)
+    if (std::byte first{}; file.read(0, {&first, 1}) == 0) {
       throw unknown_format{file.name(), "file is empty"};
+    }
     prepare_ffmpeg_still(file);
     return video_reader();
   }

@@ -55,8 +55,9 @@ void for_each_difference(compared_rows const& rows, Visit visit) {
       cpu::span_pair<Work> samples{task, pixels};
       for (int c = 0; c < std::ssize(channels); ++c) {
         auto const [a, b] = samples.read(c);
-        for (int i = 0; i < pixels.count; ++i)
+        for (int i = 0; i < pixels.count; ++i) {
           largest[i] = std::max(largest[i], distance(a[i], b[i]));
+        }
       }
       for (int i = 0; i < pixels.count; ++i) {
         if (marks[i] != 0) visit(index + i, static_cast<double>(largest[i]));
@@ -85,8 +86,9 @@ class row_heat {
 
   /// Paints the changed pixels of row `y` of the common part.
   void paint(int64_t y, colour_row row) {
-    if (!shown_.changed.has_row(y) || shown_.changed.count_in({0, y, common_.width, 1}) == 0)
+    if (!shown_.changed.has_row(y) || shown_.changed.count_in({0, y, common_.width, 1}) == 0) {
       return;
+    }
     auto const row_of = [&](int side) {
       auto const own = common_.y + y - shown_.places.frames[side].y;
       return rows_of(rows_.holding(side, own), shown_.headers[side]->layout, own, 1);

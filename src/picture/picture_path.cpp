@@ -27,8 +27,9 @@ bool are_one_file(std::string const& a, std::string const& b) {
 }
 
 void spare(std::string const& input, std::string const& path) {
-  if (are_one_file(input, path))
+  if (are_one_file(input, path)) {
     throw file_error{path, "is an input, and cannot be the picture too"};
+  }
   auto const status = status_of(input);
   if (!status || !S_ISDIR(status->st_mode)) return;
 

@@ -19,7 +19,7 @@ namespace pxcmp::write {
 /// must be at least as wide as `plain_format` in both sample and channels, and not of halves.
 [[nodiscard]] frame interleaved(frame const& image, pixel_format format);
 
-/// "8-bit grey", "float R,G,B,A": for messages.
+/// "8-bit grey", "32-bit float R,G,B,A": for messages.
 [[nodiscard]] std::string describe(pixel_layout const& layout);
 
 }  // namespace pxcmp::write

@@ -33,7 +33,7 @@ def load(tmp_path):
 
 
 @pytest.fixture
-def pair(save):
+def shots(save):
     """a.png and b.png, which differ in a block and in one pixel."""
     before = noise(400, 500, 3)
     after = before.copy()
@@ -44,7 +44,7 @@ def pair(save):
     return before, after
 
 
-def test_regions_are_listed_largest_first_and_only_when_asked_for(pxcmp, pair):
+def test_regions_are_listed_largest_first_and_only_when_asked_for(pxcmp, shots):
     assert pxcmp("a.png", "b.png", "--regions").stdout.splitlines()[1:] == [
         "  region 1: 300 pixels in 30x10+100+40", "  region 2: 1 pixel in 1x1+7+300"]
     regions = [{"box": [100, 40, 30, 10], "changed": 300, "frame": 0},
@@ -86,15 +86,15 @@ def test_the_marks_are_the_pixels_that_were_counted(pxcmp, save, load, options):
 
 
 @pytest.mark.any_device
-def test_changes_are_red_and_boxed_on_a_pale_image(pxcmp, pair, load):
+def test_changes_are_red_and_boxed_on_a_pale_image(pxcmp, shots, load):
     pxcmp("a.png", "b.png", "-o", "d.png")
     canvas = load()[:400, :500]
-    assert (is_colour(canvas, RED) == (pair[0] != pair[1]).any(axis=2)).all()
+    assert (is_colour(canvas, RED) == (shots[0] != shots[1]).any(axis=2)).all()
     assert is_colour(canvas[33, 93:137], MAGENTA).all()
     assert is_colour(canvas[293:308, 14], MAGENTA).all()
     rest = canvas[100:250]
     assert rest.min() >= 190 and (rest == rest[..., :1]).all()
-    assert np.corrcoef(rest[..., 0].ravel(), pair[1][100:250, :, 1].ravel())[0, 1] > 0.8
+    assert np.corrcoef(rest[..., 0].ravel(), shots[1][100:250, :, 1].ravel())[0, 1] > 0.8
 
 
 def enlargement_of(picture, part):
@@ -107,7 +107,7 @@ def enlargement_of(picture, part):
     raise AssertionError("no such crop")
 
 
-@pytest.mark.parametrize("size", [(9, 9), (200, 300), (1500, 200), (2600, 2500)])
+@pytest.mark.parametrize("size", [(9, 9), (200, 300), (1500, 200), (2600, 2500), (3600, 3500)])
 def test_crops_show_both_images_enlarged_in_their_true_colours(pxcmp, save, load, size):
     """Beside and beneath the image, above their regions, and for frames too large to keep."""
     before = np.full((*size, 3), 250, np.uint8)
@@ -184,7 +184,7 @@ def test_every_sample_pair_gets_a_picture_exactly_if_it_differs(pxcmp, data, tmp
 
 
 @pytest.mark.parametrize("options", [["-q"], ["--first"], ["-j", 1], ["-j", 5]])
-def test_stopping_early_and_threads_leave_the_picture_as_it_is(pxcmp, pair, tmp_path, options):
+def test_stopping_early_and_threads_leave_the_picture_as_it_is(pxcmp, shots, tmp_path, options):
     pxcmp("a.png", "b.png", "-o", "d.png")
     run = pxcmp("a.png", "b.png", "-o", "e.png", *options)
     assert run.returncode == 1 and (run.stdout == "") == (options == ["-q"])
@@ -192,7 +192,7 @@ def test_stopping_early_and_threads_leave_the_picture_as_it_is(pxcmp, pair, tmp_
 
 
 def test_a_large_image_in_a_pipe_gives_the_picture_that_its_file_does(pxcmp, save, tmp_path):
-    before = np.tile(noise(26, 25, 3), (100, 100, 1))
+    before = np.tile(noise(36, 35, 3), (100, 100, 1))
     after = before.copy()
     after[2000, 1000] += 1
     save("a.png", before, compress_level=1)
@@ -253,7 +253,7 @@ def test_a_longer_video_shows_its_first_extra_frame(pxcmp, tmp_path, load):
 
 
 @pytest.mark.parametrize("name", ["d.png", "D.PNG", "d.jpg", "d.tif", "d.webp", "d.bmp", "d.ppm"])
-def test_a_match_removes_an_earlier_picture_and_nothing_else(pxcmp, pair, tmp_path, load, name):
+def test_a_match_removes_an_earlier_picture_and_nothing_else(pxcmp, shots, tmp_path, load, name):
     pxcmp("a.png", "b.png", "-o", "plain.png")
     pxcmp("a.png", "b.png", "-o", name)
     assert Image.open(tmp_path / "plain.png").info["Software"] == "pxcmp"
@@ -269,7 +269,7 @@ def test_a_match_removes_an_earlier_picture_and_nothing_else(pxcmp, pair, tmp_pa
     assert (tmp_path / name).exists()
 
 
-def test_no_input_is_overwritten_under_any_name(pxcmp, pair, save, tmp_path):
+def test_no_input_is_overwritten_under_any_name(pxcmp, shots, save, tmp_path):
     save("mask.png", np.zeros((400, 500), np.uint8))
     os.link(tmp_path / "a.png", tmp_path / "hard.png")
     (tmp_path / "soft.png").symlink_to("b.png")
@@ -319,13 +319,13 @@ def test_a_sliver_is_drawn_without_the_crops_that_would_dwarf_it(pxcmp, save, lo
     assert np.array_equal(is_colour(load(), RED), after == 1)
 
 
-def test_a_mask_is_the_same_in_every_lossless_format(pxcmp, pair):
+def test_a_mask_is_the_same_in_every_lossless_format(pxcmp, shots):
     for name in "d.png", "d.ppm", "d.bmp", "d.tif", "d.webp":
         pxcmp("a.png", "b.png", "-o", name, "--style", "mask")
         assert pxcmp.json("d.png", name)["status"] == "same"
 
 
-def test_trouble_leaves_the_old_file_and_no_part_of_a_new_one(pxcmp, pair, tmp_path):
+def test_trouble_leaves_the_old_file_and_no_part_of_a_new_one(pxcmp, shots, tmp_path):
     def fill_the_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))

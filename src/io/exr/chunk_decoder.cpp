@@ -176,8 +176,9 @@ void chunk_decoder::decode(picture const& image, exr_chunk_info_t const& chunk, 
     if (step == 1) {
       std::memcpy(out, in, samples * size);
     } else {
-      for (std::int64_t i = 0; i < samples; ++i)
+      for (std::int64_t i = 0; i < samples; ++i) {
         std::memcpy(out + i * step * size, in + i * size, size);
+      }
     }
     in += samples * size;
   });

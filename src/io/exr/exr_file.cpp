@@ -48,8 +48,9 @@ void order_channels(pixel_layout& layout) {
   layout.model = is_rgb ? colour_model::rgb : is_grey ? colour_model::grey : colour_model::other;
   auto next = layout.channels.begin();
   for (auto const* const name : {"R", "G", "B", is_rgb ? "" : "Y", "RY", "BY", alpha_name}) {
-    if (auto const found = find(name); found != layout.channels.end())
+    if (auto const found = find(name); found != layout.channels.end()) {
       std::rotate(next++, found, found + 1);
+    }
   }
 }
 
@@ -136,8 +137,9 @@ picture exr_file::describe(level place, open_request const& request) const {
     check(exr_get_scanlines_per_chunk(context_, place.part, &lines));
     image.chunk_size = {header.size.width, lines};
   }
-  if (image.chunk_size.width < 1 || image.chunk_size.height < 1)
+  if (image.chunk_size.width < 1 || image.chunk_size.height < 1) {
     file_.fail("its chunks have no size");
+  }
   check(exr_get_compression(context_, place.part, &image.compression));
   describe_channels(image);
   header.colour_tags = colour_tags(place.part);
@@ -181,8 +183,9 @@ exr_chunk_info_t exr_file::locate(picture const& image, point corner) const {
     check(exr_read_scanline_chunk_info(context_, place.part,
                                        static_cast<int>(image.header.origin.y + corner.y), &chunk));
   }
-  if (chunk.data_offset > size_ || chunk.packed_size > size_ - chunk.data_offset)
+  if (chunk.data_offset > size_ || chunk.packed_size > size_ - chunk.data_offset) {
     file_.fail_cut_short();
+  }
   return chunk;
 }
 

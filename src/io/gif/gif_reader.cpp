@@ -179,8 +179,9 @@ class gif_source final : public source {
     image_.colours.fill(0);
     for (int i = 0; i < map->ColorCount; ++i) {
       auto const [red, green, blue] = map->Colors[i];
-      if (i != image_.control.TransparentColor)
+      if (i != image_.control.TransparentColor) {
         image_.colours[i] = red | green << 8 | blue << 16 | 0xffU << 24;
+      }
     }
     return map->ColorCount;
   }

@@ -44,8 +44,9 @@ std::unique_ptr<Dav1dContext, closer> open_decoder(extent size, int threads) {
 /// Returns whether the call did something, as opposed to needing another one first.
 bool check(int status, input_file const& file) {
   if (status == DAV1D_ERR(ENOMEM)) throw std::bad_alloc{};
-  if (status == DAV1D_ERR(ERANGE))
+  if (status == DAV1D_ERR(ERANGE)) {
     file.fail("damaged HEIF: an image is larger than its header says");
+  }
   if (status < 0 && status != DAV1D_ERR(EAGAIN)) file.fail("damaged AVIF: it cannot be decoded");
   return status >= 0;
 }

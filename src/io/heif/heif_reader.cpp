@@ -42,8 +42,8 @@ void spread_row(std::byte const* row, plane_layout plane, std::int64_t first, st
   }
 }
 
-/// Copies what fits of `part` to `corner` of a `blank_like` canvas. Its planes have one sample
-/// each.
+/// Copies what fits of `part` to `corner` of a `blank_like` canvas.
+/// Each plane holds one channel.
 void paste(frame const& part, point corner, frame const& canvas) {
   auto const left = std::max<std::int64_t>(corner.x, 0);
   auto const count = std::min(corner.x + part.header.size.width, canvas.header.size.width) - left;
@@ -141,8 +141,9 @@ class heif_source final : public source {
     auto const id = frames_[next_frame_++];
     auto const& image = item_at(id);
     frame_ = decode(image);
-    if (auto const alpha = alpha_of_.find(id); alpha != alpha_of_.end())
+    if (auto const alpha = alpha_of_.find(id); alpha != alpha_of_.end()) {
       add_alpha(decode(item_at(alpha->second)));
+    }
     auto const size = frame_.header.size;
     int const orientation = orientation_of(image, file_);
     if (auto const* const aperture = find_box(image.properties, "clap")) {
@@ -151,13 +152,7 @@ class heif_source final : public source {
       frame_ = cropped(frame_, {0, 0, size.width, size.height}, file_);
     }
     frame_.header.orientation = orientation;
-    for (auto const& property : image.properties) {
-      if (property.type != "colr" || file_.holds(property.start, "nclx") ||
-          property.end - property.start < 4)
-        continue;
-      frame_.header.colour_tags =
-          icc_tag(read_contents(file_, {{"", property.start + 4, property.end}}));
-    }
+    frame_.header.colour_tags = colour_tags(image);
     return frame_.header;
   }
 
@@ -169,8 +164,9 @@ class heif_source final : public source {
  private:
   [[nodiscard]] item const& item_at(std::uint32_t id) const {
     auto const found = table_.items.find(id);
-    if (found == table_.items.end() || !is_image(found->second))
+    if (found == table_.items.end() || !is_image(found->second)) {
       file_.fail("damaged HEIF: an image is missing");
+    }
     return found->second;
   }
 
@@ -209,6 +205,17 @@ class heif_source final : public source {
                                        : cropped(decoded, {0, 0, size.width, size.height}, file_);
   }
 
+  [[nodiscard]] std::string colour_tags(item const& image) const {
+    for (auto const& property : image.properties) {
+      auto const profile_start = property.start + 4;  // After the kind of colour information.
+      if (property.type == "colr" && !file_.holds(property.start, "nclx") &&
+          profile_start <= property.end) {
+        return icc_tag(read_contents(file_, {{"", profile_start, property.end}}));
+      }
+    }
+    return {};
+  }
+
   /// The container's word on the colour space outranks the codec's.
   void apply_colour_codes(item const& image, yuv_coding& coding) const {
     for (auto const& property : image.properties) {
@@ -221,12 +228,13 @@ class heif_source final : public source {
   frame decode_grid(item const& grid) {
     auto const size = size_of(grid);
     auto const tiles = targets(grid, "dimg");
-    auto const shape =
-        read_contents(file_, grid.extents);  // Version, flags, rows - 1, columns - 1.
+    // Version, flags, rows - 1, columns - 1.
+    auto const shape = read_contents(file_, grid.extents);
     auto const rows = shape.size() < 4 ? 0 : std::to_integer<std::int64_t>(shape[2]) + 1;
     auto const columns = shape.size() < 4 ? 0 : std::to_integer<std::int64_t>(shape[3]) + 1;
-    if (tiles.empty() || std::ssize(tiles) != rows * columns)
+    if (tiles.empty() || std::ssize(tiles) != rows * columns) {
       file_.fail("damaged HEIF: a grid lacks tiles");
+    }
     auto const first = decode_coded(item_at(tiles[0]), request_.threads);
     auto const tile = first.header.size;
     if (tile.width * columns < size.width || tile.height * rows < size.height) {
@@ -245,8 +253,9 @@ class heif_source final : public source {
 
   /// Alpha is coded as the luma of an image of its own.
   void add_alpha(frame const& alpha) {
-    if (alpha.header.size != frame_.header.size)
+    if (alpha.header.size != frame_.header.size) {
       file_.fail("cannot compare HEIF whose alpha has another size than its colour");
+    }
     auto& layout = frame_.header.layout;
     auto channel = alpha.header.layout.channels[0];
     layout.planes.push_back(alpha.header.layout.planes[channel.plane]);

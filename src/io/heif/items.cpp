@@ -101,8 +101,9 @@ void read_references(full_box list, item_table& table) {
 
 item_table read_items(input_file& file) {
   auto const top = read_boxes(file, 0, file.size());
-  if (find_box(top, "moov") != nullptr)
+  if (find_box(top, "moov") != nullptr) {
     file.fail("cannot compare HEIF with both stills and a sequence");
+  }
   if (count_boxes(top, "meta") > 1) {
     file.fail("cannot compare several HEIF files in a row");
   }
@@ -111,8 +112,9 @@ item_table read_items(input_file& file) {
   read_types({file, required(file, meta, "iinf")}, table);
   read_locations({file, required(file, meta, "iloc")}, find_box(meta, "idat"), table);
   read_properties(file, required(file, meta, "iprp"), table);
-  if (auto const* const references = find_box(meta, "iref"))
+  if (auto const* const references = find_box(meta, "iref")) {
     read_references({file, *references}, table);
+  }
   return table;
 }
 

@@ -32,8 +32,9 @@ huffman_table::entry huffman_table::entry_for(int code_bits, int symbol) {
 huffman_table::entry huffman_table::find_long_code(std::uint64_t bits) const {
   for (int length = lookup_bits + 1; length <= max_code_bits; ++length) {
     auto const code = static_cast<int>(bits >> (64 - length));
-    if (code < code_ends_[length])
+    if (code < code_ends_[length]) {
       return entry_for(length, symbols_[code + symbol_offsets_[length]]);
+    }
   }
   // With a number, so that it passes for a coefficient far beyond the end of the block.
   return {1, invalid_run, 1};

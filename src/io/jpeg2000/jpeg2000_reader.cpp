@@ -18,8 +18,10 @@
 namespace pxcmp::io {
 namespace {
 
+constexpr std::string_view codestream_start = "\xff\x4f";
+
 box find_codestream(input_file& file) {
-  if (file.holds(0, "\xff\x4f")) return {.end = file.size()};
+  if (file.holds(0, codestream_start)) return {.end = file.size()};
   auto const boxes = read_boxes(file, 0, file.size());
   auto const* const codestream = find_box(boxes, "jp2c");
   if (codestream == nullptr) file.fail_cut_short();
@@ -85,8 +87,9 @@ pixel_layout name_components(opj_image_t const& image) {
 
 template <class Sample>
 void narrow(OPJ_INT32 const* in, std::int64_t count, std::uint8_t* out) {
-  for (std::int64_t i = 0; i < count; ++i)
+  for (std::int64_t i = 0; i < count; ++i) {
     store(out + i * sizeof(Sample), static_cast<Sample>(in[i]));
+  }
 }
 
 struct memory_stream {
@@ -119,14 +122,14 @@ owned_image decode(open_request const& request) {
   // No coded data holds a marker, so this is where one codestream ends and another starts.
   std::string_view const all{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
   if (auto const end = all.find("\xff\xd9\xff\x4f\xff\x51"); end != all.npos) {
-    request.check_no_second_file(end + 2, "\xff\x4f");
+    request.check_no_second_file(end + 2, codestream_start);
   }
   memory_stream memory{bytes.bytes()};
   std::string complaint;
   std::unique_ptr<opj_stream_t, void (*)(opj_stream_t*)> const stream{
       opj_stream_default_create(OPJ_TRUE), opj_stream_destroy};
   std::unique_ptr<opj_codec_t, void (*)(opj_codec_t*)> const codec{
-      opj_create_decompress(file.holds(0, "\xff\x4f") ? OPJ_CODEC_J2K : OPJ_CODEC_JP2),
+      opj_create_decompress(file.holds(0, codestream_start) ? OPJ_CODEC_J2K : OPJ_CODEC_JP2),
       opj_destroy_codec};
   if (!stream || !codec) throw std::bad_alloc{};
   opj_stream_set_user_data(stream.get(), &memory, nullptr);
@@ -158,8 +161,9 @@ owned_image decode(open_request const& request) {
 void describe(opj_image_comp_t const& component, channel_layout& channel, frame_header& header,
               input_file const& file) {
   auto const bits = static_cast<int>(component.prec);
-  if (component.data == nullptr || bits < 1 || bits > 31)
+  if (component.data == nullptr || bits < 1 || bits > 31) {
     file.fail("damaged JPEG 2000: a channel cannot be decoded");
+  }
   channel.type = component.sgnd != 0 ? signed_type(bits) : unsigned_type(bits);
   channel.max = component.sgnd != 0 ? 0 : (1U << bits) - 1;
   auto& plane = header.layout.planes[channel.plane];

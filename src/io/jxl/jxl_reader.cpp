@@ -94,8 +94,9 @@ class jxl_decoder {
         std::max(info_.exponent_bits_per_sample == 0 ? info_.bits_per_sample : 0,
                  info_.alpha_exponent_bits == 0 ? info_.alpha_bits : 0);
     bool const has_floats = info_.exponent_bits_per_sample + info_.alpha_exponent_bits > 0;
-    if (integer_bits > 16)
+    if (integer_bits > 16) {
       file.fail("cannot compare JPEG XL with integers of over 16 bits exactly");
+    }
     return {has_floats ? sample_type::f32 : unsigned_type(static_cast<int>(integer_bits)),
             static_cast<int>(info_.num_color_channels) + alphas};
   }

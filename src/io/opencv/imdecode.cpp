@@ -47,8 +47,9 @@ frame decode_as_child(std::span<std::byte const> bytes, open_request const& requ
   } catch (cv::Exception const& failure) {
     request.file->fail("OpenCV cannot decode it: " + failure.err.substr(0, failure.err.find('\n')));
   }
-  if (image->empty())
+  if (image->empty()) {
     request.file->fail("damaged, cut short, or of a kind that OpenCV cannot decode");
+  }
   auto decoded = frame_of(view_of(*image));
   decoded.pixels.owner = image;
   return decoded;
@@ -57,8 +58,9 @@ frame decode_as_child(std::span<std::byte const> bytes, open_request const& requ
 }  // namespace
 
 frame imdecode(std::span<std::byte const> bytes, open_request const& request) {
-  if (bytes.size() > std::numeric_limits<int>::max())
+  if (bytes.size() > std::numeric_limits<int>::max()) {
     request.file->fail("OpenCV reads at most 2 GiB");
+  }
   return decode_isolated(request,
                          [&](open_request const& own) { return decode_as_child(bytes, own); });
 }

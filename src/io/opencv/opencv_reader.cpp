@@ -19,8 +19,9 @@ using namespace std::string_view_literals;
 void check_dicom_length(std::string_view bytes, input_file& file) {
   constexpr std::uint32_t undefined_length = 0xffff'ffff;
   auto const at = bytes.find("\xe0\x7f\x10\x00"sv);
-  if (at == std::string_view::npos)
+  if (at == std::string_view::npos) {
     file.fail("cut short, or a DICOM file with no little-endian pixel data");
+  }
   byte_reader in{file, at + 4};
   if (in.next_is("OB") || in.next_is("OW")) in.skip(4);
   auto const length = in.little(4);

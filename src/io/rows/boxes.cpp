@@ -16,8 +16,9 @@ std::vector<box> read_boxes(input_file& file, std::uint64_t start, std::uint64_t
     if (size == to_the_end) size = end - start;
     if (size == long_size_follows) size = in.big_long(8);
     if (size > end - start && end == file.size()) file.fail_cut_short();
-    if (size > end - start || start + size < in.position())
+    if (size > end - start || start + size < in.position()) {
       file.fail("a box has an impossible size");
+    }
     start += size;
     boxes.push_back({std::move(type), in.position(), start});
   }

@@ -162,8 +162,9 @@ void palette::expand(std::uint8_t const* indices, int index_bytes, std::int64_t 
   std::int64_t x = 0;
   if (index_bytes == 1 && (bytes == 3 || bytes == 4)) {
     // A fourth byte too many is overwritten by the next pixel.
-    for (; x < count - 1; ++x)
+    for (; x < count - 1; ++x) {
       std::memcpy(out + x * bytes, colours + (indices[x] - first) * bytes, 4);
+    }
   }
   for (; x < count; ++x) {
     auto const index = index_bytes == 1 ? indices[x] : load<std::uint16_t>(indices + 2 * x);

@@ -79,8 +79,9 @@ void to_floats(std::uint8_t const* planes, std::int64_t width, std::uint8_t* out
   // An exponent of 128 makes a mantissa of 256 equal 1. An exponent of 0 is black.
   static auto const scales = [] {
     std::array<float, 256> table{};
-    for (int exponent = 1; exponent < 256; ++exponent)
+    for (int exponent = 1; exponent < 256; ++exponent) {
       table[exponent] = std::ldexp(1.F, exponent - 136);
+    }
     return table;
   }();
   for (std::int64_t x = 0; x < width; ++x) {

@@ -1,6 +1,7 @@
 // Sun raster files.
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "io/simple/raster.hpp"

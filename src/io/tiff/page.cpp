@@ -24,8 +24,9 @@ float from_float24(uint32_t bits) {
   auto const fraction = static_cast<float>(bits & 0xffff);
   auto size =
       std::ldexp(fraction + (exponent != 0 ? 65536.F : 0.F), std::max(exponent, 1) - 63 - 16);
-  if (exponent == 0x7f)
+  if (exponent == 0x7f) {
     size = fraction == 0 ? std::numeric_limits<float>::infinity() : std::nanf("");
+  }
   return (bits & 0x80'0000) != 0 ? -size : size;
 }
 
@@ -57,15 +58,17 @@ void name_extras(std::vector<std::string>& names, int count, colour_model model,
   }
   int position =
       std::max(first_unnamed_channel, static_cast<int>(names.size()) + (alpha < 0 ? 0 : 1));
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     names.push_back(i == alpha ? alpha_name : unnamed_channel(position++));
+  }
 }
 
 std::string colour_tags(tiff_file const& tiff, std::span<uint16_t const> extras) {
   auto const profile = tiff.list<uint32_t, std::byte>(TIFFTAG_ICCPROFILE);
   auto tags = profile.empty() ? "" : icc_tag(profile);
-  if (std::count(extras.begin(), extras.end(), EXTRASAMPLE_ASSOCALPHA) != 0)
+  if (std::count(extras.begin(), extras.end(), EXTRASAMPLE_ASSOCALPHA) != 0) {
     tags += "premultiplied;";
+  }
   return tags;
 }
 

@@ -139,8 +139,9 @@ void tiff_file::decode_deflate(std::uint32_t chunk, std::span<std::byte> out) {
   complaint_.clear();
   auto const stream =
       inflater_.restate(raw_.bytes(), out.size(), std::max<std::size_t>(full, out.size()));
-  if (stream.empty())
+  if (stream.empty()) {
     file_.fail(fmt::format("damaged TIFF: strip or tile {} does not inflate", chunk));
+  }
   apply_fill_order(stream);
   check(TIFFReadFromUserBuffer(get(), chunk, stream.data(), std::ssize(stream), out.data(),
                                std::ssize(out)) == 1);
@@ -177,8 +178,9 @@ void tiff_file::check(bool succeeded) {
       mentions(complaint_, {"No space for", "of memory", "enough memory"})) {
     throw std::bad_alloc{};
   }
-  if (!succeeded)
+  if (!succeeded) {
     file_.fail("damaged TIFF: " + (complaint_.empty() ? "cannot be decoded" : complaint_));
+  }
   complaint_.clear();
 }
 

@@ -53,8 +53,9 @@ class tiff_source final : public source {
     }
     directory_ = waiting_.back();
     waiting_.pop_back();
-    if (!visited_.insert(directory_).second)
+    if (!visited_.insert(directory_).second) {
       request_.file->fail("damaged TIFF: its pages form a loop");
+    }
     directories_.select(directory_);
     page_.emplace(directories_, request_);
     // A row of chunks is held as pixels and, while it is inflated, twice more.

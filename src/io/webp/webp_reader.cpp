@@ -32,13 +32,15 @@ class webp_source final : public source {
         bytes_{read_riff(*request.file)},
         data_{reinterpret_cast<std::uint8_t const*>(bytes_.data()), bytes_.size()},
         chunks_{WebPDemux(&data_), WebPDemuxDelete} {
-    if (!chunks_ || WebPDemuxGetFrame(chunks_.get(), 1, &first_) == 0)
+    if (!chunks_ || WebPDemuxGetFrame(chunks_.get(), 1, &first_) == 0) {
       fail("its chunks are not valid");
+    }
     header_.size = {feature(WEBP_FF_CANVAS_WIDTH), feature(WEBP_FF_CANVAS_HEIGHT)};
     request.check_size(header_.size);
     header_.orientation = exif_orientation(chunk("EXIF"));
-    if (auto const profile = chunk("ICCP"); !profile.empty())
+    if (auto const profile = chunk("ICCP"); !profile.empty()) {
       header_.colour_tags = icc_tag(profile);
+    }
     bool const is_animated = (feature(WEBP_FF_FORMAT_FLAGS) & ANIMATION_FLAG) != 0;
     // A lossless image's own word on whether it uses alpha is only a hint.
     bool const is_opaque =

@@ -146,10 +146,12 @@ TEST_CASE("content that no reader knows is told apart from a damaged image") {
 }
 
 TEST_CASE("image extensions are known in any case") {
-  for (auto const* const name : {"a.png", "shots/B.TIFF", "c.d.Tga", ".jpg"})
+  for (auto const* const name : {"a.png", "shots/B.TIFF", "c.d.Tga", ".jpg"}) {
     CHECK(has_image_extension(name));
-  for (auto const* const name : {"png", "a.txt", "a.png/b", "a.", "a.pn", "a.png apng"})
+  }
+  for (auto const* const name : {"png", "a.txt", "a.png/b", "a.", "a.pn", "a.png apng"}) {
     CHECK_FALSE(has_image_extension(name));
+  }
 }
 
 }  // namespace
