@@ -219,13 +219,13 @@ def memory(arguments: argparse.Namespace) -> None:
     """Files that are decoded whole, on more threads than the budget has room for."""
     ramp = np.add.outer(np.arange(3000), np.arange(4000))
     print_heading("16 pairs of 12 MP", "One pair, MB", "`--memory 500`, MB", "No limit, MB")
-    for title, ending, pixels, options in (
-            ("float TIFF in one strip", "tif", ramp.astype(np.float32),
+    for title, ending, sample, options in (
+            ("float TIFF in one strip", "tif", "float32",
              {"compression": "tiff_adobe_deflate", "strip_size": 1 << 30}),
-            ("16-bit JPEG 2000", "jp2", ramp.astype(np.uint16), {})):
+            ("16-bit JPEG 2000", "jp2", "uint16", {})):
         a, b = f"deep_a.{ending}", f"deep_b.{ending}"
-        Image.fromarray(pixels).save(a, **options)
-        Image.fromarray(pixels + 1).save(b, **options)
+        Image.fromarray(ramp.astype(sample)).save(a, **options)
+        Image.fromarray(ramp.astype(sample) + 1).save(b, **options)
         Path("deep").write_text(f"{a}\t{b}\n" * 16)
         runs = [["-j1", a, b], *(["batch", "-j8", f"--memory={most}", "deep"]
                                  for most in (500, 100_000))]
