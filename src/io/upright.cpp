@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -43,7 +44,7 @@ void copy_inner_tile(walk path, std::int64_t rows, std::uint8_t* out, std::ptrdi
     __builtin_prefetch(from + (2 * tile + y % tile) * path.right);
 #pragma GCC unroll 16
     for (std::int64_t x = 0; x < tile; ++x, from += path.right) {
-      std::memcpy(out + x * Bytes, from, Bytes == 3 ? 4 : Bytes);
+      std::memcpy(out + x * Bytes, from, std::bit_ceil(unsigned{Bytes}));
     }
   }
 }

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -48,15 +49,17 @@ FILES = [
     ("animated.apng", "1080p", ("ffmpeg",), PANNING + "-pred mixed {out}"),
     ("animated.gif", "1080p", ("ffmpeg", "idiff"), PANNING + "-pix_fmt rgb8 {out}"),
     ("animated.webp", "1080p", ("idiff",), PANNING + "-compression_level 0 {out}"),
-    ("turned_grid.avif", "4K", ("compare",), "avifenc -s 10 -y 420 --grid 2x2 --irot 1 {png} {out}"),
+    ("turned_grid.avif", "4K", ("compare",),
+     "avifenc -s 10 -y 420 --grid 2x2 --irot 1 {png} {out}"),
     ("hevc.heic", "4K", ("compare", "idiff"), "oiiotool {ppm} -o {out}"),
 ]
 
 SHAPES = {"4000000x2": (4_000_000, 2), "1x4000000": (1, 4_000_000)}
-SHAPED_FILES = {"png": FAST, "tif": ("odiff", "idiff"), "bmp": ("odiff", "idiff"), "ppm": ("idiff",)}
+SHAPED_FILES = {"png": FAST, "tif": ("odiff", "idiff"), "bmp": ("odiff", "idiff"),
+                "ppm": ("idiff",)}
 
-Pattern = Callable[[np.ndarray, np.ndarray], np.ndarray]
-PATTERNS: dict[str, Pattern] = {
+# Which pixels are changed, by their columns and rows.
+PATTERNS: dict[str, Callable[[Any, Any], Any]] = {
     "noise": lambda x, y: np.random.default_rng(1).random(x.shape) < 0.001,
     "checkerboard": lambda x, y: (x + y) % 2 == 0,
     "all": lambda x, y: x >= 0,
@@ -166,7 +169,8 @@ def race(pxcmp: Path, peers: Path, seconds: float, case: Case) -> None:
     commands = {"pxcmp": Command([pxcmp, *case.options, *pair], (1,))}
     commands |= {name: peer_command(name, peers, case, pair) for name in case.peers}
     if case.piped:
-        commands = {name: Command(["sh", "-c", 'cat "$0" | "$@"', a, *each.arguments], each.statuses)
+        feed = ["sh", "-c", 'cat "$0" | "$@"', str(a)]
+        commands = {name: Command([*feed, *each.arguments], each.statuses)
                     for name, each in commands.items()}
     commands = {name: each for name, each in commands.items() if name == "pxcmp" or succeeds(each)}
     own, *others = median_seconds(list(commands.values()), seconds)

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 import timing
@@ -48,17 +49,17 @@ FORMATS = [
 
 
 @cache
-def unchanged_picture(size: str) -> np.ndarray:
+def unchanged_picture(size: str) -> NDArray[np.uint8]:
     width, height = SIZES[size]
     y, x = np.mgrid[:height, :width]
     waves = [np.sin(x / (90 + 40 * i) + i) * np.cos(y / (70 + 30 * i)) for i in range(3)]
     grain = np.random.default_rng(1).normal(0, 2, (height, width, 3))
-    pixels = (128 + 100 * np.stack(waves, axis=-1) + grain).astype(np.uint8)
+    pixels: NDArray[np.uint8] = (128 + 100 * np.stack(waves, axis=-1) + grain).astype(np.uint8)
     pixels[(x * 8 // width + y * 4 // height) % 4 == 0] = 235
     return pixels
 
 
-def picture(size: str, changed: bool) -> np.ndarray:
+def picture(size: str, changed: bool) -> NDArray[np.uint8]:
     width, height = SIZES[size]
     pixels = unchanged_picture(size).copy()
     if changed:
