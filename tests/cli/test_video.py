@@ -160,7 +160,8 @@ def test_a_cut_between_packets_is_an_error(pxcmp, encode, tmp_path, name, option
 
 @pytest.mark.parametrize("flags", ["frag_keyframe", "frag_keyframe+empty_moov"])
 def test_a_cut_in_the_header_of_a_fragment_is_an_error(pxcmp, encode, tmp_path, flags):
-    whole = (tmp_path / encode("a.mp4", NOISE, "-g", 3, "-movflags", flags)).read_bytes()
+    encode("a.mp4", NOISE, "-g", 3, "-sc_threshold", 0, "-movflags", flags)
+    whole = (tmp_path / "a.mp4").read_bytes()
     start = whole.rindex(b"moof") - 4
     assert pxcmp.json("a.mp4", "-", input=whole[:start])["frames_b"] == 3
     assert pxcmp.error("a.mp4", "-", input=whole[:start + 20]) == "-: file is cut short"
