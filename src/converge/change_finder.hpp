@@ -29,6 +29,8 @@ class change_finder {
   std::optional<frame> anchor_;
   /// Round the changes since the last quiet frame.
   std::optional<rect> run_box_;
+  /// Round all compared pixels in frames like the anchor, once one has changed.
+  std::optional<rect> fullest_box_;
 };
 
 }  // namespace pxcmp

@@ -59,10 +59,11 @@ class Clips:
         blur = "-vf gblur" if side == "b" else ""
         source = f"-i {self.footage} -an -frames:v {frames} -pix_fmt yuv420p {blur} {options}"
         if "." in kind:
-            self.encode(f"{source} once_{name}")
+            once = "once_" + name.replace(".ts", ".mp4")  # FFmpeg cannot repeat MPEG-TS cleanly.
+            self.encode(f"{source} {once}")
             copy = "-c copy" if options else ""
-            self.encode(f"-stream_loop {repeats - 1} -i once_{name} {copy} {name}")
-            (self.folder / f"once_{name}").unlink()
+            self.encode(f"-stream_loop {repeats - 1} -i {once} {copy} {name}")
+            (self.folder / once).unlink()
         else:
             (self.folder / name).mkdir()
             self.encode(f"{source} {name}/{FRAMES}")

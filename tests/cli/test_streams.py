@@ -31,6 +31,16 @@ def test_a_range_has_its_frames_times_and_box(pxcmp):
         '{"first_frame":7,"last_frame":7,"start":0.7,"end":0.7,"box":[23,15,1,1]}\n')
 
 
+@pytest.mark.parametrize("ignored, box", [("4x16+0+0", [4, 0, 20, 16]),
+                                          ("4x15+0+0", [0, 0, 24, 16]),
+                                          ("8x8+10+0", [0, 0, 24, 16])])
+def test_a_box_grows_until_only_ignored_pixels_lie_outside(pxcmp, ignored, box):
+    frames = flat([50, 60, 70, 80])
+    frames[:3, 0, :, :4] = 50
+    run = pxcmp("changes", "--ignore", ignored, "-", input=y4m(frames))
+    assert json.loads(run.stdout)["box"] == box
+
+
 @pytest.mark.parametrize("options, expected", [
     ((), [(1, 1), (3, 3), (6, 7)]),
     (("--gap", 0), [(1, 1), (3, 3), (6, 7)]),
