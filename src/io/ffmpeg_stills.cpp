@@ -113,6 +113,30 @@ void check_xbm(input_file& file) {
   }
 }
 
+/// FFmpeg's parser joins two files if the first ends within its first read.
+void check_dpx_stream(open_request const& request) {
+  constexpr std::uint32_t first_read_bytes = 4096;
+  auto& file = *request.file;
+  bool const is_little = file.holds(0, "XPDS");
+  if (!is_little && !file.holds(0, "SDPX")) return;
+  byte_reader in{file, 16};
+  auto const size = is_little ? in.little(4) : in.big(4);
+  if (size > 0 && size <= first_read_bytes) {
+    request.check_no_second_file(size, is_little ? "XPDS" : "SDPX");
+  }
+}
+
+/// FFmpeg would decode only the first of several files. The next is known by the same header.
+void check_is_alone(open_request const& request) {
+  constexpr std::size_t header_bytes = 16;
+  auto const bytes = request.file->read_all();
+  std::string_view const all{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
+  auto const header = all.substr(0, header_bytes);
+  if (auto const next = all.find(header, 1); next != all.npos) {
+    request.check_no_second_file(next, header);
+  }
+}
+
 struct ffmpeg_still {
   std::uint64_t offset;
   std::string_view signature;
@@ -132,13 +156,17 @@ constexpr std::array stills = std::to_array<ffmpeg_still>({
 
 }  // namespace
 
-void prepare_ffmpeg_still(input_file& file) {
+void prepare_ffmpeg_still(open_request const& request) {
+  auto& file = *request.file;
+  check_dpx_stream(request);
   auto const* const still = std::find_if(stills.begin(), stills.end(), [&](auto const& each) {
     return file.holds(each.offset, each.signature);
   });
   if (still == stills.end()) return;
   file.make_seekable();
   if (still->check != nullptr) still->check(file);
+  // FFmpeg reads XBM files in a row as frames.
+  if (still->check != check_xbm) check_is_alone(request);
 }
 
 }  // namespace pxcmp::io

@@ -133,7 +133,7 @@ reader_factory* choose_reader(open_request const& request) {
     if (std::byte first{}; file.read(0, {&first, 1}) == 0) {
       throw unknown_format{file.name(), "file is empty"};
     }
-    prepare_ffmpeg_still(file);
+    prepare_ffmpeg_still(request);
     return video_reader();
   }
   if (request.options.reader == reader_choice::opencv) {

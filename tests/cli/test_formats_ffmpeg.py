@@ -49,6 +49,15 @@ def test_a_cut_at_any_length_is_an_error_or_loses_nothing(pxcmp, name):
     assert pxcmp.unseen_cuts(encoded(name, PIXELS[:8, :8]), f"a.{name}") == []
 
 
+@pytest.mark.parametrize("size", ["8x8", "33x21", "40x20", "80x60"])
+@pytest.mark.parametrize("codec", ["dpx", "exr", "gif", "pcx", "sgi", "tiff", "xbm", "xwd"])
+def test_no_frame_that_ffmpeg_sends_down_a_pipe_is_dropped(compare, codec, size):
+    command = f"ffmpeg -v error -f lavfi -i testsrc=s={size} -frames:v 3 -f image2pipe -c:v {codec}"
+    stream = subprocess.check_output([*command.split(), "-"])
+    result = compare(stream, stream)
+    assert result["frames_a"] == 3 or "in a row" in result["error"]
+
+
 @pytest.mark.parametrize("name", ["psd", "dds", "pcx", "sgi", "xwd"])
 def test_a_file_or_pipe_is_exact_and_a_cut_one_is_an_error(pxcmp, save, tmp_path, name):
     content = encoded(name)

@@ -64,6 +64,8 @@ class gif_source final : public source {
   std::optional<frame_header> next_frame() override {
     if (!has_next_) {
       request_.check_no_second_file(in_.position(), "GIF8");
+      // FFmpeg's image2pipe ends each frame with a trailer, and starts the next with this block.
+      request_.check_no_second_file(in_.position(), "!\xf9\x04");
       return std::nullopt;
     }
     bool const first = !std::exchange(started_, true);
