@@ -31,7 +31,8 @@ class pixel_mask {
   /// `place` must lie inside the mask, here and in `contains`.
   void add(point place) { add_bits(place, 1); }
 
-  /// For each bit k that is set, adds the pixel k places after `start`, which must be inside too.
+  /// For each bit k that is set, adds the pixel k places after `start`, row after row. It must
+  /// be inside too.
   void add_bits(point start, std::uint64_t bits) {
     auto const index = start.y * size_.width + start.x;
     words_[index / 64] |= bits << index % 64;

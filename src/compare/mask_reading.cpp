@@ -48,12 +48,14 @@ void add_painted(pixel_mask& mask, channel_plan const& plan, strip const& pixels
   auto const is_alpha = [](auto const& channel) { return channel.name == alpha_name; };
   auto const alpha = static_cast<int>(
       std::find_if(plan.channels.begin(), plan.channels.end(), is_alpha) - plan.channels.begin());
+  auto const run_rows = is_one_run(pixels, plan.layout_a, job.size.width) ? pixels.rows : 1;
+  auto const run_pixels = run_rows * job.size.width;
   with_work_type(plan.work, [&]<class Work>(Work) {
     constexpr std::int64_t most = cpu::span_pixels<Work>;
-    for (auto y = pixels.top; y < pixels.bottom(); ++y) {
-      for (std::int64_t x = 0; x < job.size.width; x += most) {
+    for (auto y = pixels.top; y < pixels.bottom(); y += run_rows) {
+      for (std::int64_t x = 0; x < run_pixels; x += most) {
         add_painted_span<Work>(mask, task, alpha,
-                               {{x, y}, static_cast<int>(std::min(most, job.size.width - x))});
+                               {{x, y}, static_cast<int>(std::min(most, run_pixels - x))});
       }
     }
   });

@@ -11,6 +11,7 @@
 #include "converge/child_process.hpp"
 #include "converge/driver.hpp"
 #include "converge/state_file.hpp"
+#include "core/file_extension.hpp"
 #include "pxcmp/converge.hpp"
 
 namespace pxcmp {
@@ -65,12 +66,12 @@ std::string usual_spelling(std::string const& extension) {
 /// The extension that a state's content calls for. A reader's description starts with the format.
 std::string content_extension(state_file const& state) {
   auto const format = state.description.substr(0, state.description.find(' '));
-  return usual_spelling(write::extension_of('.' + format));
+  return usual_spelling(extension_of('.' + format));
 }
 
 /// The extension from which commands learn which format to write.
 std::string extension_for_steps(state_file const& start) {
-  auto named = write::extension_of(start.file->name());
+  auto named = extension_of(start.file->name());
   auto content = content_extension(start);
   // Other formats go by many extensions, so there the name knows best.
   bool const is_certain = content == "png" || content == "jpg" || content == "tif";
@@ -128,7 +129,7 @@ class command_states final : public state_source {
 
   /// The command's own file holds its state exactly, even in a lossy format.
   [[nodiscard]] bool can_copy_to(std::string const& name) const {
-    return usual_spelling(write::extension_of(name)) == usual_spelling(extension_) &&
+    return usual_spelling(extension_of(name)) == usual_spelling(extension_) &&
            content_extension(latest_) == start_format_;
   }
 

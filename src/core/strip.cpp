@@ -31,6 +31,15 @@ strip rows_of(strip const& whole, pixel_layout const& layout, std::int64_t top,
   return part;
 }
 
+bool is_one_run(strip const& pixels, pixel_layout const& layout, std::int64_t width) {
+  for (std::size_t i = 0; i < layout.planes.size(); ++i) {
+    auto const& plane = layout.planes[i];
+    if (plane.shift_x != 0 || plane.shift_y != 0) return false;
+    if (pixels.planes[i].stride != plane.row_bytes(width)) return false;
+  }
+  return true;
+}
+
 std::size_t packed_bytes(pixel_layout const& layout, std::int64_t width, std::int64_t top,
                          std::int64_t rows) {
   std::size_t bytes = 0;

@@ -66,6 +66,9 @@ struct frame {
 [[nodiscard]] strip rows_of(strip const& whole, pixel_layout const& layout, std::int64_t top,
                             std::int64_t count);
 
+/// Whether the rows follow each other with no gap or subsampling, and so can be read as one.
+[[nodiscard]] bool is_one_run(strip const& pixels, pixel_layout const& layout, std::int64_t width);
+
 /// The bytes that `packed_strip` needs.
 [[nodiscard]] std::size_t packed_bytes(pixel_layout const& layout, std::int64_t width,
                                        std::int64_t top, std::int64_t rows);

@@ -58,8 +58,8 @@ class strip_walk {
         span_pixels_{
             with_work_type(job.plan.work, []<class Work>(Work) { return span_pixels<Work>; })},
         task_pixels_{task_pixels_for(job.rule)},
-        one_run_{job.rule.block == 1 && is_one_run(job.a, job.plan.layout_a) &&
-                 is_one_run(job.b, job.plan.layout_b)} {}
+        one_run_{job.rule.block == 1 && is_one_run(job.a, job.plan.layout_a, job.size.width) &&
+                 is_one_run(job.b, job.plan.layout_b, job.size.width)} {}
 
   [[nodiscard]] std::int64_t tasks() const {
     return one_run_ ? (rows_.width * rows_.rows + task_pixels_ - 1) / task_pixels_
@@ -100,15 +100,6 @@ class strip_walk {
   }
 
  private:
-  [[nodiscard]] bool is_one_run(strip const& pixels, pixel_layout const& layout) const {
-    for (std::size_t i = 0; i < layout.planes.size(); ++i) {
-      auto const& plane = layout.planes[i];
-      if (plane.shift_x != 0 || plane.shift_y != 0) return false;
-      if (pixels.planes[i].stride != plane.row_bytes(rows_.width)) return false;
-    }
-    return true;
-  }
-
   [[nodiscard]] std::int64_t task_rows() const {
     return (task_pixels_ / rows_.width / rows_.block + 1) * rows_.block;
   }

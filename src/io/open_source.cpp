@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
+#include "core/file_extension.hpp"
 #include "core/module.hpp"
 #include "io/ffmpeg_stills.hpp"
 #include "io/jpeg/jpeg_reader.hpp"
@@ -151,11 +151,9 @@ std::unique_ptr<source> open_source(open_request const& request) {
 }
 
 bool has_extension(std::string_view name, std::string_view extensions) {
-  auto const dot = name.rfind('.');
-  if (dot == std::string_view::npos || name.find(' ', dot) != std::string_view::npos) return false;
-  std::string word{' '};
-  for (unsigned char const c : name.substr(dot + 1)) word += static_cast<char>(std::tolower(c));
-  return extensions.find(word + ' ') != std::string_view::npos;
+  auto const own = extension_of(name);
+  return !own.empty() && own.find(' ') == own.npos &&
+         extensions.find(' ' + own + ' ') != extensions.npos;
 }
 
 bool has_image_extension(std::string_view name) {

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "core/file_extension.hpp"
 #include "io/input_file.hpp"
 #include "pxcmp/picture.hpp"
 #include "write/image_writer.hpp"
@@ -41,7 +42,7 @@ constexpr auto ppm_tag = "P6\n# Software: pxcmp\n"sv;
 constexpr auto trailing_tag = "\nSoftware: pxcmp\n"sv;
 
 file_format const& format_of(std::string const& path) {
-  auto const extension = write::extension_of(path);
+  auto const extension = extension_of(path);
   for (auto const& format : formats) {
     if (format.extension == extension) return format;
   }
@@ -53,10 +54,7 @@ file_format const& format_of(std::string const& path) {
 void check_format(std::string const& path) { format_of(path); }
 
 picture_file::picture_file(std::string const& path, std::int64_t max_pixels, int threads)
-    : file_{path},
-      extension_{write::extension_of(path)},
-      max_pixels_{max_pixels},
-      threads_{threads} {}
+    : file_{path}, extension_{extension_of(path)}, max_pixels_{max_pixels}, threads_{threads} {}
 
 void picture_file::start(extent size, int channels) {
   auto const refuse = [&](std::string_view cause) {

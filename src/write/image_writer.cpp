@@ -1,13 +1,13 @@
 #include "write/image_writer.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include <fmt/core.h>
 
+#include "core/file_extension.hpp"
 #include "core/module.hpp"
 #include "pxcmp/error.hpp"
 #include "write/interleave.hpp"
@@ -79,16 +79,6 @@ pixel_format format_to_store(std::string const& name, frame_header const& header
 }
 
 }  // namespace
-
-std::string extension_of(std::string const& name) {
-  auto const dot = name.find_last_of("./");
-  if (dot == std::string::npos || name[dot] != '.') return {};
-  auto extension = name.substr(dot + 1);
-  for (char& letter : extension) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return extension;
-}
 
 void check_holds(std::string const& name, frame_header const& header) {
   format_to_store(name, header);

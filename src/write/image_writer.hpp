@@ -9,9 +9,6 @@
 
 namespace pxcmp::write {
 
-/// In lower case and without the dot; empty if there is none.
-[[nodiscard]] std::string extension_of(std::string const& name);
-
 /// @throws file_error, which names the formats that would do, unless the format of `name` holds
 /// such a frame exactly.
 void check_holds(std::string const& name, frame_header const& header);

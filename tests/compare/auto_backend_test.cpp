@@ -63,8 +63,11 @@ class machine {
   /// The time that so many small scans take.
   double time_scans(int count) {
     static test_image const image{{256, 256}, grey8};
+    static auto const whole = frame_of(image.view());
+    static auto const plan = plan_channels(whole.header.layout, whole.header.layout, false).value();
     auto const start = now;
-    while (count-- > 0) scan(image, image);
+    while (count-- > 0)
+      static_cast<void>(subject_.scan({plan, whole.pixels, whole.pixels, image.size()}));
     return now - start;
   }
 

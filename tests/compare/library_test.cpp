@@ -72,7 +72,7 @@ TEST_CASE("a mask holds exactly its image's painted pixels, at any width and dep
   for (auto const format :
        {grey8, rgba8, pixel_format{sample_type::u16, 3}, pixel_format{sample_type::f32, 2}}) {
     for (int const width : {1, 63, 65, 2049}) {
-      test_image image{{width, 3}, format};
+      test_image image{{width, 3}, format, {.padding = width == 65 ? 4 : 0}};
       for (int i = 0; i < 3 * width * format.channels; ++i)
         image.set({i / format.channels % width, i / format.channels / width}, i % format.channels,
                   random() % 3 == 0 ? 0 : 1);
