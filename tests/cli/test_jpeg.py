@@ -133,6 +133,13 @@ def test_a_gain_map_counts(pxcmp, pair):
     assert pxcmp.json(*pair(*maps))["first"]["frame"] == 1
 
 
+@pytest.mark.parametrize("like_a_picture", [b"\xff\xd8\xff\x17", OTHER], ids=["chance", "whole"])
+def test_a_motion_photos_video_is_left_out_after_a_gain_map_too(pxcmp, pair, like_a_picture):
+    still = indexed(UNSTATED) + SMALL
+    result = pxcmp.json(*pair(still, still + b"\0\0\0\x18ftyp" + like_a_picture + bytes(40)))
+    assert (result["status"], result["frames_b"]) == ("same", 2)
+
+
 def test_the_second_frame_of_pillows_mpo_counts(pxcmp, tmp_path):
     for seed in 1, 2:
         picture().save(tmp_path / f"{seed}.mpo", save_all=True, append_images=[picture(seed=seed)])

@@ -108,13 +108,16 @@ class jpeg_source final : public source {
     auto& file = *request_.file;
     for (std::optional position = jpeg_.position(); position;
          position = jpeg::find_end(file, jpeg_.position())) {
-      position = jpeg::find_picture(file, *position, frames_ > 1 || !listed_.empty());
+      position = jpeg::find_picture(file, *position, is_stream_ || !listed_.empty());
       if (!position) return false;
       file.forget_before(*position);
       auto const role = read_later_header(*position);
       if (!role) return false;
-      if (role == picture_role::unlisted) return frames_ > 1 || !is_lone_preview();
       if (role == picture_role::part) return true;
+      if (role == picture_role::unlisted) {
+        is_stream_ = frames_ > 1 || !is_lone_preview();
+        return is_stream_;
+      }
     }
     return false;
   }
@@ -195,6 +198,8 @@ class jpeg_source final : public source {
   open_request request_;
   jpeg::decompressor jpeg_;
   std::int64_t frames_ = 0;
+  /// Only a stream's stray bytes are searched for pictures: after one file they may be a video.
+  bool is_stream_ = false;
   extent size_;
   /// The pictures that the latest index still promises.
   std::deque<picture_role> listed_;
