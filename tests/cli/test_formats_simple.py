@@ -105,6 +105,14 @@ def test_tga_gives_its_stored_samples(compare, content, reference):
     assert compare(content, reference, names=("a.tga", "b"))["status"] == "same"
 
 
+@pytest.mark.parametrize("extension", [b"", struct.pack("<H493x", 495)], ids=["bare", "extended"])
+def test_tga_files_in_a_row_are_refused_whatever_their_footer_holds(compare, extension):
+    one = tga(3, (2, 2), 8, 0, b"\1\2\3\4") + extension + bytes(8) + b"TRUEVISION-XFILE.\0"
+    names = ("a.tga", "b.tga")
+    assert compare(one, one, names=names)["status"] == "same"
+    assert "in a row" in compare(one, one * 2, names=names)["error"]
+
+
 @pytest.mark.parametrize("axes, stored", [
     (b"-Y 2 +X 2", [1, 2, 3, 4]), (b"+Y 2 +X 2", [3, 4, 1, 2]), (b"+X 2 -Y 2", [1, 3, 2, 4]),
     (b"-X 2 -Y 2", [2, 4, 1, 3]), (b"+X 2 +Y 2", [3, 1, 4, 2]),

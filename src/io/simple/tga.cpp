@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <vector>
 
 #include "io/simple/raster.hpp"
@@ -114,12 +115,13 @@ bool has_undeclared_alpha(byte_reader const& at, extent size, bool has_runs) {
 void check_ending(byte_reader& in, open_request const& request) {
   using namespace std::string_view_literals;
   constexpr auto signature = "TRUEVISION-XFILE.\0"sv;
-  constexpr std::uint64_t footer_offset_bytes = 8;
   constexpr std::size_t header_bytes_before_size = 12;
-  auto const after_offsets = in.position() + footer_offset_bytes;
-  request.check_no_second_file(
-      in.file().holds(after_offsets, signature) ? after_offsets + signature.size() : in.position(),
-      byte_reader{in.file()}.text(header_bytes_before_size));
+  std::string const header{byte_reader{in.file()}.text(header_bytes_before_size)};
+  request.check_no_second_file(in.position(), header);
+  // An extension area and a thumbnail may come before the footer.
+  byte_reader rest{in.file(), in.position()};
+  while (rest.peek() >= 0 && !rest.next_is(signature)) rest.byte();
+  request.check_no_second_file(rest.position() + signature.size(), header);
 
   constexpr std::uint64_t shortest_match = 4;
   auto const size = in.file().size();
