@@ -94,12 +94,11 @@ frame stream_decoder::frame_of(handle<AVFrame> picture) const {
   AVFrame const tags = *picture;
   auto result = ffmpeg::to_frame(std::move(picture), *request_.file);
   result.header.colour_tags = colour_tags_of(tags, result.header);
-  // The decoder holds the frames that it refers to, those that it reorders, and one for each
-  // thread.
+  // Beside this frame, the decoder holds those that it refers to or reorders, and one a thread.
   auto const& codec = context();
   auto const size = result.header.size;
   auto const bytes = packed_bytes(result.header.layout, size.width, 0, size.height) *
-                     (codec.refs + codec.has_b_frames + codec.thread_count);
+                     (codec.refs + codec.has_b_frames + codec.thread_count + 1);
   request_.announce_memory(size, static_cast<std::int64_t>(bytes) / size.pixels() + 1);
   return result;
 }
