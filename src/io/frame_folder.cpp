@@ -62,6 +62,7 @@ struct started_image {
 
 started_image start_image(open_request request, std::string const& path, bool decodes) {
   request.file = std::make_shared<input_file>(path);
+  request.skips_maps = true;
   started_image image{open_source(request)};
   image.header = image.reader->next_frame().value();
   if (decodes) image.pixels = read_all_rows(*image.reader, image.header);

@@ -55,6 +55,8 @@ struct open_request {
   int threads = 1;
   /// The caller may not read to the end, so rows should be checked before they are handed out.
   bool may_stop_early = false;
+  /// Frames stand for moments in time, which a photo's maps of gain or depth are not.
+  bool skips_maps = false;
 
   /// Every reader calls this with each frame's size, before it allocates for that frame.
   /// @throws file_error if the size is empty or past a limit.

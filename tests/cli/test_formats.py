@@ -35,6 +35,14 @@ def test_what_cannot_be_exact_is_refused_by_name(pxcmp):
     assert "animated JPEG XL" in pxcmp.error(SAMPLES / "refused_animated.jxl", REFERENCES["few"])
 
 
+def test_a_depth_map_is_a_frame_of_its_file_but_not_of_a_folder(pxcmp, tmp_path):
+    content = (SAMPLES / "rgba_lossless.avif").read_bytes().replace(b"auxiliary:alpha", b"auxiliary:depth")
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos/1.avif").write_bytes(content)
+    result = pxcmp.json("photos/1.avif", "photos")
+    assert (result["frames_a"], result["frames_b"]) == (2, 1)
+
+
 def test_a_ycbcr_jpeg_2000_keeps_the_samples_that_were_saved(pxcmp, tmp_path):
     # Pillow 9 is no reference: it reads its own file back as R, G, B, without converting.
     for name in "a.jp2", "b.tif":

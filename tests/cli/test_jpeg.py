@@ -140,6 +140,14 @@ def test_a_motion_photos_video_is_left_out_after_a_gain_map_too(pxcmp, pair, lik
     assert (result["status"], result["frames_b"]) == ("same", 2)
 
 
+def test_a_gain_map_is_no_moment_in_a_folder_or_a_loop(pxcmp, tmp_path):
+    (tmp_path / "photos").mkdir()
+    for name in "12":
+        (tmp_path / f"photos/{name}.jpg").write_bytes(indexed(UNSTATED) + SMALL)
+    assert pxcmp("changes", "photos").returncode == 0
+    assert pxcmp("converge", "photos/1.jpg", "--", "cp", "{in}", "{out}").returncode == 0
+
+
 def test_the_second_frame_of_pillows_mpo_counts(pxcmp, tmp_path):
     for seed in 1, 2:
         picture().save(tmp_path / f"{seed}.mpo", save_all=True, append_images=[picture(seed=seed)])

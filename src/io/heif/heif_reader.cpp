@@ -125,6 +125,7 @@ class heif_source final : public source {
       used.insert(tiles.begin(), tiles.end());
       // A tone map only combines two images that are frames themselves.
       if (candidate.references.contains("thmb") || candidate.type == "tmap") used.insert(id);
+      if (request.skips_maps && candidate.references.contains("auxl")) used.insert(id);
       if (!is_alpha(candidate)) continue;
       for (auto const owner : targets(candidate, "auxl")) {
         if (alpha_of_.emplace(owner, id).second) used.insert(id);

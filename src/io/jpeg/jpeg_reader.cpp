@@ -113,13 +113,18 @@ class jpeg_source final : public source {
       file.forget_before(*position);
       auto const role = read_later_header(*position);
       if (!role) return false;
-      if (role == picture_role::part) return true;
+      if (role == picture_role::part && !(request_.skips_maps && is_map())) return true;
       if (role == picture_role::unlisted) {
         is_stream_ = frames_ > 1 || !is_lone_preview();
         return is_stream_;
       }
     }
     return false;
+  }
+
+  /// An index lists maps as it lists frames, so only their size tells them apart.
+  [[nodiscard]] bool is_map() const {
+    return extent{jpeg_.image_width, jpeg_.image_height} != size_;
   }
 
   /// Some cameras append a preview that no index lists. It is smaller, and no picture follows it.
