@@ -158,6 +158,15 @@ def test_a_cut_between_packets_is_an_error(pxcmp, encode, tmp_path, name, option
     assert "cut short" in pxcmp.error(name, "-", input=cut)
 
 
+@pytest.mark.parametrize("name, options", [("a.mp4", ()), ("a.mov", ("-movflags", "faststart")),
+                                           ("a.flv", ("-c:v", "libx264"))])
+def test_a_second_file_in_a_row_does_not_go_unread(pxcmp, encode, tmp_path, name, options):
+    twice = (tmp_path / encode(name, NOISE, *options)).read_bytes() * 2
+    (tmp_path / "twice").write_bytes(twice)
+    for result in pxcmp.json(name, "twice"), pxcmp.json(name, "-", input=twice):
+        assert result["reason"] == "frames" or "in a row" in (result["error"] or ""), result
+
+
 @pytest.mark.parametrize("flags", ["frag_keyframe", "frag_keyframe+empty_moov"])
 def test_a_cut_in_the_header_of_a_fragment_is_an_error(pxcmp, encode, tmp_path, flags):
     encode("a.mp4", NOISE, "-g", 3, "-sc_threshold", 0, "-movflags", flags)

@@ -48,6 +48,30 @@ bool ends_with_flv_tag(input_file& file) {
   return byte_reader{file, end - length + 1}.big(3) == length - header_bytes;
 }
 
+bool has_flv_after(input_file& file, std::uint64_t tag) {
+  constexpr std::uint64_t bytes_round_data = 15;
+  while (tag + bytes_round_data <= file.size()) {
+    if (file.holds(tag, "FLV\1")) return true;
+    tag += byte_reader{file, tag + 1}.big(3) + bytes_round_data;
+  }
+  return false;
+}
+
+/// Walks the boxes from `box` on, for the start of a file that lies beyond `read_end`.
+bool has_mp4_after(input_file& file, std::uint64_t box, std::uint64_t read_end) {
+  constexpr std::uint64_t long_header_bytes = 16;
+  constexpr std::uint64_t long_size_follows = 1;
+  for (byte_reader in{file}; box + long_header_bytes <= file.size();) {
+    in.seek(box);
+    std::uint64_t length = in.big(4);
+    if (in.text(4) == "ftyp" && box > 0 && box >= read_end) return true;
+    if (length == long_size_follows) length = in.big_long(8);
+    if (length < in.position() - box || length > file.size()) break;
+    box += length;
+  }
+  return false;
+}
+
 /// The layout of a page is that of RFC 3533.
 bool ends_with_last_ogg_page(input_file& file) {
   constexpr std::size_t header_bytes = 27;
@@ -78,6 +102,7 @@ void cut_detector::count(AVPacket const& packet) {
   packets_.resize(container_.nb_streams);
   ++packets_[packet.stream_index];
   packets_end_ = std::max(packets_end_, avio_tell(container_.pb));
+  last_packet_start_ = std::max(last_packet_start_, packet.pos);
 }
 
 bool cut_detector::is_cut(AVStream const& video) const {
@@ -93,6 +118,12 @@ bool cut_detector::is_cut(AVStream const& video) const {
     return bytes > 0 && file_.size() % bytes != 0;
   }
   return promised_bytes_ != 0 && file_.size() < promised_bytes_;
+}
+
+bool cut_detector::has_unread_file() const {
+  if (is_in("flv")) return last_packet_start_ > 0 && has_flv_after(file_, last_packet_start_);
+  // A pipe's start is not kept, but its last packet nearly always ends a box.
+  return is_in("mov") && has_mp4_after(file_, file_.seekable() ? 0 : packets_end_, packets_end_);
 }
 
 bool cut_detector::is_in(char const* container_names) const {

@@ -21,6 +21,9 @@ class cut_detector {
   /// To be asked once the demuxer has given its last packet.
   [[nodiscard]] bool is_cut(AVStream const& video) const;
 
+  /// Likewise: whether another MP4 or FLV file follows, which FFmpeg passes over without a word.
+  [[nodiscard]] bool has_unread_file() const;
+
  private:
   [[nodiscard]] bool is_in(char const* container_names) const;
   [[nodiscard]] std::int64_t packets_of(AVStream const& stream) const;
@@ -35,6 +38,8 @@ class cut_detector {
   std::vector<std::int64_t> packets_;
   /// Where in the file the furthest packet ended.
   std::int64_t packets_end_ = 0;
+  /// In FLV, that of its tag.
+  std::int64_t last_packet_start_ = 0;
 };
 
 }  // namespace pxcmp::io::video

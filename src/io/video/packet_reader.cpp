@@ -58,6 +58,7 @@ handle<AVPacket> packet_reader::next() {
       return packet;
     }
   }
+  if (cuts_.has_unread_file()) request_.file->fail("cannot compare several video files in a row");
   if (cuts_.is_cut(*stream_) || (last_picture_ && last_picture_->is_cut())) {
     request_.file->fail_cut_short();
   }
