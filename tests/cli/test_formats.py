@@ -36,9 +36,9 @@ def test_what_cannot_be_exact_is_refused_by_name(pxcmp):
 
 
 def test_a_depth_map_is_a_frame_of_its_file_but_not_of_a_folder(pxcmp, tmp_path):
-    content = (SAMPLES / "rgba_lossless.avif").read_bytes().replace(b"auxiliary:alpha", b"auxiliary:depth")
+    content = (SAMPLES / "rgba_lossless.avif").read_bytes()
     (tmp_path / "photos").mkdir()
-    (tmp_path / "photos/1.avif").write_bytes(content)
+    (tmp_path / "photos/1.avif").write_bytes(content.replace(b":alpha", b":depth"))
     result = pxcmp.json("photos/1.avif", "photos")
     assert (result["frames_a"], result["frames_b"]) == (2, 1)
 
