@@ -22,6 +22,11 @@ struct amount {
     constexpr double nudge = 1 + 0x1p-50;
     return is_percent ? value * whole / 100 * nudge : value;
   }
+  /// As a whole number, which is `whole` at most.
+  [[nodiscard]] constexpr std::int64_t count_of(std::int64_t whole) const {
+    auto const share = of(static_cast<double>(whole));
+    return share < static_cast<double>(whole) ? static_cast<std::int64_t>(share) : whole;
+  }
   bool operator==(amount const&) const = default;
 };
 

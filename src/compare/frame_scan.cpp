@@ -20,11 +20,6 @@ appearance appearance_of(channel_plan const& plan, compare_options const& option
           options.forgive_anti_aliasing};
 }
 
-std::int64_t allowed_changes(amount allow, std::int64_t pixels) {
-  auto const all = static_cast<double>(pixels);
-  return static_cast<std::int64_t>(std::min(allow.of(all), all));
-}
-
 /// Rows `top` to `bottom` of the common part, in its coordinates. It begins at `start` in `pixels`.
 strip common_rows(strip const& pixels, pixel_layout const& layout, point start, std::int64_t top,
                   std::int64_t bottom) {
@@ -66,7 +61,7 @@ frame_scan::frame_scan(engine& tools, channel_plan const& plan, frame_overlap co
       stream_{stream},
       watcher_{watcher},
       compared_pixels_{size_.pixels() - tools.ignored().count()},
-      allowed_{allowed_changes(options.allow, compared_pixels_)},
+      allowed_{options.allow.count_of(compared_pixels_)},
       first_only_{options.goal != compare_goal::statistics && allowed_ == 0 && !watcher} {}
 
 void frame_scan::add_rows(strip const& a, strip const& b) {

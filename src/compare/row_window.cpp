@@ -9,8 +9,7 @@ void row_window::append(strip const& more, pixel_layout const& layout, std::int6
   if (more.top == 0 || more.bottom() > limit_) {
     // Twice the room needed, so that rows which wait for a tall block are seldom moved.
     auto const room = 2 * (more.bottom() - keep_from);
-    spare_.reset(packed_bytes(layout, width, keep_from, room));
-    auto moved = packed_strip(layout, width, keep_from, room, spare_.data());
+    auto moved = packed_strip(layout, width, keep_from, room, spare_);
     if (keep_from < more.top) {
       copy_rows(rows_of(rows_, layout, keep_from, more.top - keep_from), moved, layout, width);
     }

@@ -128,8 +128,7 @@ yuv_to_rgb::yuv_to_rgb(frame_header const& header, int depth)
 strip yuv_to_rgb::convert(strip const& pixels, std::int64_t top, std::int64_t count,
                           byte_buffer& storage) const {
   auto const rows = rows_of(pixels, yuv_, top, count);
-  storage.reset(packed_bytes(rgb_, width_, rows.top, rows.rows));
-  auto converted = packed_strip(rgb_, width_, rows.top, rows.rows, storage.data());
+  auto converted = packed_strip(rgb_, width_, rows.top, rows.rows, storage);
   if (yuv_.channels.size() > 3) converted.planes[3] = rows.planes[yuv_.channels[3].plane];
   static auto const set = cpu::usable_instruction_sets().back();
   auto* const convert_all = rgb_.channels.front().type == sample_type::u8

@@ -57,6 +57,19 @@ strip packed_strip(pixel_layout const& layout, std::int64_t width, std::int64_t 
   return packed;
 }
 
+strip packed_strip(pixel_layout const& layout, std::int64_t width, std::int64_t top,
+                   std::int64_t rows, byte_buffer& storage) {
+  return packed_strip(layout, width, top, rows,
+                      storage.reset(packed_bytes(layout, width, top, rows)).data());
+}
+
+strip blank_frame(frame_header const& header) {
+  auto const storage = std::make_shared<byte_buffer>();
+  auto rows = packed_strip(header.layout, header.size.width, 0, header.size.height, *storage);
+  rows.owner = storage;
+  return rows;
+}
+
 void copy_rows(strip const& from, strip const& to, pixel_layout const& layout, std::int64_t width) {
   auto const target = rows_of(to, layout, from.top, from.rows);
   for (std::size_t i = 0; i < layout.planes.size(); ++i) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/byte_buffer.hpp"
 #include "core/pixel_layout.hpp"
 #include "pxcmp/geometry.hpp"
 #include "pxcmp/image_view.hpp"
@@ -76,6 +77,13 @@ struct frame {
 /// A strip at `data` with no padding between rows. Each plane starts a multiple of 64 bytes in.
 [[nodiscard]] strip packed_strip(pixel_layout const& layout, std::int64_t width, std::int64_t top,
                                  std::int64_t rows, std::byte* data);
+
+/// The same, unfilled, in `storage`, which is made large enough.
+[[nodiscard]] strip packed_strip(pixel_layout const& layout, std::int64_t width, std::int64_t top,
+                                 std::int64_t rows, byte_buffer& storage);
+
+/// All rows of a frame, packed and unfilled, in memory that they own.
+[[nodiscard]] strip blank_frame(frame_header const& header);
 
 /// Copies all rows of `from` to the same frame rows in `to`, which must be writable host memory.
 void copy_rows(strip const& from, strip const& to, pixel_layout const& layout, std::int64_t width);

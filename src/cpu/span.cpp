@@ -38,8 +38,9 @@ Work const* read_pixels(channel_rows const& channel, span pixels, std::int64_t t
                         span_array<Work>& scratch) {
   auto const* const from = channel.address(pixels.start, top);
   auto const shift = channel.shift_x;
-  if (sizeof(Work) == 1 && shift == 0 && channel.step == 1 &&
-      channel.widen.how == widening::kind::none) {
+  if (std::is_integral_v<Work> && size_of(channel.type) == sizeof(Work) &&
+      channel.step == sizeof(Work) && shift == 0 && channel.widen.how == widening::kind::none &&
+      reinterpret_cast<std::uintptr_t>(from) % sizeof(Work) == 0) {
     return reinterpret_cast<Work const*>(from);
   }
   span_array<Work> subsampled;

@@ -40,9 +40,7 @@ strip read_all_rows(source& from, frame_header const& header) {
     if (!rows.owner) rows.owner = storage;
     return rows;
   }
-  auto const pixels = std::make_shared<byte_buffer>(packed_bytes(header.layout, width, 0, height));
-  auto whole = packed_strip(header.layout, width, 0, height, pixels->data());
-  whole.owner = pixels;
+  auto whole = blank_frame(header);
   copy_rows(rows, whole, header.layout, width);
   while (rows.bottom() < height) {
     rows = from.read_strip(*storage);

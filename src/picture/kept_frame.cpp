@@ -43,8 +43,7 @@ void kept_frame::add(strip const& rows) {
     held_ = rows;
   } else if (must_keep_ || rows.rows == height) {
     if (!held_) {
-      storage_.reset(packed_bytes(layout, width, 0, height));
-      held_ = packed_strip(layout, width, 0, height, storage_.data());
+      held_ = packed_strip(layout, width, 0, height, storage_);
     }
     copy_rows(rows, *held_, layout, width);
   }

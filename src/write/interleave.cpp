@@ -61,9 +61,7 @@ frame interleaved(frame const& image, pixel_format format) {
   if (header.layout == image.header.layout) return image;
 
   auto const [width, height] = header.size;
-  auto const storage = std::make_shared<byte_buffer>(packed_bytes(header.layout, width, 0, height));
-  auto pixels = packed_strip(header.layout, width, 0, height, storage->data());
-  pixels.owner = storage;
+  auto pixels = blank_frame(header);
 
   std::vector<channel_pair> channels;
   plan_channels(image.header.layout, header.layout, false)

@@ -81,10 +81,7 @@ sample_type common_sample(input_image const& a, input_image const& b) {
 
 plain_image plain_image::blank(frame_header header, pixel_format format) {
   header.layout = layout_of(format);
-  auto const [width, height] = header.size;
-  auto const storage = std::make_shared<byte_buffer>(packed_bytes(header.layout, width, 0, height));
-  auto rows = packed_strip(header.layout, width, 0, height, storage->data());
-  rows.owner = storage;
+  auto rows = blank_frame(header);
   return {{std::move(header), std::move(rows)}, format};
 }
 

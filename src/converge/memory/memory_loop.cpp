@@ -116,13 +116,12 @@ convergence converge(memory_loop const& loop, converge_options const& options) {
   pair_scan{tools, options.comparing}.begin_frame(header, header);
   auto const& comparing = options.comparing;
   auto const& plan = *tools.plan_for(header.layout, header.layout, comparing.ignore_alpha);
-  auto const pixels = static_cast<double>(header.size.pixels() - tools.ignored().count());
-  auto const samples = pixels * static_cast<double>(plan.channels.size());
+  auto const pixels = header.size.pixels() - tools.ignored().count();
+  auto const samples = static_cast<double>(pixels * std::ssize(plan.channels));
 
   bool const is_fused = comparing.is_per_sample();
   loop_inputs inputs{.start = loop.start, .under = loop.under, .needs_figures = is_fused};
-  inputs.comparison = {comparing.tolerance.of(plan.full_range),
-                       static_cast<std::int64_t>(std::min(comparing.allow.of(pixels), pixels)),
+  inputs.comparison = {comparing.tolerance.of(plan.full_range), comparing.allow.count_of(pixels),
                        comparing.ignore_alpha, !options.trace.empty() || !options.plot.empty()};
   std::optional<plain_image> ignored;
   if (auto const& mask = tools.ignored().mask()) {

@@ -54,18 +54,9 @@ bool is_whole_sample(descriptor const& format, int index, int bytes) {
   });
 }
 
-/// Gives `result` new pixels of its own, which the caller fills.
-void allocate(frame& result) {
-  auto const& layout = result.header.layout;
-  auto const [width, height] = result.header.size;
-  auto const pixels = std::make_shared<byte_buffer>(packed_bytes(layout, width, 0, height));
-  result.pixels = packed_strip(layout, width, 0, height, pixels->data());
-  result.pixels.owner = pixels;
-}
-
 void expand_palette(AVFrame const& picture, frame& result) {
   result.header.layout = layout_of({sample_type::u8, 4, channel_order::bgr});
-  allocate(result);
+  result.pixels = blank_frame(result.header);
   auto* out = const_cast<std::byte*>(result.pixels.planes[0].data);
   for (std::ptrdiff_t y = 0; y < picture.height; ++y) {
     auto const* const indices = picture.data[0] + y * picture.linesize[0];
@@ -91,7 +82,7 @@ void unpack(AVFrame const& picture, descriptor const& format, frame& result) {
     channel.plane = i;
     layout.planes.push_back(plane_of(format, i, size_of(channel.type)));
   }
-  allocate(result);
+  result.pixels = blank_frame(result.header);
   std::uint32_t const flip = picture.format == AV_PIX_FMT_MONOWHITE ? 1 : 0;
   std::array<std::uint8_t const*, 4> data{};
   std::copy_n(picture.data, data.size(), data.begin());

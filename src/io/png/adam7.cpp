@@ -52,8 +52,7 @@ void adam7::start(pass_decoder& passes, extent size) {
   for (std::size_t i = 0; i < held_.size(); ++i) {
     auto const pass = even_row_passes[i].size_in(size);
     if (pass.pixels() == 0) continue;
-    held_[i].reset(packed_bytes(layout, pass.width, 0, pass.height));
-    auto const whole = packed_strip(layout, pass.width, 0, pass.height, held_[i].data());
+    auto const whole = packed_strip(layout, pass.width, 0, pass.height, held_[i]);
     for (passes.start(pass); !passes.done();) {
       copy_rows(passes.read(scratch_), whole, layout, pass.width);
     }

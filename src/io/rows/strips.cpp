@@ -16,20 +16,12 @@ strip blank_strip(frame_header const& header, std::int64_t top, std::int64_t row
                   byte_buffer& storage) {
   auto const [width, height] = header.size;
   rows = std::min(rows, height - top);
-  storage.reset(packed_bytes(header.layout, width, top, rows));
-  return packed_strip(header.layout, width, top, rows, storage.data());
+  return packed_strip(header.layout, width, top, rows, storage);
 }
 
 strip blank_strip(frame_header const& header, std::int64_t top, byte_buffer& storage) {
   auto const row_bytes = header.size.width * bytes_per_pixel(header.layout);
   return blank_strip(header, top, std::max<std::int64_t>(strip_bytes / row_bytes, 1), storage);
-}
-
-strip blank_frame(frame_header const& header) {
-  auto const storage = std::make_shared<byte_buffer>();
-  auto rows = blank_strip(header, 0, header.size.height, *storage);
-  rows.owner = storage;
-  return rows;
 }
 
 void check_coverage(input_file const& file, extent claimed, std::int64_t stored_pixels) {

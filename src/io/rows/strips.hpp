@@ -24,9 +24,6 @@ inline constexpr std::int64_t max_joined_row_bytes = 256;
 /// The same with about `strip_bytes` of rows.
 [[nodiscard]] strip blank_strip(frame_header const& header, std::int64_t top, byte_buffer& storage);
 
-/// All rows of a frame, unfilled, in memory that they own.
-[[nodiscard]] strip blank_frame(frame_header const& header);
-
 /// Where frame row `y` starts in a plane, not subsampled, of a strip that the caller is filling.
 [[nodiscard]] inline std::uint8_t* row_to_fill(strip const& rows, std::int64_t y,
                                                std::size_t plane = 0) {
