@@ -167,6 +167,16 @@ def test_a_second_file_in_a_row_does_not_go_unread(pxcmp, encode, tmp_path, name
         assert result["reason"] == "frames" or "in a row" in (result["error"] or ""), result
 
 
+@pytest.mark.parametrize("threads", [1, 4])
+def test_fragments_whose_times_repeat_still_count(pxcmp, encode, tmp_path, threads):
+    encode("a.mp4", NOISE, "-sc_threshold", 0, "-movflags", "empty_moov+default_base_moof")
+    twice = (tmp_path / "a.mp4").read_bytes() * 2
+    (tmp_path / "twice").write_bytes(twice)
+    for operand, data in ("twice", b""), ("-", twice):
+        result = pxcmp.json("-j", threads, "a.mp4", operand, input=data)
+        assert (result["frames_a"], result["frames_b"]) == (len(NOISE), 2 * len(NOISE))
+
+
 @pytest.mark.parametrize("flags", ["frag_keyframe", "frag_keyframe+empty_moov"])
 def test_a_cut_in_the_header_of_a_fragment_is_an_error(pxcmp, encode, tmp_path, flags):
     encode("a.mp4", NOISE, "-g", 3, "-sc_threshold", 0, "-movflags", flags)

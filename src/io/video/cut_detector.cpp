@@ -126,6 +126,10 @@ bool cut_detector::has_unread_file() const {
   return is_in("mov") && has_mp4_after(file_, file_.seekable() ? 0 : packets_end_, packets_end_);
 }
 
+bool cut_detector::is_in_fragment(AVStream const& video) const {
+  return is_in("mov") && packets_of(video) > video.nb_frames;  // That count leaves fragments out.
+}
+
 bool cut_detector::is_in(char const* container_names) const {
   return av_match_list(container_.iformat->name, container_names, ',') != 0;
 }
@@ -157,8 +161,8 @@ bool cut_detector::ends_within_fragment(AVStream const& video) const {
     if (length < header_bytes || std::ranges::count(fragment_boxes, type) == 0) return false;
     end += length;
   }
-  // A few more bytes may be padding, unless fragments came. `nb_frames` leaves those out.
-  return end > file_.size() || (end < file_.size() && packets_of(video) > video.nb_frames);
+  // A few more bytes may be padding, unless fragments came.
+  return end > file_.size() || (end < file_.size() && is_in_fragment(video));
 }
 
 }  // namespace pxcmp::io::video

@@ -24,6 +24,9 @@ class cut_detector {
   /// Likewise: whether another MP4 or FLV file follows, which FFmpeg passes over without a word.
   [[nodiscard]] bool has_unread_file() const;
 
+  /// Whether the packet of `video` that was counted last lay in a fragment of an MP4 file.
+  [[nodiscard]] bool is_in_fragment(AVStream const& video) const;
+
  private:
   [[nodiscard]] bool is_in(char const* container_names) const;
   [[nodiscard]] std::int64_t packets_of(AVStream const& stream) const;

@@ -54,6 +54,8 @@ handle<AVPacket> packet_reader::next() {
     if (packet->stream_index != stream_->index) {
       if (is_video(*container().streams[packet->stream_index])) choose_stream();
     } else if (packet->size > 0) {
+      // FFmpeg would hide the frames of a fragment whose times an earlier one covered.
+      if (cuts_.is_in_fragment(*stream_)) packet->flags &= ~AV_PKT_FLAG_DISCARD;
       if (last_picture_) last_picture_->add(*packet);
       return packet;
     }
