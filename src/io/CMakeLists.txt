@@ -2,7 +2,7 @@
 pxcmp_add_layer(io_base SOURCES exif.cpp input_file.cpp source.cpp USES core)
 
 add_subdirectory(ffmpeg)
-add_subdirectory(rows)
+add_subdirectory(parts)
 
 add_subdirectory(exr)
 add_subdirectory(gif)

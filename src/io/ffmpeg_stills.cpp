@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "io/rows/byte_reader.hpp"
+#include "io/parts/byte_reader.hpp"
 
 namespace pxcmp::io {
 namespace {

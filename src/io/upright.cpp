@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "io/rows/strips.hpp"
+#include "io/parts/strips.hpp"
 
 namespace pxcmp::io {
 namespace {

@@ -12,8 +12,8 @@
 #include <ImfTiledInputPart.h>
 #include <libdeflate.h>
 
-#include "io/rows/strips.hpp"
-#include "io/rows/unpack.hpp"
+#include "io/parts/strips.hpp"
+#include "io/parts/unpack.hpp"
 
 namespace pxcmp::io::exr {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "core/module.hpp"
 #include "io/exr/chunk_decoder.hpp"
-#include "io/rows/parallel_chunks.hpp"
-#include "io/rows/strips.hpp"
+#include "io/parts/parallel_chunks.hpp"
+#include "io/parts/strips.hpp"
 
 namespace pxcmp::io::exr {
 namespace {

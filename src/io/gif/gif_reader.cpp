@@ -10,9 +10,9 @@
 
 #include "core/module.hpp"
 #include "io/colour_tags.hpp"
-#include "io/rows/byte_reader.hpp"
-#include "io/rows/strips.hpp"
-#include "io/rows/unpack.hpp"
+#include "io/parts/byte_reader.hpp"
+#include "io/parts/strips.hpp"
+#include "io/parts/unpack.hpp"
 
 namespace pxcmp::io {
 namespace {

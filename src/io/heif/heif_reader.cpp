@@ -10,10 +10,10 @@
 #include "io/colour_tags.hpp"
 #include "io/heif/codecs.hpp"
 #include "io/heif/items.hpp"
-#include "io/rows/byte_reader.hpp"
-#include "io/rows/parallel_chunks.hpp"
-#include "io/rows/strips.hpp"
-#include "io/rows/unpack.hpp"
+#include "io/parts/byte_reader.hpp"
+#include "io/parts/parallel_chunks.hpp"
+#include "io/parts/strips.hpp"
+#include "io/parts/unpack.hpp"
 
 namespace pxcmp::io::heif {
 namespace {

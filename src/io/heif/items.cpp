@@ -1,6 +1,6 @@
 #include "io/heif/items.hpp"
 
-#include "io/rows/byte_reader.hpp"
+#include "io/parts/byte_reader.hpp"
 
 namespace pxcmp::io::heif {
 namespace {

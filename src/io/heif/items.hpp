@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/rows/boxes.hpp"
+#include "io/parts/boxes.hpp"
 
 namespace pxcmp::io::heif {
 

@@ -12,7 +12,7 @@
 #include "io/exif.hpp"
 #include "io/jpeg/decompressor.hpp"
 #include "io/jpeg/later_pictures.hpp"
-#include "io/rows/strips.hpp"
+#include "io/parts/strips.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::io {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "io/exif.hpp"
-#include "io/rows/byte_reader.hpp"
+#include "io/parts/byte_reader.hpp"
 
 namespace pxcmp::io::jpeg {
 namespace {

@@ -9,11 +9,11 @@
 
 #include "core/module.hpp"
 #include "io/colour_tags.hpp"
-#include "io/rows/boxes.hpp"
-#include "io/rows/byte_reader.hpp"
-#include "io/rows/single_frame.hpp"
-#include "io/rows/strips.hpp"
-#include "io/rows/unpack.hpp"
+#include "io/parts/boxes.hpp"
+#include "io/parts/byte_reader.hpp"
+#include "io/parts/single_frame.hpp"
+#include "io/parts/strips.hpp"
+#include "io/parts/unpack.hpp"
 
 namespace pxcmp::io {
 namespace {

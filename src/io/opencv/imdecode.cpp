@@ -4,7 +4,7 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "io/rows/isolated.hpp"
+#include "io/parts/isolated.hpp"
 #include "pxcmp/opencv.hpp"
 
 namespace pxcmp::io {

@@ -7,8 +7,8 @@
 
 #include "core/module.hpp"
 #include "io/opencv/imdecode.hpp"
-#include "io/rows/byte_reader.hpp"
-#include "io/rows/single_frame.hpp"
+#include "io/parts/byte_reader.hpp"
+#include "io/parts/single_frame.hpp"
 
 namespace pxcmp::io {
 namespace {

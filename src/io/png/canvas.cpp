@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "io/rows/strips.hpp"
+#include "io/parts/strips.hpp"
 
 namespace pxcmp::io::png {
 namespace {

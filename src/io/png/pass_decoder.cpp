@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "io/rows/strips.hpp"
+#include "io/parts/strips.hpp"
 
 namespace pxcmp::io::png {
 namespace {

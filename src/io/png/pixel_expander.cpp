@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "io/rows/unpack.hpp"
+#include "io/parts/unpack.hpp"
 
 namespace pxcmp::io::png {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <utility>
 
+#include "io/parts/strips.hpp"
 #include "io/png/canvas.hpp"
 #include "io/png/image_decoder.hpp"
-#include "io/rows/strips.hpp"
 #include "io/upright.hpp"
 #include "pxcmp/error.hpp"
 

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "io/colour_tags.hpp"
-#include "io/rows/strips.hpp"
+#include "io/parts/strips.hpp"
 #include "io/simple/raster.hpp"
 #include "io/simple/readers.hpp"
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/rows/strips.hpp"
+#include "io/parts/strips.hpp"
 
 namespace pxcmp::io {
 namespace {

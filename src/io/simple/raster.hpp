@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "io/rows/byte_reader.hpp"
-#include "io/rows/unpack.hpp"
+#include "io/parts/byte_reader.hpp"
+#include "io/parts/unpack.hpp"
 #include "io/source.hpp"
 
 namespace pxcmp::io {

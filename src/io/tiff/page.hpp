@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/strip.hpp"
-#include "io/rows/unpack.hpp"
+#include "io/parts/unpack.hpp"
 #include "io/source.hpp"
 #include "io/tiff/tiff_file.hpp"
 

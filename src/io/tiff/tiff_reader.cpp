@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "core/module.hpp"
-#include "io/rows/parallel_chunks.hpp"
-#include "io/rows/strips.hpp"
+#include "io/parts/parallel_chunks.hpp"
+#include "io/parts/strips.hpp"
 #include "io/tiff/page.hpp"
 
 namespace pxcmp::io::tiff {

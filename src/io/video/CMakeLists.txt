@@ -9,7 +9,7 @@ pxcmp_add_module(video_reader
     packet_reader.cpp
     stream_decoder.cpp
     video_reader.cpp
-  LIBRARIES pxcmp_ffmpeg pxcmp_io_rows)
+  LIBRARIES pxcmp_ffmpeg pxcmp_io_parts)
 
 # NVDEC needs only these headers to build. Its library is part of the driver.
 pkg_check_modules(ffnvcodec IMPORTED_TARGET ffnvcodec)

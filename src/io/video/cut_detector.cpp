@@ -9,7 +9,7 @@ extern "C" {
 #include <libavutil/opt.h>
 }
 
-#include "io/rows/byte_reader.hpp"
+#include "io/parts/byte_reader.hpp"
 
 namespace pxcmp::io::video {
 namespace {

@@ -9,8 +9,8 @@
 #include "core/module.hpp"
 #include "io/colour_tags.hpp"
 #include "io/exif.hpp"
-#include "io/rows/byte_reader.hpp"
-#include "io/rows/strips.hpp"
+#include "io/parts/byte_reader.hpp"
+#include "io/parts/strips.hpp"
 
 namespace pxcmp::io {
 namespace {

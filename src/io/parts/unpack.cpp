@@ -1,4 +1,4 @@
-#include "io/rows/unpack.hpp"
+#include "io/parts/unpack.hpp"
 
 #include <algorithm>
 #include <bit>

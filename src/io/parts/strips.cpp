@@ -1,4 +1,4 @@
-#include "io/rows/strips.hpp"
+#include "io/parts/strips.hpp"
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/thread_pool.hpp"
-#include "io/rows/strips.hpp"
+#include "io/parts/strips.hpp"
 
 namespace pxcmp::io {
 

@@ -1,8 +1,8 @@
-#include "io/rows/boxes.hpp"
+#include "io/parts/boxes.hpp"
 
 #include <algorithm>
 
-#include "io/rows/byte_reader.hpp"
+#include "io/parts/byte_reader.hpp"
 
 namespace pxcmp::io {
 

@@ -1,4 +1,4 @@
-#include "io/rows/isolated.hpp"
+#include "io/parts/isolated.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "io/rows/byte_reader.hpp"
+#include "io/parts/byte_reader.hpp"
 
 #include <algorithm>
 #include <cstring>
