@@ -47,6 +47,19 @@ class Tables:
                                 Command([self.odiff, *pair, "--aa"], ODIFF_STATUSES)], self.seconds)
         print_row(title, *map(milliseconds, times), f"{times[1] / times[0]:.1f}x")
 
+    def reencoded(self, title: str, pair: Pair) -> None:
+        """Two JPEGs of the pair's first image, between which most pixels differ a little."""
+        jpegs = [self.pictures[0].with_name(f"{quality}.jpg") for quality in (95, 80)]
+        for jpeg in jpegs:
+            Image.open(pair[0]).convert("RGB").save(jpeg, quality=int(jpeg.stem))
+        cells = []
+        for ours, theirs in (["--perceptual", "0.1"], []), ([], ["-t", "0"]):
+            own, other = median_seconds(
+                [Command([self.pxcmp, *jpegs, "--aa", *ours]),
+                 Command([self.odiff, *jpegs, "--aa", *theirs], ODIFF_STATUSES)], self.seconds)
+            cells += [milliseconds(own), milliseconds(other), f"{other / own:.1f}x"]
+        print_row(title, *cells)
+
     def costs(self, title: str, pair: Pair, earlier: Path | None) -> None:
         styles = [["-o", str(self.pictures[0]), "--style", style]
                   for style in ("mask", "heat", "side")]
@@ -79,6 +92,8 @@ def main() -> None:
         table("picture", tables.picture, "MP", "pxcmp, ms", "odiff, ms", "blazediff, ms", "Gain",
               "pxcmp's file, kB", "odiff's file, kB", "pxcmp's memory, MB")
         table("perceptual", tables.perceptual, "pxcmp, ms", "odiff, ms", "Gain")
+        table("reencoded", tables.reencoded, "`--perceptual 0.1 --aa`, ms", "odiff, ms", "Gain",
+              "`--aa`, ms", "odiff, ms", "Gain")
         table("costs", lambda name, pair: tables.costs(name, pair, arguments.earlier),
               *["Earlier build"] * bool(arguments.earlier), "Plain", "`--regions`", "mask", "heat",
               "side")
