@@ -53,7 +53,8 @@ class Tables:
         for jpeg in jpegs:
             Image.open(pair[0]).convert("RGB").save(jpeg, quality=int(jpeg.stem))
         cells = []
-        for ours, theirs in (["--perceptual", "0.1"], []), ([], ["-t", "0"]):
+        options: list[list[list[str]]] = [[["--perceptual", "0.1"], []], [[], ["-t", "0"]]]
+        for ours, theirs in options:
             own, other = median_seconds(
                 [Command([self.pxcmp, *jpegs, "--aa", *ours]),
                  Command([self.odiff, *jpegs, "--aa", *theirs], ODIFF_STATUSES)], self.seconds)

@@ -67,6 +67,19 @@ TEST_CASE("a mask that its owner changes between calls is read afresh") {
   CHECK(subject.compare(a.view(), b.view(), {.mask = mask}).changed == 0);
 }
 
+pixel_mask painted_pixels(test_image const& image) {
+  int const channels = image.format().channels;
+  bool const has_alpha = channels % 2 == 0;
+  pixel_mask painted{image.size()};
+  for (std::int64_t i = 0; i < image.size().pixels(); ++i) {
+    point const place{i % image.size().width, i / image.size().width};
+    double colour = 0;
+    for (int c = 0; c < channels - (has_alpha ? 1 : 0); ++c) colour += image.get(place, c);
+    if (colour > 0 && (!has_alpha || image.get(place, channels - 1) > 0)) painted.add(place);
+  }
+  return painted;
+}
+
 TEST_CASE("a mask holds exactly its image's painted pixels, at any width and depth") {
   std::mt19937 random{5};
   for (auto const format :
@@ -76,17 +89,7 @@ TEST_CASE("a mask holds exactly its image's painted pixels, at any width and dep
       for (int i = 0; i < 3 * width * format.channels; ++i)
         image.set({i / format.channels % width, i / format.channels / width}, i % format.channels,
                   random() % 3 == 0 ? 0 : 1);
-      bool const has_alpha = format.channels % 2 == 0;
-      pixel_mask expected{image.size()};
-      for (int i = 0; i < 3 * width; ++i) {
-        point const place{i % width, i / width};
-        double colour = 0;
-        for (int c = 0; c < format.channels - (has_alpha ? 1 : 0); ++c)
-          colour += image.get(place, c);
-        if (colour > 0 && (!has_alpha || image.get(place, format.channels - 1) > 0))
-          expected.add(place);
-      }
-      CHECK(pixel_mask::from_image(image.view()) == expected);
+      CHECK(pixel_mask::from_image(image.view()) == painted_pixels(image));
     }
   }
 }
