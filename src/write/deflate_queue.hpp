@@ -15,7 +15,7 @@ namespace pxcmp::write {
 
 /// Makes a zlib stream, compressing pieces of it on several threads while the caller makes more.
 ///
-/// The pieces have a fixed size, so the stream is the same for any number of threads.
+/// The same input need not give the same stream: ISA-L's matches vary with its state's address.
 class deflate_queue {
  public:
   /// Gets the stream part by part, on the caller's thread.

@@ -183,12 +183,17 @@ def test_every_sample_pair_gets_a_picture_exactly_if_it_differs(pxcmp, data, tmp
             Image.open(tmp_path / result["picture"]).load()
 
 
+def have_equal_pixels(one, other):
+    """Their bytes can differ, as ISA-L does not compress alike on every run."""
+    return np.array_equal(*(np.asarray(Image.open(path)) for path in (one, other)))
+
+
 @pytest.mark.parametrize("options", [["-q"], ["--first"], ["-j", 1], ["-j", 5]])
 def test_stopping_early_and_threads_leave_the_picture_as_it_is(pxcmp, shots, tmp_path, options):
     pxcmp("a.png", "b.png", "-o", "d.png")
     run = pxcmp("a.png", "b.png", "-o", "e.png", *options)
     assert run.returncode == 1 and (run.stdout == "") == (options == ["-q"])
-    assert (tmp_path / "d.png").read_bytes() == (tmp_path / "e.png").read_bytes()
+    assert have_equal_pixels(tmp_path / "d.png", tmp_path / "e.png")
 
 
 def test_a_large_image_in_a_pipe_gives_the_picture_that_its_file_does(pxcmp, save, tmp_path):
@@ -200,7 +205,7 @@ def test_a_large_image_in_a_pipe_gives_the_picture_that_its_file_does(pxcmp, sav
     pxcmp("a.png", "b.ppm", "-o", "d.png")
     for names, piped in ((("-", "b.ppm"), "a.png"), (("a.png", "-"), "b.ppm")):
         assert pxcmp(*names, "-o", "e.png", input=(tmp_path / piped).read_bytes()).returncode == 1
-        assert (tmp_path / "d.png").read_bytes() == (tmp_path / "e.png").read_bytes()
+        assert have_equal_pixels(tmp_path / "d.png", tmp_path / "e.png")
 
 
 def frames_with_changes():

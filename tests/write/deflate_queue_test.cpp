@@ -26,7 +26,7 @@ bytes deflated(bytes const& raw, int threads) {
   return stream;
 }
 
-TEST_CASE("zlib restores the bytes, and the stream does not depend on the number of threads") {
+TEST_CASE("zlib restores the bytes, on any number of threads") {
   std::mt19937 random{1};
   constexpr std::size_t piece = 384 << 10;
   // Runs of one value and noise each take a path of their own in ISA-L.
@@ -36,13 +36,14 @@ TEST_CASE("zlib restores the bytes, and the stream does not depend on the number
       CAPTURE(size);
       bytes raw(size);
       std::generate(raw.begin(), raw.end(), [&] { return random() % values; });
-      auto const stream = deflated(raw, 1);
-      CHECK((deflated(raw, 3) == stream));
-
-      bytes restored(size);
-      uLongf length = size;
-      REQUIRE(uncompress(restored.data(), &length, stream.data(), stream.size()) == Z_OK);
-      CHECK((length == size && restored == raw));
+      for (int const threads : {1, 3}) {
+        CAPTURE(threads);
+        auto const stream = deflated(raw, threads);
+        bytes restored(size);
+        uLongf length = size;
+        REQUIRE(uncompress(restored.data(), &length, stream.data(), stream.size()) == Z_OK);
+        CHECK((length == size && restored == raw));
+      }
     }
   }
 }
