@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -16,7 +17,16 @@ class error : public std::runtime_error {
 class file_error : public error {
  public:
   file_error(std::string_view file, std::string_view cause)
-      : error{std::string{file}.append(": ").append(cause)} {}
+      : error{std::string{file}.append(": ").append(cause)},
+        cause_start_{file.size() + 2},
+        cause_size_{cause.size()} {}
+
+  /// `what()` without the file's name.
+  [[nodiscard]] std::string_view cause() const { return {what() + cause_start_, cause_size_}; }
+
+ private:
+  std::size_t cause_start_;
+  std::size_t cause_size_;
 };
 
 /// An option or a view makes no sense, in itself or for these images.
