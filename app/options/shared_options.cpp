@@ -80,6 +80,10 @@ shared_options::shared_options(command_line& line) {
 }
 
 void shared_options::add_pair_options(command_line& line) {
+  line.group("What counts as a change");
+  line.flag("--ignore-tags", comparing_.ignore_tags,
+            "Compare samples only, not colour space, pixel aspect, delays or scale");
+
   line.group("Output");
   line.flag("--first", first_, "Stop at the first change");
   line.flag("--regions", showing_.regions, "List boxes round the changes");

@@ -30,6 +30,18 @@ json regions_json(std::vector<region> const& regions) {
   return list;
 }
 
+json tags_json(std::vector<tag_difference> const& tags) {
+  auto list = json::array();
+  for (auto const& each : tags) {
+    auto& fields = list.emplace_back();
+    fields["name"] = each.name;
+    fields["a"] = each.a;
+    fields["b"] = each.b;
+    fields["frame"] = each.frame;
+  }
+  return list;
+}
+
 }  // namespace
 
 std::string json_line_of(pair_result const& result, std::optional<std::int64_t> position) {
@@ -54,6 +66,7 @@ std::string json_line_of(pair_result const& result, std::optional<std::int64_t> 
   fields["mae"] = json_of(figures.mae);
   fields["rmse"] = json_of(figures.rmse);
   fields["psnr"] = json_of(figures.psnr);
+  fields["tags"] = tags_json(figures.tags);
   fields["regions"] = figures.regions ? regions_json(*figures.regions) : json();
   fields["picture"] = json_of(figures.picture);
   fields["device"] = result.compared ? json(figures.device) : json();

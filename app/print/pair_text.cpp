@@ -63,7 +63,7 @@ std::string verdict_text(comparison const& result) {
   std::vector<std::string> parts;
   if (result.status == verdict::within) {
     parts.push_back(fmt::format("within tolerance ({})", shape));
-  } else if (result.reason != difference_kind::pixels) {
+  } else if (result.reason > difference_kind::pixels) {
     parts.push_back(reason_text(result));
   }
   if (result.first) parts.push_back(first_text(*result.first, has_several_frames(result)));
@@ -71,9 +71,13 @@ std::string verdict_text(comparison const& result) {
     parts.push_back(changes_text(result));
   } else if (result.status == verdict::within && result.max_delta) {
     parts.push_back("max " + sample_text(*result.max_delta));
-  } else if (result.total > 0) {
+  } else if (result.total > 0 && result.reason != difference_kind::tags) {
     parts.emplace_back("no change in the common part");
   }
+  for (auto const& tag : result.tags) {
+    parts.push_back(tag.text() + (tag.frame > 0 ? fmt::format(" in frame {}", tag.frame) : ""));
+  }
+  if (result.reason == difference_kind::tags) parts.emplace_back("passes with --ignore-tags");
 
   std::string text = result.passed() ? ":" : " differ:";
   for (auto const& part : parts) text += (&part == parts.data() ? " " : "; ") + part;

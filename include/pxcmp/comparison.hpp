@@ -16,7 +16,7 @@ enum class verdict : std::uint8_t {
 };
 
 /// How two images differ. Where several apply, the last of these is reported.
-enum class difference_kind : std::uint8_t { pixels, frames, size, channels };
+enum class difference_kind : std::uint8_t { tags, pixels, frames, size, channels };
 
 /// One sample in which two images differ.
 struct sample_change {
@@ -43,6 +43,26 @@ struct region {
   std::int64_t frame = 0;
 
   bool operator==(region const&) const = default;
+};
+
+/// A tag by which equal samples are shown or valued differently.
+struct tag_difference {
+  /// "colour_space", "yuv_matrix", "range", "pixel_aspect", "delay", "loop_count", "scale" or
+  /// "rendering".
+  std::string name;
+  /// The two values, in words.
+  std::string a;
+  std::string b;
+  /// The first frame in which they differ.
+  std::int64_t frame = 0;
+
+  /// "pixel aspect 1:1 vs 1.75:1".
+  [[nodiscard]] std::string text() const {
+    auto words = name;
+    for (auto& letter : words) letter = letter == '_' ? ' ' : letter;
+    return words + ' ' + a + " vs " + b;
+  }
+  bool operator==(tag_difference const&) const = default;
 };
 
 /// The result for one pair. What was not measured is empty. Ignored pixels count in no figure, and
@@ -86,6 +106,8 @@ struct comparison {
   /// "cpu" or "cuda:N".
   std::string device;
   std::vector<std::string> notes;
+  /// Each kind of tag that differs. With any, the pair is `different`, whatever the `reason`.
+  std::vector<tag_difference> tags;
 
   [[nodiscard]] bool passed() const { return status != verdict::different; }
 };

@@ -61,6 +61,9 @@ struct compare_options {
   /// A changed pixel that looks like part of an anti-aliased edge, in either image, is no change.
   bool forgive_anti_aliasing = false;
   compare_goal goal = compare_goal::statistics;
+  /// Compare two files' samples only, whatever their tags say about how those are shown or valued.
+  /// Loops and streams always do.
+  bool ignore_tags = false;
 
   static constexpr int max_block = 128;
 

@@ -30,7 +30,7 @@ inline constexpr std::array pair_statuses{pair_status::same,      pair_status::w
 }
 
 [[nodiscard]] constexpr std::string_view name_of(difference_kind reason) {
-  constexpr std::string_view names[] = {"pixels", "frames", "size", "channels"};
+  constexpr std::string_view names[] = {"tags", "pixels", "frames", "size", "channels"};
   return names[static_cast<int>(reason)];
 }
 

@@ -16,6 +16,7 @@ pxcmp_add_layer(compare
     segment_pool.cpp
     segment_worker.cpp
     segments.cpp
+    tag_judge.cpp
     video_pair.cpp
     yuv_to_rgb.cpp
   USES cpu gpu io)

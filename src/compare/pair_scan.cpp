@@ -38,6 +38,9 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
   engine_.ignored().update(options_, frame.overlap);
   frame.plan = engine_.plan_for(compared_layout(a, b, frame.converter_a),
                                 compared_layout(b, a, frame.converter_b), options_.ignore_alpha);
+  if (!options_.ignore_tags && !changes_only_) {
+    tags_.add(a, b, frames_, frame.converter_a || frame.converter_b);
+  }
   if (frame.plan == nullptr) {
     fail_on(difference_kind::channels);
     add_note(fmt::format("channels {} vs {}", channel_names(a.layout), channel_names(b.layout)));
@@ -115,6 +118,7 @@ void pair_scan::append(pair_scan const& later) {
   if (later.found_.counts.peak > found_.counts.peak) result_.worst = renumbered(theirs.worst);
   note_device(theirs.device);
   for (auto const& note : theirs.notes) add_note(note);
+  tags_.append(later.tags_, frames_);
   found_.merge(later.found_);
   frames_ += later.frames_;
   changed_frames_ += later.changed_frames_;
@@ -124,10 +128,11 @@ void pair_scan::append(pair_scan const& later) {
 }
 
 bool pair_scan::decided() const {
-  if (options_.goal == compare_goal::statistics || !differs() || watcher_) return false;
+  if (options_.goal == compare_goal::statistics || watcher_) return false;
+  // Other goals go on past tags that differ, to find any changed pixel too.
+  if (options_.goal == compare_goal::verdict) return differs() || !tags_.differences().empty();
   // A frame of another size is still searched for its first change, where that was asked for.
-  return options_.goal == compare_goal::verdict || result_.first || !frame_ ||
-         frame_->plan == nullptr;
+  return differs() && (result_.first || !frame_ || frame_->plan == nullptr);
 }
 
 void pair_scan::add_note(std::string note) {
@@ -140,6 +145,9 @@ comparison pair_scan::finish(std::optional<std::int64_t> frames_a,
   result_.frames_a = frames_a;
   result_.frames_b = frames_b;
   if (frames_a != frames_b && !decided()) fail_on(difference_kind::frames);
+  result_.tags = tags_.differences();
+  if (!result_.tags.empty()) fail_on(difference_kind::tags);
+  for (auto& note : tags_.notes()) add_note(std::move(note));
   result_.status = result_.reason   ? verdict::different
                    : found_.differs ? verdict::within
                                     : verdict::same;

@@ -7,6 +7,7 @@
 #include "compare/engine.hpp"
 #include "compare/frame_overlap.hpp"
 #include "compare/frame_scan.hpp"
+#include "compare/tag_judge.hpp"
 #include "compare/yuv_to_rgb.hpp"
 #include "core/backend.hpp"
 #include "pxcmp/comparison.hpp"
@@ -30,7 +31,8 @@ class pair_scan {
   /// changed. The strips must be in host memory.
   void watch(row_watcher watcher) { watcher_ = std::move(watcher); }
 
-  /// Saves time where the result is read only for whether it passed, its count and its box.
+  /// Saves time where the result is read only for whether it passed, its count and its box. Tags
+  /// are not judged: the frames of one animation or loop may well differ in them.
   void seek_changes_only() { changes_only_ = true; }
 
   /// Returns the part of the frames to compare, which is empty if their channels differ.
@@ -48,10 +50,10 @@ class pair_scan {
   /// Adds the finished frames of another scan, which follow these and have their sizes.
   void append(pair_scan const& later);
 
-  /// The pair is different, whatever follows.
+  /// The pair is different by more than its tags, whatever follows.
   [[nodiscard]] bool differs() const { return result_.reason.has_value(); }
 
-  /// It `differs`, the goal is met, and no watcher waits for more rows.
+  /// The pair is different, the goal is met, and no watcher waits for more rows.
   [[nodiscard]] bool decided() const;
 
   void add_note(std::string note);
@@ -78,6 +80,7 @@ class pair_scan {
   row_watcher watcher_;
   bool changes_only_ = false;
   comparison result_;
+  tag_judge tags_;
 
   /// What holds for the frame being compared.
   struct frame_state {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/byte_buffer.hpp"
+#include "core/frame_tags.hpp"
 #include "core/pixel_layout.hpp"
 #include "pxcmp/geometry.hpp"
 #include "pxcmp/image_view.hpp"
@@ -36,6 +37,7 @@ struct frame_header {
   /// it, so its callers see only 1.
   int orientation = 1;
   yuv_coding yuv;
+  frame_tags tags;
 };
 
 struct plane_rows {

@@ -47,6 +47,7 @@ void read(json const& value, rect& area) {
 
 void read(json const& value, sample_change& change);
 void read(json const& value, region& area);
+void read(json const& value, tag_difference& tag);
 
 template <class Value>
 void read(json const& list, std::vector<Value>& target) {
@@ -84,6 +85,13 @@ void read(json const& value, region& area) {
   read_field(value, "frame", area.frame);
 }
 
+void read(json const& value, tag_difference& tag) {
+  read_field(value, "name", tag.name);
+  read_field(value, "a", tag.a);
+  read_field(value, "b", tag.b);
+  read_field(value, "frame", tag.frame);
+}
+
 /// The value from 0 to `last` that has this name.
 template <class Enum>
 Enum named(json const& name, Enum last) {
@@ -117,6 +125,7 @@ comparison comparison_from(json const& fields, pair_status status) {
   read_field(fields, "regions", result.regions);
   read_field(fields, "picture", result.picture);
   read_field(fields, "notes", result.notes);
+  read_field(fields, "tags", result.tags);
 
   // What code that is given a comparison counts on.
   if (result.changed > 0) {

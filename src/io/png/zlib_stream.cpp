@@ -106,7 +106,7 @@ std::vector<std::byte> inflate_start(std::span<std::byte const> packed, std::siz
     state->next_out = as_isal(bytes.data() + bytes.size() - step);
     state->avail_out = step;
     more = isal_inflate(state.get()) == ISAL_DECOMP_OK && state->avail_out == 0;
-    bytes.resize(bytes.size() - state->avail_out);
+    bytes.erase(bytes.end() - state->avail_out, bytes.end());
   }
   return bytes;
 }

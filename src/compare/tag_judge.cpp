@@ -1,0 +1,188 @@
+#include "compare/tag_judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace pxcmp {
+namespace {
+
+constexpr char const* untagged = "untagged";
+
+bool is_near(double a, double b, double share) {
+  return a == b || std::abs(a - b) <= share * std::max(std::abs(a), std::abs(b));
+}
+
+/// One tag of one pair of frames, where the files do not agree on it.
+struct finding {
+  std::string a;
+  std::string b;
+  /// Otherwise it is only noted.
+  bool counts = false;
+};
+
+/// A tag counts if both files state it. One that states nothing is taken to mean `usual`.
+template <class Value, class Agree, class Describe>
+std::optional<finding> judge(std::optional<Value> const& a, std::optional<Value> const& b,
+                             std::optional<Value> const& usual, Agree agree, Describe describe) {
+  auto const& one = a ? a : usual;
+  auto const& other = b ? b : usual;
+  if (one && other ? agree(*one, *other) : !one && !other) return std::nullopt;
+  return finding{a ? describe(*a) : untagged, b ? describe(*b) : untagged, a && b};
+}
+
+/// One number for each matrix that H.273 lists, where `header` states one.
+std::optional<int> matrix_of(frame_header const& header) {
+  constexpr int rgb = 0;
+  constexpr int pal = 5;
+  constexpr int ntsc = 6;
+  auto const number = header.yuv.matrix;
+  if (number == rgb || number == colour_space_tags::unstated) return std::nullopt;
+  return number == pal ? ntsc : number;
+}
+
+std::string matrix_name(int number) {
+  constexpr std::pair<int, char const*> names[] = {{1, "BT.709"},      {4, "FCC"},   {6, "BT.601"},
+                                                   {7, "SMPTE 240M"},  {8, "YCgCo"}, {9, "BT.2020"},
+                                                   {10, "BT.2020 CL"}, {14, "ICtCp"}};
+  for (auto const& [known, name] : names) {
+    if (known == number) return name;
+  }
+  return fmt::format("matrix {}", number);
+}
+
+std::optional<finding> judge_matrix(frame_header const& a, frame_header const& b) {
+  if (a.layout.model != colour_model::yuv || b.layout.model != colour_model::yuv) return {};
+  return judge(matrix_of(a), matrix_of(b), {}, std::equal_to{}, matrix_name);
+}
+
+std::optional<finding> judge_range(frame_header const& a, frame_header const& b) {
+  std::optional const usual{a.layout.model != colour_model::yuv};
+  return judge(a.tags.full_range, b.tags.full_range, usual, std::equal_to{},
+               [](bool full) -> std::string { return full ? "full" : "limited"; });
+}
+
+std::optional<finding> judge_aspect(frame_tags const& a, frame_tags const& b) {
+  // Formats round it: to whole pixels a metre, or so that 854x480 comes to 16:9.
+  constexpr double rounding = 0.002;
+  return judge(
+      a.pixel_aspect, b.pixel_aspect, {1.0},
+      [](double one, double other) { return is_near(one, other, rounding); },
+      [](double ratio) { return fmt::format("{:.4g}:1", ratio); });
+}
+
+std::optional<finding> judge_delay(frame_tags const& a, frame_tags const& b) {
+  // A still or a video has no delays, which is not worth a note.
+  if (!a.delay || !b.delay) return std::nullopt;
+  return judge(
+      a.delay, b.delay, {},
+      [](frame_delay one, frame_delay other) {
+        // Under a whole unit, as converters round either way. The margin is for binary fractions.
+        constexpr double margin = 1e-9;
+        auto const unit = std::max(one.unit, other.unit);
+        return std::abs(one.seconds - other.seconds) <= std::max(unit - margin, margin);
+      },
+      [](frame_delay delay) { return fmt::format("{:.8g} ms", delay.seconds * 1000); });
+}
+
+std::optional<finding> judge_plays(frame_tags const& a, frame_tags const& b) {
+  if (!(a.plays || a.delay) || !(b.plays || b.delay)) return std::nullopt;
+  return judge(a.plays, b.plays, {1}, std::equal_to{}, [](std::int64_t plays) {
+    return plays == 0 ? "endless" : fmt::format("{} play{}", plays, plays == 1 ? "" : "s");
+  });
+}
+
+std::optional<finding> judge_scales(frame_tags const& a, frame_tags const& b) {
+  if (a.scales == b.scales) return std::nullopt;
+  auto const of_channel = [](std::vector<value_scale> const& scales, std::size_t channel) {
+    if (scales.size() == 1) return std::optional{scales.front()};
+    return channel < scales.size() ? std::optional{scales[channel]} : std::nullopt;
+  };
+  auto const agree = [](value_scale one, value_scale other) {
+    // One format holds a float, and another the same number as decimal text.
+    constexpr double rounding = 1e-7;
+    return is_near(one.scale, other.scale, rounding) && is_near(one.offset, other.offset, rounding);
+  };
+  auto const describe = [](value_scale each) {
+    return fmt::format("x*{:.9g}{:+.9g}", each.scale, each.offset);
+  };
+  for (std::size_t i = 0; i < std::max(a.scales.size(), b.scales.size()); ++i) {
+    auto found =
+        judge(of_channel(a.scales, i), of_channel(b.scales, i), {value_scale{}}, agree, describe);
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<finding> judge_rendering(frame_tags const& a, frame_tags const& b) {
+  if (a.rendering.empty() || b.rendering.empty() || a.rendering == b.rendering) return {};
+  return finding{a.rendering, b.rendering, true};
+}
+
+std::optional<finding> judge_frame_rate(frame_tags const& a, frame_tags const& b) {
+  // Containers round it, but 29.97 is not 30.
+  constexpr double rounding = 0.0005;
+  if (!a.frame_rate || !b.frame_rate || is_near(*a.frame_rate, *b.frame_rate, rounding)) return {};
+  return finding{fmt::format("{:.5g}", *a.frame_rate), fmt::format("{:.5g}", *b.frame_rate)};
+}
+
+std::optional<finding> judge_sound(frame_tags const& a, frame_tags const& b) {
+  if (a.has_sound.value_or(false) == b.has_sound.value_or(false)) return std::nullopt;
+  auto const describe = [](frame_tags const& tags) {
+    return tags.has_sound.value_or(false) ? "present" : "none";
+  };
+  return finding{describe(a), describe(b)};
+}
+
+std::optional<finding> judge_remarks(frame_tags const& a, frame_tags const& b) {
+  if (a.remarks == b.remarks) return std::nullopt;
+  return finding{a.remarks.empty() ? "none" : a.remarks, b.remarks.empty() ? "none" : b.remarks};
+}
+
+void keep_if_first(std::vector<tag_difference>& list, tag_difference found) {
+  auto const is_alike = [&](tag_difference const& each) { return each.name == found.name; };
+  if (std::none_of(list.begin(), list.end(), is_alike)) list.push_back(std::move(found));
+}
+
+}  // namespace
+
+void tag_judge::add(frame_header const& a, frame_header const& b, std::int64_t frame,
+                    bool yuv_applied) {
+  auto const keep = [&](char const* name, std::optional<finding> found) {
+    if (!found) return;
+    keep_if_first(found->counts ? differences_ : noted_,
+                  {name, std::move(found->a), std::move(found->b), frame});
+  };
+  if (!yuv_applied) {
+    keep("yuv_matrix", judge_matrix(a, b));
+    keep("range", judge_range(a, b));
+  }
+  keep("pixel_aspect", judge_aspect(a.tags, b.tags));
+  keep("delay", judge_delay(a.tags, b.tags));
+  keep("loop_count", judge_plays(a.tags, b.tags));
+  keep("scale", judge_scales(a.tags, b.tags));
+  keep("rendering", judge_rendering(a.tags, b.tags));
+  keep("frame_rate", judge_frame_rate(a.tags, b.tags));
+  keep("sound", judge_sound(a.tags, b.tags));
+  keep("other_tags", judge_remarks(a.tags, b.tags));
+}
+
+void tag_judge::append(tag_judge const& later, std::int64_t frames_before) {
+  for (auto each : later.differences_) {
+    each.frame += frames_before;
+    keep_if_first(differences_, std::move(each));
+  }
+  for (auto const& each : later.noted_) keep_if_first(noted_, each);
+}
+
+std::vector<std::string> tag_judge::notes() const {
+  std::vector<std::string> words;
+  words.reserve(noted_.size());
+  for (auto const& each : noted_) words.push_back(each.text());
+  return words;
+}
+
+}  // namespace pxcmp
