@@ -32,19 +32,6 @@ fs::path own_folder() {
   return fs::canonical(is_program ? "/proc/self/exe" : object->l_name, unreadable).parent_path();
 }
 
-fs::path find_module(std::string_view name) {
-  static fs::path const here = own_folder();
-  fs::path const configured = pxcmp_module_folder != nullptr ? pxcmp_module_folder() : "";
-  auto const file = fmt::format("{}.so", name);
-  for (auto const& folder :
-       {here / PXCMP_MODULE_SUBDIR, here.parent_path() / PXCMP_MODULE_SUBDIR, here, configured}) {
-    std::error_code unreadable;
-    if (folder.is_absolute() && fs::exists(folder / file, unreadable)) return folder / file;
-  }
-  throw error{fmt::format("the module {} is missing from {}", file,
-                          (here.parent_path() / PXCMP_MODULE_SUBDIR).string())};
-}
-
 /// The loader ends the process if the heap runs out while it binds symbols, but only reports a
 /// library that does not fit. So the heap is made to grow first.
 void make_room_for_loader() {
@@ -54,6 +41,18 @@ void make_room_for_loader() {
 
 }  // namespace
 
+std::string find_module_file(std::string_view file) {
+  static fs::path const here = own_folder();
+  fs::path const configured = pxcmp_module_folder != nullptr ? pxcmp_module_folder() : "";
+  for (auto const& folder :
+       {here / PXCMP_MODULE_SUBDIR, here.parent_path() / PXCMP_MODULE_SUBDIR, here, configured}) {
+    std::error_code unreadable;
+    if (folder.is_absolute() && fs::exists(folder / file, unreadable)) return folder / file;
+  }
+  throw error{fmt::format("the module {} is missing from {}", file,
+                          (here.parent_path() / PXCMP_MODULE_SUBDIR).string())};
+}
+
 void* load_module_entry(std::string_view name) {
   static std::mutex mutex;
   static std::map<std::string, void*, std::less<>> entries;
@@ -61,8 +60,9 @@ void* load_module_entry(std::string_view name) {
   if (auto const known = entries.find(name); known != entries.end()) return known->second;
 
   make_room_for_loader();
+  auto const path = find_module_file(fmt::format("{}.so", name));
   // Never closed: exceptions and objects that a module made may outlive any owner.
-  void* const module = dlopen(find_module(name).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* const module = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* const symbol = module != nullptr ? dlsym(module, "pxcmp_module_entry") : nullptr;
   if (symbol == nullptr) throw error{fmt::format("cannot load the {} module: {}", name, dlerror())};
   return entries.emplace(name, reinterpret_cast<void* (*)()>(symbol)()).first->second;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it expands to a definition, not an expression.
@@ -11,6 +12,10 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace pxcmp {
+
+/// The path of a file that is installed with the modules.
+/// @throws error if it is missing.
+[[nodiscard]] std::string find_module_file(std::string_view file);
 
 /// Loads a module for the rest of the process and returns its entry point. Thread-safe.
 /// @throws error if the module, or a library that it needs, is missing.
