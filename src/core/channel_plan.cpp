@@ -91,7 +91,7 @@ struct unsigned_units {
 widening widening_for(channel_layout const& own, channel_layout const& other,
                       unsigned_units units) {
   if (!is_unsigned(own.type)) return {};
-  if (is_float(other.type)) {
+  if (is_float(other.type) && !other.holds_integers) {
     return {other.type == sample_type::f64 ? kind::to_double : kind::to_float,
             own.max << own.padding_bits};
   }
@@ -107,7 +107,7 @@ std::uint32_t opaque_value(channel_layout const& alpha, channel_layout const& st
                            unsigned_units units) {
   if (is_float(alpha.type)) return 1;
   if (!is_unsigned(alpha.type)) return 0x7fff'ffffU >> (32 - 8 * size_of(alpha.type));
-  if (is_float(stand_in.type)) return 1;
+  if (is_float(stand_in.type) && !stand_in.holds_integers) return 1;
   return is_unsigned(stand_in.type) ? units.max : alpha.max;
 }
 
@@ -125,7 +125,7 @@ void choose_units(channel_plan& plan, std::vector<match> const& matches, unsigne
   for (auto const& pair : matches) {
     for (auto const* channel : {pair.a, pair.b}) {
       auto const bytes = size_of(channel->type);
-      any_float |= is_float(channel->type);
+      any_float |= is_float(channel->type) && !channel->holds_integers;
       if (!is_unsigned(channel->type) || bytes > 2) plan.work = work_type::real;
       if (bytes == 2) plan.work = std::max(plan.work, work_type::u16);
       if (!both_unsigned(pair)) {

@@ -50,6 +50,8 @@ struct channel_layout {
   std::uint32_t max = 255;
   /// Low bits that are always zero and no part of the value, as in P010.
   std::uint8_t padding_bits = 0;
+  /// Doubles that stand for 64-bit integers. As with signed types, nothing is scaled to meet them.
+  bool holds_integers = false;
 
   bool operator==(channel_layout const&) const = default;
 };
