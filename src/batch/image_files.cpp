@@ -7,16 +7,6 @@
 namespace pxcmp::batch {
 namespace {
 
-/// First those of what FFmpeg reads, but not "ts" or "mts", which in most folders are TypeScript.
-/// Then images that may have no reader here: were they skipped, a change in one would pass.
-constexpr std::string_view further_extensions =
-    " 3gp avi flv ivf m2ts m4v mkv mov mp4 mpeg mpg mxf nut ogv webm wmv y4m"
-    " emf eps svg svgz wmf"                     // Drawings
-    " arw cr2 cr3 crw dng nef orf pef raf rw2"  // Cameras' raw files
-    " astc basis ktx ktx2 pvr"                  // Textures
-    " cin cur fits icns jxr kra psb wbmp xcf"   // Other stills
-    " h264 h265 hevc yuv ";                     // Video with no container
-
 bool is_known(std::shared_ptr<io::input_file> const& file, read_options const& reading) {
   try {
     return io::open_source({file, reading}) != nullptr;
@@ -46,7 +36,7 @@ bool starts_as_video(io::input_file& file, read_options const& reading) {
 }  // namespace
 
 bool is_named_as_image(std::string_view name) {
-  return io::has_image_extension(name) || io::has_extension(name, further_extensions);
+  return io::has_image_extension(name) || io::has_video_extension(name);
 }
 
 bool may_be_image(std::string const& file, read_options const& reading) {

@@ -18,5 +18,6 @@ add_subdirectory(video)
 add_subdirectory(webp)
 
 pxcmp_add_layer(io
-  SOURCES ffmpeg_stills.cpp file_watch.cpp frame_folder.cpp open_frames.cpp open_source.cpp upright.cpp
+  SOURCES ffmpeg_stills.cpp file_watch.cpp formats.cpp frame_folder.cpp open_frames.cpp
+          open_source.cpp upright.cpp
   USES io_base io_jpeg io_png io_simple)

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "core/module.hpp"
 #include "io/parts/byte_reader.hpp"
 
 namespace pxcmp::io {
@@ -13,10 +14,6 @@ using namespace std::string_view_literals;
 
 std::uint32_t little_at(input_file& file, std::uint64_t offset, int bytes) {
   return byte_reader{file, offset}.little(bytes);
-}
-
-void check_fits(input_file& file) {
-  file.fail("cannot compare FITS exactly: FFmpeg rescales its samples");
 }
 
 void check_dds(input_file& file) {
@@ -144,7 +141,6 @@ struct ffmpeg_still {
 };
 
 constexpr std::array stills = std::to_array<ffmpeg_still>({
-    {0, "SIMPLE  =", check_fits},
     {0, "DDS \x7c\0\0\0"sv, check_dds},
     {0, "8BPS\0\x01"sv, check_psd},
     {0, "\x0a\x05\x01", check_pcx},
@@ -153,8 +149,6 @@ constexpr std::array stills = std::to_array<ffmpeg_still>({
     {0, "#define ", check_xbm},
     {4, "\0\0\0\x07\0\0\0\x02"sv},  // XWD
 });
-
-}  // namespace
 
 void prepare_ffmpeg_still(open_request const& request) {
   auto& file = *request.file;
@@ -167,6 +161,13 @@ void prepare_ffmpeg_still(open_request const& request) {
   if (still->check != nullptr) still->check(file);
   // FFmpeg reads XBM files in a row as frames.
   if (still->check != check_xbm) check_is_alone(request);
+}
+
+}  // namespace
+
+std::unique_ptr<source> open_ffmpeg_still(open_request const& request) {
+  prepare_ffmpeg_still(request);
+  return load_module<reader_factory>("video_reader")(request);
 }
 
 }  // namespace pxcmp::io

@@ -7,6 +7,6 @@ namespace pxcmp::io {
 /// Readies a file for FFmpeg if it is one of the stills that only FFmpeg reads. Its decoders take
 /// such a file in one piece, and do not say what they leave out.
 /// @throws file_error if images or samples would be lost, rescaled or made up.
-void prepare_ffmpeg_still(open_request const& request);
+[[nodiscard]] std::unique_ptr<source> open_ffmpeg_still(open_request const& request);
 
 }  // namespace pxcmp::io

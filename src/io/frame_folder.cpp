@@ -43,7 +43,7 @@ bool naturally_before(std::string_view const a, std::string_view const b) {
   return rest_a != rest_b ? rest_a < rest_b : a < b;
 }
 
-/// One that only claims to be an image is a frame too, so that its damage is reported.
+/// One that only claims to be an image is a frame too, so that what is wrong with it is reported.
 bool is_frame(fs::path const& path) {
   std::error_code unreadable;
   auto const status = fs::status(path, unreadable);

@@ -13,6 +13,16 @@
 
 namespace pxcmp::io {
 
+/// How a player turns a video. Frames come as they are stored.
+struct display_turn {
+  /// Numbered as `frame_header::orientation` is.
+  int orientation = 1;
+  /// What is left after the nearest right angle.
+  int odd_degrees = 0;
+
+  bool operator==(display_turn const&) const = default;
+};
+
 /// Frames, one after another, each as strips from top to bottom.
 ///
 /// A source throws `file_error` for any damage that it can detect, prints nothing, and is used by
@@ -36,6 +46,9 @@ class source {
 
   /// A guess from the header, for progress and planning.
   [[nodiscard]] virtual std::optional<std::int64_t> expected_frames() const { return std::nullopt; }
+
+  /// To be asked before the first frame, which it may wait for.
+  [[nodiscard]] virtual display_turn turn() { return {}; }
 
   /// Whether this is video that `open_gops` can try to read.
   [[nodiscard]] virtual bool has_gops() const { return false; }

@@ -1,6 +1,6 @@
 pxcmp_add_layer(write
   SOURCES deflate_queue.cpp image_writer.cpp interleave.cpp png_writer.cpp whole_file.cpp
-  USES core
+  USES io
   LIBRARIES PkgConfig::isal)
 pxcmp_vectorise(interleave.cpp png_writer.cpp)
 

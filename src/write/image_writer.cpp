@@ -9,6 +9,7 @@
 
 #include "core/file_extension.hpp"
 #include "core/module.hpp"
+#include "io/formats.hpp"
 #include "pxcmp/error.hpp"
 #include "write/interleave.hpp"
 #include "write/opencv_writer.hpp"
@@ -17,35 +18,9 @@
 namespace pxcmp::write {
 namespace {
 
-/// What a format holds exactly, as it is written here.
-struct file_format {
-  std::string_view extension;
-  std::vector<sample_type> samples;
-  std::vector<int> channels;
-  std::int64_t longest_side = max_side;
-};
-
-std::vector<file_format> const& file_formats() {
-  using enum sample_type;
-  // OpenCV does not mark a TIFF's fourth channel as alpha, writes BMP's as padding, and lets WebP
-  // drop the colour under transparent pixels.
-  static std::vector<file_format> const formats{
-      {"png", {u8, u16}, {1, 2, 3, 4}},
-      {"tif", {u8, u16, f32}, {1, 3}},
-      {"tif", {i8, i16, i32, f64}, {1}},
-      {"exr", {f32}, {1, 3, 4}},
-      {"pfm", {f32}, {1, 3}},
-      {"pgm", {u8, u16}, {1}},
-      {"ppm", {u8, u16}, {3}},
-      {"pnm", {u8, u16}, {1, 3}},
-      {"bmp", {u8}, {1, 3}},
-      {"webp", {u8}, {3}, 16383},
-  };
-  return formats;
-}
-
 /// The pixels to hand to the encoder of `file`; nothing if it cannot hold such a frame.
-std::optional<pixel_format> stored_format(file_format const& file, frame_header const& header) {
+std::optional<pixel_format> stored_format(io::format_writer const& file,
+                                          frame_header const& header) {
   auto const plain = plain_format(header.layout);
   if (!plain || header.origin != point{} ||
       std::max(header.size.width, header.size.height) > file.longest_side ||
@@ -62,13 +37,15 @@ std::optional<pixel_format> stored_format(file_format const& file, frame_header 
 }
 
 pixel_format format_to_store(std::string const& name, frame_header const& header) {
-  auto extension = extension_of(name);
-  if (extension == "tiff") extension = "tif";
   std::string others;
-  for (auto const& file : file_formats()) {
-    auto const stored = stored_format(file, header);
-    if (stored && file.extension == extension) return *stored;
-    if (stored) others += fmt::format("{}.{}", others.empty() ? "" : ", ", file.extension);
+  for (auto const& format : io::image_formats()) {
+    for (auto const& writer : format.writers) {
+      auto const stored = stored_format(writer, header);
+      if (!stored) continue;
+      if (io::has_extension(name, writer.extensions)) return *stored;
+      others +=
+          fmt::format("{}.{}", others.empty() ? "" : ", ", io::first_extension(writer.extensions));
+    }
   }
   auto const content =
       describe(header.layout) + (header.origin == point{} ? "" : " with a data window");
