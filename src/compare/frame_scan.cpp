@@ -80,6 +80,17 @@ bool frame_scan::failed() const {
   return first_only_ ? found_.counts.first != no_index : found_.counts.changed > allowed_;
 }
 
+std::int64_t frame_scan::compared_samples() const {
+  std::int64_t count = 0;
+  for (auto const& channel : plan_.channels) {
+    auto const cell = channel.cell;
+    auto const across = (size_.width + cell.width - 1) / cell.width;
+    auto const down = (size_.height + cell.height - 1) / cell.height;
+    count += across * down - engine_.ignored().count_cells(cell);
+  }
+  return count;
+}
+
 void frame_scan::add_joined(strip const& a, strip const& b, std::int64_t top, std::int64_t bottom) {
   auto const ready = bottom == size_.height
                          ? bottom

@@ -36,6 +36,8 @@ class frame_scan {
   /// More pixels changed than are allowed.
   [[nodiscard]] bool failed() const;
   [[nodiscard]] std::int64_t compared_pixels() const { return compared_pixels_; }
+  /// The stored samples behind those pixels, each counted once.
+  [[nodiscard]] std::int64_t compared_samples() const;
   /// The back end that took the latest rows, if any did.
   [[nodiscard]] backend const* device() const { return device_; }
 

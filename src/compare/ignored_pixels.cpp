@@ -20,6 +20,15 @@ pixel_mask common_part(pixel_mask const& mask, frame_overlap const& frames) {
   return mask.cropped({start.x, start.y, frames.size.width, frames.size.height});
 }
 
+bool covers(pixel_mask const& mask, rect const& area) {
+  for (auto y = area.y; y < area.y + area.height; ++y) {
+    for (auto x = area.x; x < area.x + area.width; ++x) {
+      if (!mask.contains({x, y})) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void ignored_pixels::update(compare_options const& options, frame_overlap const& frames) {
@@ -40,9 +49,33 @@ void ignored_pixels::update(compare_options const& options, frame_overlap const&
     }
     mask.add(area);
   }
-  count_ = mask.count();
+  auto const count = mask.count();
+  if (count > 0 && count == frames.size.pixels()) {
+    throw usage_error{fmt::format("every pixel of the {}x{} {} is ignored, so nothing is compared",
+                                  frames.size.width, frames.size.height,
+                                  frames.coincide ? "image" : "common part")};
+  }
+  count_ = count;
   mask_ = std::make_shared<pixel_mask const>(std::move(mask));
   recipe_ = {frames, options.ignore, options.mask ? std::optional{*options.mask} : std::nullopt};
+}
+
+std::int64_t ignored_pixels::count_cells(sample_cell cell) {
+  if (count_ == 0 || cell.is_one_pixel()) return count_;
+  for (auto const& [known, count] : cell_counts_) {
+    if (known == cell) return count;
+  }
+  auto const [width, height] = mask_->size();
+  auto const words = mask_->words();
+  std::int64_t count = 0;
+  for (std::int64_t y = 0; y < height; y += cell.height) {
+    for (std::int64_t x = 0; x < width; x += cell.width) {
+      if (words[(y * width + x) / 64] == 0) continue;
+      auto const area = intersection({x, y, cell.width, cell.height}, {0, 0, width, height});
+      count += covers(*mask_, area) ? 1 : 0;
+    }
+  }
+  return cell_counts_.emplace_back(cell, count).second;
 }
 
 }  // namespace pxcmp

@@ -33,7 +33,6 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
   if (a.origin != b.origin && result_.reason == difference_kind::size) {
     add_note("the data windows start at different places");
   }
-  if (a.colour_tags != b.colour_tags) add_note("colour tags differ, and were not applied");
 
   engine_.ignored().update(options_, frame.overlap);
   frame.plan = engine_.plan_for(compared_layout(a, b, frame.converter_a),
@@ -89,8 +88,7 @@ void pair_scan::end_frame() {
     found_.merge(found);
     changed_frames_ += found.counts.changed > 0 ? 1 : 0;
     compared_pixels_ += rows->compared_pixels();
-    compared_samples_ +=
-        static_cast<double>(rows->compared_pixels() * std::ssize(frame_->plan->channels));
+    compared_samples_ += static_cast<double>(rows->compared_samples());
     full_range_ = std::max(full_range_, frame_->plan->full_range);
     if (auto const* device = rows->device()) note_device(device->name());
   }
@@ -158,7 +156,6 @@ comparison pair_scan::finish(std::optional<std::int64_t> frames_a,
   } else if (full_range_ > 0) {
     add_statistics();
   }
-  if (compared_pixels_ == 0 && result_.passed()) add_note("every pixel is ignored");
   return std::move(result_);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <string_view>
 
 #include "pxcmp/error.hpp"
@@ -118,6 +119,18 @@ channel_plan::side plan_side(channel_layout const& own, bool is_absent, channel_
                     : widening_for(own, other, units)};
 }
 
+/// Where the images are subsampled differently, the finer one's samples count.
+sample_cell common_cell(match const& pair, pixel_layout const& a, pixel_layout const& b) {
+  auto const cell_of = [](plane_layout const& plane) {
+    return sample_cell{plane.repeat_x << plane.shift_x, plane.repeat_y << plane.shift_y};
+  };
+  auto const of_a = cell_of(a.planes[pair.a->plane]);
+  auto const of_b = cell_of(b.planes[pair.b->plane]);
+  if (pair.a_is_absent) return of_b;
+  if (pair.b_is_absent) return of_a;
+  return {std::gcd(of_a.width, of_b.width), std::gcd(of_a.height, of_b.height)};
+}
+
 /// Sets the work type and the full range from the channels.
 void choose_units(channel_plan& plan, std::vector<match> const& matches, unsigned_units units) {
   bool any_float = false;
@@ -137,11 +150,11 @@ void choose_units(channel_plan& plan, std::vector<match> const& matches, unsigne
 }
 
 std::int32_t count_interleaved(channel_plan const& plan) {
-  if (!plan.stored_alike || plan.layout_a.planes.size() != 1) return 0;
+  if (!plan.stored_alike || plan.is_subsampled || plan.layout_a.planes.size() != 1) return 0;
   auto const& plane = plan.layout_a.planes.front();
   auto const type = plan.channels.front().a.type;
   bool const is_plain =
-      plane.shift_x == 0 && plane.shift_y == 0 && plane.pixel_bytes % size_of(type) == 0 &&
+      plane.pixel_bytes % size_of(type) == 0 &&
       std::all_of(plan.channels.begin(), plan.channels.end(), [&](auto const& channel) {
         return channel.a.type == type && channel.a.offset % size_of(type) == 0 &&
                channel.a.widen.how == kind::none;
@@ -162,7 +175,7 @@ channel_rows bind_side(channel_plan::side const& side, pixel_layout const& layou
 void channel_plan::bind(strip const& a, strip const& b, std::vector<channel_pair>& out) const {
   out.clear();
   for (auto const& pair : channels) {
-    out.push_back({bind_side(pair.a, layout_a, a), bind_side(pair.b, layout_b, b)});
+    out.push_back({bind_side(pair.a, layout_a, a), bind_side(pair.b, layout_b, b), pair.cell});
   }
 }
 
@@ -180,9 +193,10 @@ std::optional<channel_plan> plan_channels(pixel_layout const& a, pixel_layout co
   channel_plan plan{.layout_a = a, .layout_b = b, .stored_alike = a == b};
   plan.channels.reserve(matches.size());
   for (auto const& pair : matches) {
-    plan.channels.push_back({std::string{pair.name},
-                             plan_side(*pair.a, pair.a_is_absent, *pair.b, units),
-                             plan_side(*pair.b, pair.b_is_absent, *pair.a, units)});
+    plan.channels.push_back(
+        {std::string{pair.name}, plan_side(*pair.a, pair.a_is_absent, *pair.b, units),
+         plan_side(*pair.b, pair.b_is_absent, *pair.a, units), common_cell(pair, a, b)});
+    plan.is_subsampled |= !plan.channels.back().cell.is_one_pixel();
   }
   choose_units(plan, matches, units);
   plan.interleaved_samples = count_interleaved(plan);

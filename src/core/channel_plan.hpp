@@ -34,6 +34,7 @@ struct channel_plan {
     std::string name;
     side a;
     side b;
+    sample_cell cell;
   };
 
   /// In the order of reporting.
@@ -43,6 +44,8 @@ struct channel_plan {
   work_type work = work_type::u8;
   /// Black to white in the common units: what a percentage and the PSNR refer to.
   double full_range = 255;
+  /// Some channel's cell is more than a pixel.
+  bool is_subsampled = false;
   /// Both images store their samples alike, so that equal bytes are equal pixels.
   bool stored_alike = false;
   /// If they do, in one plane of whole samples of one type that need no widening: the samples in a

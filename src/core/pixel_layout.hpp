@@ -26,6 +26,9 @@ struct plane_layout {
   /// Subsampling: each of the plane's pixels covers `1 << shift` pixels of the frame.
   std::uint8_t shift_x = 0;
   std::uint8_t shift_y = 0;
+  /// Subsampling that the reader undid, by copying each stored sample to this many pixels.
+  std::int32_t repeat_x = 1;
+  std::int32_t repeat_y = 1;
 
   /// The bytes that a row of a frame `width` pixels wide takes in this plane.
   [[nodiscard]] std::int64_t row_bytes(std::int64_t width) const {

@@ -49,9 +49,33 @@ struct channel_rows {
 
 enum class pair_side : std::uint8_t { a, b };
 
+/// The pixels across and down that share one stored sample of a channel in both images. Such cells
+/// tile the frame from its top left corner.
+struct sample_cell {
+  std::int32_t width = 1;
+  std::int32_t height = 1;
+
+  [[nodiscard]] PXCMP_HOST_DEVICE bool is_one_pixel() const { return width == 1 && height == 1; }
+
+  /// The top left pixel of the cell that holds `place`.
+  [[nodiscard]] PXCMP_HOST_DEVICE point corner_of(point place) const {
+    return {round_down(place.x, width), round_down(place.y, height)};
+  }
+
+  bool operator==(sample_cell const&) const = default;
+
+ private:
+  /// A side is nearly always a power of two, which needs no division.
+  PXCMP_HOST_DEVICE static std::int64_t round_down(std::int64_t value, std::int32_t side) {
+    auto const narrow = static_cast<std::int32_t>(value);
+    return (side & (side - 1)) == 0 ? narrow & -side : narrow - narrow % side;
+  }
+};
+
 struct channel_pair {
   channel_rows a;
   channel_rows b;
+  sample_cell cell;
 
   [[nodiscard]] PXCMP_HOST_DEVICE channel_rows const& of(pair_side side) const {
     return side == pair_side::a ? a : b;
@@ -97,14 +121,31 @@ struct paired_rows : scan_rule {
     return ignored_bits(index, 1) != 0;
   }
 
-  /// The distances over all channels of one pixel; none if it is ignored.
+  /// A stored sample enters the sums once, at the first pixel of its cell that is not ignored.
+  /// Whether `place`, which must not be ignored, is that pixel.
+  [[nodiscard]] PXCMP_HOST_DEVICE bool leads_cell(sample_cell cell, point place) const {
+    if (cell.is_one_pixel()) return true;
+    auto const corner = cell.corner_of(place);
+    auto const right = corner.x + cell.width < width ? corner.x + cell.width : width;
+    // Going backwards, each ignored pixel is passed by one search only.
+    while (place.x > corner.x || place.y > corner.y) {
+      place = place.x > corner.x ? point{place.x - 1, place.y} : point{right - 1, place.y - 1};
+      if (!ignores(index_of(place))) return false;
+    }
+    return true;
+  }
+
+  /// The distances over all channels of one pixel; none if it is ignored. The peak is of all its
+  /// channels, and the sums are of those whose cell it leads.
   template <class Work>
   [[nodiscard]] PXCMP_HOST_DEVICE distances<Work> measure(point place) const {
     distances<Work> pixel;
     if (ignores(index_of(place))) return pixel;
     for (std::int32_t c = 0; c < channel_count; ++c) {
-      pixel.add(
-          distance(channels[c].a.sample<Work>(place, top), channels[c].b.sample<Work>(place, top)));
+      auto const& pair = channels[c];
+      auto const gap = distance(pair.a.sample<Work>(place, top), pair.b.sample<Work>(place, top));
+      if (gap > pixel.peak) pixel.peak = gap;
+      if (gap > 0 && leads_cell(pair.cell, place)) pixel.add(gap);
     }
     return pixel;
   }

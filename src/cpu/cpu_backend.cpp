@@ -58,7 +58,8 @@ class strip_walk {
         span_pixels_{
             with_work_type(job.plan.work, []<class Work>(Work) { return span_pixels<Work>; })},
         task_pixels_{task_pixels_for(job.rule)},
-        one_run_{job.rule.block == 1 && is_one_run(job.a, job.plan.layout_a, job.size.width) &&
+        one_run_{job.rule.block == 1 && !job.plan.is_subsampled &&
+                 is_one_run(job.a, job.plan.layout_a, job.size.width) &&
                  is_one_run(job.b, job.plan.layout_b, job.size.width)} {}
 
   [[nodiscard]] std::int64_t tasks() const {
@@ -90,9 +91,10 @@ class strip_walk {
     auto const& counts = result.counts;
     auto const name = [&](std::int64_t index, double limit) {
       return channel_beyond(limit, rows_.channel_count, [&](std::int32_t c) {
-        auto const& [a, b] = rows_.channels[c];
+        auto const& pair = rows_.channels[c];
         auto const place = rows_.place_of(index);
-        return sample_pair{c, reported_sample(rows_, a, place), reported_sample(rows_, b, place)};
+        return sample_pair{c, reported_sample(rows_, pair.a, place),
+                           reported_sample(rows_, pair.b, place)};
       });
     };
     if (counts.first != no_index) result.first = name(counts.first, rows_.tolerance);

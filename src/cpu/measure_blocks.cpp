@@ -69,7 +69,7 @@ void sum_blocks(span_task const& task, int channel, span pixels, std::int64_t bo
   column_sums<Work> halved{pixels.count / 2};
   for (; pixels.start.y < bottom; ++pixels.start.y) {
     span_pair<Work> samples{task, pixels};
-    if (side % 2 == 0 && samples.is_halved(channel)) {
+    if (side % 2 == 0 && pixels.count % 2 == 0 && samples.is_halved(channel)) {
       halved.add_row(samples.read_halved(channel));
     } else {
       whole.add_row(samples.read(channel));

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "cpu/forgive_span.hpp"
 
@@ -45,24 +46,93 @@ void add_channel(Work const* __restrict a, Work const* __restrict b, int count,
   all.squares += squares;
 }
 
-/// The same for all channels that are subsampled, at half the cost. `count` is in samples.
+/// The same without the sums.
 template <class Work>
-void add_halved_channels(span_pair<Work>& samples, int channels, int count, Work* __restrict peaks,
-                         distances<Work>& all) {
-  span_array<Work> own_peaks;
-  distances<Work> own;
-  for (std::int32_t c = 0; c < channels; ++c) {
-    if (!samples.is_halved(c)) continue;
-    if (own.sum == 0) std::fill_n(own_peaks.data(), count, Work{0});
-    auto const [a, b] = samples.read_halved(c);
-    add_channel(a, b, count, own_peaks.data(), own);
+void raise_peaks(Work const* __restrict a, Work const* __restrict b, int count,
+                 Work* __restrict peaks) {
+  for (int i = 0; i < count; ++i) {
+    auto const gap = distance(a[i], b[i]);
+    peaks[i] = gap > peaks[i] ? gap : peaks[i];
   }
-  if (own.sum == 0) return;
-  all.sum += 2 * own.sum;
-  all.squares += 2 * own.squares;
-  span_array<Work> doubled;
-  for (int i = 0; i < count; ++i) doubled[2 * i] = doubled[2 * i + 1] = own_peaks[i];
-  for (int i = 0; i < 2 * count; ++i) peaks[i] = std::max(peaks[i], doubled[i]);
+}
+
+/// False only if each cell that `pixels` touch is led by its corner.
+bool may_ignore_corners(paired_rows const& rows, sample_cell cell, span pixels) {
+  auto const corner = cell.corner_of(pixels.start);
+  return is_near_ignored(rows, rows.index_of(corner), pixels.start.x + pixels.count - corner.x);
+}
+
+/// Sets a flag for each pixel that leads its cell, and perhaps for ignored ones. Returns false if
+/// it set none.
+bool flag_leaders(paired_rows const& rows, sample_cell cell, span pixels, std::uint8_t* flags) {
+  constexpr int piece = 64;
+  auto const [left, y] = pixels.start;
+  auto const corner = cell.corner_of(pixels.start);
+  bool any = corner.y == y;
+  if (any && cell.width == 2 && corner.x == left) {
+    for (int i = 0; i < pixels.count; ++i) flags[i] = ~i & 1;
+  } else {
+    std::fill_n(flags, pixels.count, 0);
+    for (auto i = corner.x - left; any && i < pixels.count; i += cell.width) {
+      if (i >= 0) flags[i] = 1;
+    }
+  }
+  // Only along the edge of a mask does another pixel lead.
+  for (int start = 0; rows.ignored != nullptr && start < pixels.count; start += piece) {
+    span const some{{left + start, y}, std::min(piece, pixels.count - start)};
+    if (!may_ignore_corners(rows, cell, some)) continue;
+    auto const all = ~std::uint64_t{0} >> (piece - some.count);
+    auto compared = all & ~rows.ignored_bits(rows.index_of(some.start), some.count);
+    for (; compared != 0; compared &= compared - 1) {
+      int const i = start + std::countr_zero(compared);
+      flags[i] = rows.leads_cell(cell, {left + i, y}) ? 1 : 0;
+      any = any || flags[i] != 0;
+    }
+  }
+  return any;
+}
+
+/// As `add_channel`, for all channels that are subsampled. Each stored sample raises the peak of
+/// every pixel that it covers, but enters the sums once.
+template <class Work>
+void add_subsampled_channels(paired_rows const& rows, span_pair<Work>& samples, span pixels,
+                             Work* __restrict peaks, distances<Work>& all) {
+  int const halves = (pixels.count + 1) / 2;
+  span_array<Work> half_peaks;
+  bool any_halved = false;
+  span_array<Work, std::uint8_t> leaders;
+  sample_cell flagged;
+  bool any_leader = false;
+  span_array<Work> scratch;
+  for (std::int32_t c = 0; c < rows.channel_count; ++c) {
+    auto const cell = rows.channels[c].cell;
+    if (cell.is_one_pixel()) continue;
+    if (cell.width == 2 && samples.is_halved(c) && !may_ignore_corners(rows, cell, pixels)) {
+      if (!std::exchange(any_halved, true)) std::fill_n(half_peaks.data(), halves, Work{0});
+      auto const [a, b] = samples.read_halved(c);
+      if (cell.corner_of(pixels.start).y == pixels.start.y) {
+        add_channel(a, b, halves, half_peaks.data(), all);
+      } else {
+        raise_peaks(a, b, halves, half_peaks.data());
+      }
+      continue;
+    }
+    auto const [a, b] = samples.read(c);
+    raise_peaks(a, b, pixels.count, peaks);
+    if (std::exchange(flagged, cell) != cell) {
+      any_leader = flag_leaders(rows, cell, pixels, leaders.data());
+    }
+    if (!any_leader) continue;
+    for (int i = 0; i < pixels.count; ++i) {
+      Work const one = a[i];
+      Work const other = b[i];
+      scratch[i] = leaders[i] != 0 ? other : one;
+    }
+    add_channel(a, scratch.data(), pixels.count, peaks, all);
+  }
+  if (!any_halved) return;
+  for (int i = 0; i < halves; ++i) scratch[2 * i] = scratch[2 * i + 1] = half_peaks[i];
+  for (int i = 0; i < pixels.count; ++i) peaks[i] = std::max(peaks[i], scratch[i]);
 }
 
 /// The largest of each pixel's gaps, for the usual numbers of channels.
@@ -189,23 +259,28 @@ void measure(span_task const& task, span pixels, scan_result& result) {
   span_pair<Work> samples{task, pixels};
   span_array<Work> peaks;
   distances<Work> all;
+  bool is_subsampled = false;
   if (task.interleaved && !samples.is_masked()) {
     add_interleaved(task, pixels, peaks.data(), all);
   } else {
     std::fill_n(peaks.data(), pixels.count, Work{0});
     for (std::int32_t c = 0; c < rows.channel_count; ++c) {
-      if (samples.is_halved(c)) continue;
+      if (!rows.channels[c].cell.is_one_pixel()) {
+        is_subsampled = true;
+        continue;
+      }
       auto const [a, b] = samples.read(c);
       add_channel(a, b, pixels.count, peaks.data(), all);
     }
-    add_halved_channels(samples, rows.channel_count, pixels.count / 2, peaks.data(), all);
+    if (is_subsampled) add_subsampled_channels(rows, samples, pixels, peaks.data(), all);
   }
-  if (all.sum == 0) return;
+  // A subsampled channel may differ here, and be summed in another row.
+  auto const peak = all.sum != 0 || is_subsampled ? largest(peaks.data(), pixels.count) : Work{0};
+  if (peak == 0) return;
 
   result.differs = true;
   result.counts.sum += all.sum;
   result.counts.squares += all.squares;
-  auto const peak = largest(peaks.data(), pixels.count);
   auto const start = rows.index_of(pixels.start);
   if (result.counts.is_beaten_by(peak, start)) {
     result.counts.offer_worst(

@@ -47,6 +47,13 @@ void for_flagged(paired_rows const& rows, span pixels, std::uint8_t const* flags
   }
 }
 
+/// False only if none of `count` pixels from `index` on is ignored.
+inline bool is_near_ignored(paired_rows const& rows, std::int64_t index, std::int64_t count) {
+  return rows.ignored != nullptr &&
+         std::any_of(rows.ignored + index / 64, rows.ignored + (index + count - 1) / 64 + 1,
+                     [](std::uint64_t word) { return word != 0; });
+}
+
 /// What all spans of a job share.
 struct span_task {
   paired_rows rows;
@@ -70,11 +77,8 @@ class span_pair {
  public:
   span_pair(span_task const& task, span pixels) : task_{task}, pixels_{pixels} {
     auto const& rows = task.rows;
-    if (rows.ignored == nullptr) return;
     auto const first = rows.index_of(pixels.start);
-    auto const* const begin = rows.ignored + first / 64;
-    auto const* const end = rows.ignored + (first + pixels.count - 1) / 64 + 1;
-    masked_ = std::any_of(begin, end, [](std::uint64_t word) { return word != 0; });
+    masked_ = is_near_ignored(rows, first, pixels.count);
     for (int i = 0; masked_ && i < pixels.count; i += 8) {
       auto const bits = rows.ignored_bits(first + i, std::min(8, pixels.count - i));
       // Copies the bits to all eight bytes, and keeps bit k in byte k.
@@ -98,19 +102,20 @@ class span_pair {
     return {a, scratch_[2].data()};
   }
 
-  /// Whether each of the channel's samples, in both images, counts as exactly two of the pixels.
+  /// Whether each of the channel's samples, in both images, covers two of the pixels, but for an
+  /// odd one at the end of a row.
   [[nodiscard]] bool is_halved(int channel) const {
-    auto const& [a, b] = task_.rows.channels[channel];
+    auto const& pair = task_.rows.channels[channel];
     // Sums of floats depend on their order, so those are always taken pixel by pixel.
-    return std::is_integral_v<Work> && !masked_ && a.shift_x == 1 && b.shift_x == 1 &&
-           pixels_.count % 2 == 0;
+    return std::is_integral_v<Work> && !masked_ && pair.a.shift_x == 1 && pair.b.shift_x == 1;
   }
 
   /// As `read`, for such a channel, with one sample for every two pixels.
   std::array<Work const*, 2> read_halved(int channel) {
-    auto [a, b] = task_.rows.channels[channel];
+    auto a = task_.rows.channels[channel].a;
+    auto b = task_.rows.channels[channel].b;
     a.shift_x = b.shift_x = 0;
-    span const samples{{pixels_.start.x / 2, pixels_.start.y}, pixels_.count / 2};
+    span const samples{{pixels_.start.x / 2, pixels_.start.y}, (pixels_.count + 1) / 2};
     return {read_span(task_, a, samples, scratch_[0]), read_span(task_, b, samples, scratch_[1])};
   }
 

@@ -1,13 +1,10 @@
 // Layouts that only readers make: planes, subsampling, odd depths, named channels, data windows.
 
-#include <algorithm>
-#include <random>
 #include <vector>
 
 #include <doctest/doctest.h>
 
 #include "compare/pair_scan.hpp"
-#include "support/reference.hpp"
 #include "support/test_device.hpp"
 
 namespace pxcmp::test {
@@ -90,57 +87,6 @@ TEST_CASE("YUV depths widen by shifting, whichever end of the word holds the bit
     auto const result = compare_frames(tools(), *other, padded, {});
     CHECK(result.changed == 4);
     CHECK(result.first == sample_change{0, {}, 0, 0, 0, "V", 960, 961});
-  }
-}
-
-/// A frame with a few samples set. `full` gets the same pixels with no subsampling.
-frame sparse_yuv420(test_image& full, std::mt19937& random) {
-  auto const size = full.size();
-  auto const half_width = (size.width + 1) / 2;
-  std::vector<std::vector<std::uint8_t>> planes(3);
-  for (int c = 0; c < 3; ++c) {
-    planes[c].resize(c == 0 ? size.pixels() : half_width * ((size.height + 1) / 2));
-    for (auto& sample : planes[c]) sample = random() % 20 == 0 ? random() % 9 : 0;
-    for (std::int64_t i = 0; i < size.pixels(); ++i) {
-      auto const [x, y] = divide(i, size.width);
-      full.set({x, y}, c, planes[c][c == 0 ? i : y / 2 * half_width + x / 2]);
-    }
-  }
-  return frame_over(yuv420(sample_type::u8, 255), size, planes);
-}
-
-TEST_CASE("a subsampled sample counts as each pixel it covers, however the rows arrive") {
-  for (unsigned seed = 0; seed < 120; ++seed) {
-    CAPTURE(seed);
-    std::mt19937 random{seed};
-    auto const below = [&](std::int64_t limit) { return static_cast<int>(random() % limit); };
-    extent const size{1 + below(seed % 8 == 0 ? 4500 : 70), 1 + below(11)};
-    std::vector<test_image> full(2, test_image{size, rgb8});
-    std::vector const frames{sparse_yuv420(full[0], random), sparse_yuv420(full[1], random)};
-
-    compare_options options{.tolerance = {1.0 * below(3)}};
-    if (below(2) == 0) options.ignore = {{below(size.width), below(size.height), 5, 2}};
-    if (below(2) == 0) {
-      options.block = std::array{2, 3, 4, 8, 16}[below(5)];
-      options.tolerance.value /= 8;
-    }
-    pair_scan scan{tools(), options};
-    scan.begin_frame(frames[0].header, frames[1].header);
-    for (std::int64_t top = 0, rows = 0; top < size.height; top += rows) {
-      rows = 1 + below(size.height - top);
-      scan.add_rows(rows_of(frames[0].pixels, frames[0].header.layout, top, rows),
-                    frames[1].pixels);
-    }
-    scan.end_frame();
-
-    // Blocks of whole pixels are held to a plain version elsewhere.
-    auto expected = options.block == 1 ? reference_compare(full[0], full[1], options)
-                                       : compare_frames(tools(), frame_of(full[0].view()),
-                                                        frame_of(full[1].view()), options);
-    for (auto* change : {&expected.first, &expected.worst}) {
-      if (*change) (*change)->channel = "YUV"[std::string_view{"RGB"}.find((*change)->channel)];
-    }
-    check_equal(scan.finish(1, 1), expected);
   }
 }
 

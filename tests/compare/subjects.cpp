@@ -66,6 +66,11 @@ std::vector<subject> const& subjects() {
 }
 
 void check_all(test_image const& a, test_image const& b, compare_options options) {
+  options.goal = compare_goal::statistics;
+  if ((options.mask || !options.ignore.empty()) && reference_compare(a, b, options).total == 0) {
+    for (auto const& each : subjects()) CHECK_THROWS_AS(each.compare(a, b, options), usage_error);
+    return;
+  }
   for (auto const goal : {compare_goal::statistics, compare_goal::first_change}) {
     options.goal = goal;
     auto const expected = reference_compare(a, b, options);

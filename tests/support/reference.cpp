@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -94,13 +96,15 @@ void extend(std::optional<rect>& box, point place) {
 
 /// Fills in every figure.
 void measure(image_pair const& pair, extent size, compare_options const& options,
-             comparison& result) {
+             std::vector<extent> const& sampling, comparison& result) {
   double const tolerance = options.tolerance.is_percent
                                ? options.tolerance.value * pair.full_range() / 100
                                : options.tolerance.value;
   long double sum = 0;
   long double squares = 0;
   double largest = 0;
+  double samples = 0;
+  std::set<std::tuple<int, std::int64_t, std::int64_t>> counted;
   for (std::int64_t index = 0; index < size.pixels(); ++index) {
     point const place{index % size.width, index / size.width};
     if (is_ignored(options, place)) continue;
@@ -113,8 +117,12 @@ void measure(image_pair const& pair, extent size, compare_options const& options
       auto const here = [&] {
         return sample_change{0, {}, index, place.x, place.y, pair.names[c], a, b};
       };
-      sum += gap;
-      squares += gap * gap;
+      if (c >= std::ssize(sampling) ||
+          counted.emplace(c, place.x / sampling[c].width, place.y / sampling[c].height).second) {
+        ++samples;
+        sum += gap;
+        squares += gap * gap;
+      }
       if (gap > largest) result.worst = here();
       largest = std::max(largest, gap);
       if (gap > tolerance && !result.first) result.first = here();
@@ -124,7 +132,6 @@ void measure(image_pair const& pair, extent size, compare_options const& options
     *result.changed += changed ? 1 : 0;
   }
   if (result.total == 0) return;
-  auto const samples = static_cast<double>(*result.total * std::ssize(pair.names));
   result.max_delta = largest;
   result.mae = static_cast<double>(sum) / samples;
   result.rmse = std::sqrt(static_cast<double>(squares) / samples);
@@ -161,11 +168,11 @@ bool nearly_equal(std::optional<double> found, std::optional<double> expected) {
 }  // namespace
 
 comparison reference_compare(test_image const& a, test_image const& b,
-                             compare_options const& options) {
+                             compare_options const& options, std::vector<extent> const& sampling) {
   comparison result{.size_a = a.size(), .size_b = b.size(), .changed = 0, .total = 0};
   extent const common{std::min(a.size().width, b.size().width),
                       std::min(a.size().height, b.size().height)};
-  measure({a, b, options.ignore_alpha}, common, options, result);
+  measure({a, b, options.ignore_alpha}, common, options, sampling, result);
 
   auto const total = static_cast<double>(*result.total);
   double const allowed =

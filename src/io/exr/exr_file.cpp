@@ -154,7 +154,7 @@ void exr_file::describe_channels(picture& image) const {
   for (int i = 0; i < list->num_channels; ++i) {
     auto const& stored = list->entries[i];
     auto const type = type_of(stored.pixel_type);
-    layout.planes.push_back({size_of(type)});
+    layout.planes.push_back({size_of(type), 0, 0, stored.x_sampling, stored.y_sampling});
     layout.channels.push_back({stored.name.str, type, i, 0, unsigned_max(type)});
     image.sampling.push_back({stored.x_sampling, stored.y_sampling});
     image.names.push_back(stored.name.str);
