@@ -19,6 +19,8 @@ class side_thread {
   side_thread& operator=(side_thread const&) = delete;
   ~side_thread();
 
+  [[nodiscard]] bool started() const { return started_; }
+
  private:
   static void* run(void* self);
 

@@ -6,6 +6,8 @@
 
 #include <sched.h>
 
+#include "core/cpu_quota.hpp"
+
 namespace pxcmp {
 namespace {
 
@@ -16,12 +18,18 @@ void stay_awake(std::chrono::microseconds limit, Ready ready) {
     std::this_thread::yield();
 }
 
-}  // namespace
-
-int available_cores() {
+int allowed_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+}  // namespace
+
+int available_cores() {
+  static auto const quota = cpu_quota();
+  int const cores = allowed_cores();
+  return std::min(cores, quota.value_or(cores));
 }
 
 thread_pool::~thread_pool() {

@@ -13,7 +13,7 @@
 
 namespace pxcmp {
 
-/// The cores that this process may run on.
+/// The cores that this process may run on, or fewer if its container's quota says so.
 [[nodiscard]] int available_cores();
 
 /// Runs loops on several threads, which start when first needed. One loop at a time.

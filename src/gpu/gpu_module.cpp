@@ -7,8 +7,12 @@ namespace pxcmp::gpu {
 
 gpu_module const& load_gpu_module() {
 #if PXCMP_HAS_CUDA
-  static auto const& module = load_module<gpu_module const&()>("cuda")();
-  return module;
+  try {
+    static auto const& module = load_module<gpu_module const&()>("cuda")();
+    return module;
+  } catch (error const& failure) {
+    throw device_error{std::string{"no usable GPU: "} + failure.what()};
+  }
 #else
   throw device_error{"no usable GPU: this pxcmp was built without CUDA"};
 #endif

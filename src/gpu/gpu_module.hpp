@@ -29,7 +29,7 @@ class gpu_module {
 };
 
 /// Loads the module on first use, so that work on the CPU never pays for the CUDA runtime.
-/// @throws device_error if this build has none.
+/// @throws device_error if this build has none, or it is not installed or cannot be loaded.
 [[nodiscard]] gpu_module const& load_gpu_module();
 
 }  // namespace pxcmp::gpu
