@@ -8,7 +8,9 @@
 #include <span>
 #include <string_view>
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "commands.hpp"
 #include "heap.hpp"
@@ -68,11 +70,23 @@ exit_status run_and_report(std::span<char* const> words) {
   return exit_status::trouble;
 }
 
+/// A file that took the number of a closed standard stream would be read or written in its place.
+/// So each gets a device that is open the wrong way round, and fails as it did.
+bool fill_closed_streams() {
+  auto const fill = [](int stream, char const* device, int mode) {
+    return fcntl(stream, F_GETFD) >= 0 || open(device, mode) == stream;
+  };
+  return fill(STDIN_FILENO, "/dev/null", O_WRONLY) && fill(STDOUT_FILENO, "/dev/full", O_RDONLY) &&
+         fill(STDERR_FILENO, "/dev/full", O_RDONLY);
+}
+
 }  // namespace
 }  // namespace pxcmp::app
 
 int main(int count, char** words) {
+  if (!pxcmp::app::fill_closed_streams()) return static_cast<int>(pxcmp::app::exit_status::trouble);
   pxcmp::app::tune_heap();
+  pxcmp::app::tidy_on_ending_signals();
   // Each line goes out whole and at once.
   std::setvbuf(stdout, nullptr, _IONBF, 0);
   // A limit on the size of files is then a failed write. Unlike SIG_IGN, children do not inherit

@@ -2,8 +2,11 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 #include <initializer_list>
+
+#include "pxcmp/drafts.hpp"
 
 namespace pxcmp::app {
 namespace {
@@ -13,8 +16,15 @@ std::atomic<double> caught_at = 0;
 interruption* to_request = nullptr;
 
 void die_of(int number) {
+  remove_drafts();  // It leaves every signal blocked.
   std::signal(number, SIG_DFL);
   std::raise(number);
+  sigset_t raised;
+  sigemptyset(&raised);
+  sigaddset(&raised, number);
+  pthread_sigmask(SIG_UNBLOCK, &raised, nullptr);
+  // The first process of a container does not die of a signal.
+  std::_Exit(128 + number);
 }
 
 void on_signal(int number) {
@@ -33,6 +43,16 @@ void on_signal(int number) {
 }
 
 }  // namespace
+
+void tidy_on_ending_signals() {
+  // Schedulers also end a job with the last four.
+  for (int const number :
+       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU}) {
+    struct sigaction inherited {};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler == SIG_DFL) std::signal(number, die_of);
+  }
+}
 
 interruption const& catch_ending_signals() {
   static interruption request;

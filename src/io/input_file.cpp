@@ -11,14 +11,24 @@
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::io {
+namespace {
+
+/// If standard input was closed, one of our own files may have its number. Those close on exec,
+/// which no inherited descriptor does.
+int copy_standard_input() {
+  if (fcntl(STDIN_FILENO, F_GETFD) == 0) return fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+  errno = EBADF;
+  return -1;
+}
+
+}  // namespace
 
 input_file::input_file(std::string name, waiter wait)
     : name_{std::move(name)}, wait_{std::move(wait)} {
   if (name_.find('\0') != std::string::npos) fail("a file name cannot hold a NUL");
   // Opening a FIFO would wait for its writer.
   int const flags = O_RDONLY | O_CLOEXEC | (wait_ ? O_NONBLOCK : 0);
-  descriptor_ = file_descriptor{name_ == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                             : open(name_.c_str(), flags)};
+  descriptor_ = file_descriptor{name_ == "-" ? copy_standard_input() : open(name_.c_str(), flags)};
   examine();
 }
 

@@ -4,10 +4,9 @@
 #include <optional>
 
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "io/frame_folder.hpp"
 #include "picture/picture_file.hpp"
+#include "write/input_guard.hpp"
 
 namespace pxcmp::picture {
 namespace {
@@ -16,29 +15,20 @@ namespace fs = std::filesystem;
 
 std::optional<struct stat> status_of(std::string const& name) {
   struct stat status {};
-  int const failed = name == "-" ? fstat(STDIN_FILENO, &status) : stat(name.c_str(), &status);
-  return failed != 0 ? std::nullopt : std::optional{status};
-}
-
-bool are_one_file(std::string const& a, std::string const& b) {
-  auto const one = status_of(a);
-  auto const other = status_of(b);
-  return one && other && one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+  return stat(name.c_str(), &status) != 0 ? std::nullopt : std::optional{status};
 }
 
 void spare(std::string const& input, std::string const& path) {
-  if (are_one_file(input, path)) {
+  std::error_code missing;
+  bool const is_folder = input != "-" && fs::is_directory(input, missing);
+  // Even a new file there would be a frame in the next comparison.
+  if (is_folder && (fs::equivalent(write::folder_of(path), input, missing) ||
+                    write::would_replace(path, input))) {
+    throw file_error{path, "would be one of the frames in " + input};
+  }
+  if (!is_folder && write::would_replace(path, input)) {
     throw file_error{path, "is an input, and cannot be the picture too"};
   }
-  auto const status = status_of(input);
-  if (!status || !S_ISDIR(status->st_mode)) return;
-
-  // Even a new file there would be a frame in the next comparison.
-  bool is_frame = are_one_file(write::folder_of(path), input);
-  for (auto const& frame : io::list_naturally(input)) {
-    is_frame = is_frame || are_one_file(fs::path{input} / frame, path);
-  }
-  if (is_frame) throw file_error{path, "would be one of the frames in " + input};
 }
 
 }  // namespace

@@ -9,24 +9,14 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "core/resolved_path.hpp"
 #include "pxcmp/error.hpp"
+#include "write/drafts.hpp"
 
 namespace pxcmp::write {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The name with every link followed, even one that leads to no file yet.
-fs::path resolved(std::string const& name) {
-  constexpr int most_links = 40;  // As Linux.
-  std::error_code failure;
-  auto path = fs::absolute(name, failure);
-  for (int i = 0; i < most_links && fs::is_symlink(path, failure); ++i) {
-    path = path.parent_path() / fs::read_symlink(path, failure);
-  }
-  auto const tidy = fs::weakly_canonical(path, failure);
-  return failure ? path : tidy;
-}
 
 /// The descriptor of standard output or error, if it is open on this file; else -1.
 int standard_stream_on(struct stat const& file) {
@@ -59,11 +49,13 @@ whole_file::whole_file(std::string name) : name_{std::move(name)} {
 }
 
 whole_file::~whole_file() {
-  if (!draft_.empty()) unlink(draft_.c_str());
+  if (draft_.empty()) return;
+  unlink(draft_.c_str());
+  forget_draft(draft_);
 }
 
 void whole_file::create_draft() {
-  auto const target = resolved(name_);
+  auto const target = resolved_path(name_);
   target_ = target;
   descriptor_ = file_descriptor{
       open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE)};
@@ -78,10 +70,10 @@ void whole_file::create_draft() {
 void whole_file::name_draft(std::function<bool(char const*)> const& make) {
   static std::atomic<int> drafts = 0;
   while (draft_.empty()) {
-    auto const name =
+    std::string name =
         fs::path{target_}.parent_path() / fmt::format(".pxcmp-{}-{}", getpid(), drafts++);
-    if (make(name.c_str())) {
-      draft_ = name;
+    if (make_draft(name, make)) {
+      draft_ = std::move(name);
     } else if (errno != EEXIST) {
       fail();
     }
@@ -102,24 +94,29 @@ void whole_file::write(std::span<std::byte const> bytes) {
 
 void whole_file::commit() {
   if (target_.empty()) return;
-  name_draft([this](char const* draft) {
-    return linkat(AT_FDCWD, open_path().c_str(), AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0;
-  });
   // A network file system reports a full disk when a descriptor is closed.
-  if (close(dup(descriptor_.get())) != 0 || rename(draft_.c_str(), target_.c_str()) != 0) fail();
-  draft_.clear();
+  if (close(dup(descriptor_.get())) != 0) fail();
+  auto const link_as = [unnamed = open_path()](char const* name) {
+    return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+  };
+  // Only a rename can replace a file, so only then does the draft need a name of its own.
+  if (!draft_.empty() || !link_as(target_.c_str())) {
+    name_draft(link_as);
+    if (rename(draft_.c_str(), target_.c_str()) != 0) fail();
+    forget_draft(std::exchange(draft_, {}));
+  }
   target_.clear();
 }
 
 void whole_file::fail() const { throw file_error{name_, system_cause()}; }
 
-std::string folder_of(std::string const& name) { return resolved(name).parent_path(); }
+std::string folder_of(std::string const& name) { return resolved_path(name).parent_path(); }
 
 bool is_same_file(std::string const& a, std::string const& b) {
-  auto const path = resolved(a);
+  auto const path = resolved_path(a);
   std::error_code missing;
   bool const is_replaced = !fs::exists(a, missing) || fs::is_regular_file(a, missing);
-  return is_replaced && path == resolved(b);
+  return is_replaced && path == resolved_path(b);
 }
 
 }  // namespace pxcmp::write

@@ -12,8 +12,9 @@ namespace pxcmp::write {
 
 /// A file that appears whole or not at all. Every failure is a `file_error` that names it.
 ///
-/// The bytes go to a draft in its folder, which `commit` renames. Until then it has no name, so a
-/// killed process leaves nothing; a file system without O_TMPFILE gets a hidden file instead.
+/// The bytes go to a draft in its folder, which `commit` puts in place. Until then it has no name,
+/// so a killed process leaves nothing; a file system without O_TMPFILE gets a hidden file instead,
+/// which `remove_drafts` knows of.
 /// A link is followed, and a device or a pipe, which cannot be replaced, is written directly.
 class whole_file {
  public:

@@ -75,13 +75,30 @@ def test_a_memory_cap_gives_the_answer_or_trouble_that_blames_no_file(limited, c
     assert run.returncode == 0
 
 
-@pytest.mark.parametrize("ending", [*FORMATS, "avif"])
-def test_with_no_threads_to_be_had_the_answer_is_the_same(limited, files, ending):
-    # A thread's stack is as large as the stack limit, so none fits. This binds root too.
-    limits = {"stack": 2048 * MEBIBYTE, "as": 1024 * MEBIBYTE}
+@pytest.fixture
+def threadless(limited):
+    """Runs the program so that no thread can start."""
     if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
         pytest.skip("the stack limit cannot be raised")
-    assert limited(limits, *files[ending]).returncode == 0
+    # A thread's stack is as large as the stack limit, so none fits. This binds root too.
+    return lambda *words: limited({"stack": 2048 * MEBIBYTE, "as": 1024 * MEBIBYTE}, *words)
+
+
+@pytest.mark.parametrize("ending", [*FORMATS, "avif"])
+def test_with_no_threads_to_be_had_the_answer_is_the_same(threadless, files, ending):
+    assert threadless(*files[ending]).returncode == 0
+
+
+@pytest.mark.parametrize("words", [
+    ["a.png", "--", "cp", "{in}", "{out}"], ["a.png", "--step", "thin"], ["frames"],
+    ["--follow", "new", "--", "cp", "-r", "frames", "new"]])
+def test_with_no_threads_to_be_had_a_loop_still_converges(threadless, save, tmp_path, words):
+    (tmp_path / "frames").mkdir()
+    for name in "a.png", *(f"frames/{number}.png" for number in range(4)):
+        save(name, np.zeros((700, 900), np.uint8))
+    run = threadless("converge", "--stable", 2, "-o", "last.png", "--plot", "plot.png", *words)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert Image.open(tmp_path / "last.png").size == (900, 700)
 
 
 @pytest.mark.parametrize("limit, cause", [("as", "out of memory"), ("nofile", "Too many open")])
@@ -140,3 +157,17 @@ def test_an_answer_that_nobody_can_read_is_no_success(pxcmp, files):
         assert pxcmp(*files["png"], stdout=closed).returncode in (2, -signal.SIGPIPE)
     assert "standard output" in pxcmp.error(
         *files["png"], stdout=subprocess.DEVNULL, preexec_fn=lambda: os.close(1))
+
+
+@pytest.mark.parametrize("words", ["a.png -", "- a.png", "--mask - a.png a.png", "changes -",
+                                   "converge -", "converge - --step thin", "batch", "report -"])
+def test_a_closed_standard_input_is_trouble(pxcmp, save, words):
+    save("a.png", COARSE)
+    assert "Bad file descriptor" in pxcmp.error(*words.split(), preexec_fn=lambda: os.close(0))
+
+
+def test_no_file_takes_the_place_of_a_closed_standard_error(pxcmp, save, tmp_path):
+    save("a.png", COARSE)
+    words = ["converge", "a.png", "-v", "--trace", "t.csv", "--", "cp", "{in}", "{out}"]
+    assert pxcmp(*words, preexec_fn=lambda: os.close(2)).returncode == 0
+    assert "pxcmp" not in (tmp_path / "t.csv").read_text()

@@ -149,5 +149,22 @@ def test_a_signal_leaves_the_earlier_site(pxcmp, number):
 def test_a_signal_leaves_only_whole_pictures(pxcmp, number):
     (pxcmp.folder / "list").write_text("old/0.png\tnew/0.png\nold/1.png\tnew/1.png\n" * 5000)
     signal_once_there_is("out/*.png", pxcmp, number, "batch", "list", "-o", "out")
-    pictures = list(pxcmp.folder.glob("out/*.png"))
+    pictures = list(pxcmp.folder.glob("out/*"))
     assert pictures and all(Image.open(picture).load() for picture in pictures)
+    assert not any(picture.name.startswith(".") for picture in pictures)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_draft_where_pictures_are_replaced(pxcmp, number):
+    (pxcmp.folder / "list").write_text("old/0.png\tnew/0.png\n" * 100)
+    pxcmp("batch", "list", "-o", "out")
+    earlier = contents(pxcmp.folder / "out")
+    for _ in range(10):
+        with subprocess.Popen([pxcmp.path, "batch", "-o", "out"], cwd=pxcmp.folder,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            process.stdin.write((pxcmp.folder / "list").read_bytes())
+            process.stdin.flush()
+            process.stdout.readline()
+            process.send_signal(number)
+            assert process.wait(60) == -number
+        assert contents(pxcmp.folder / "out") == earlier
