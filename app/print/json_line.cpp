@@ -2,10 +2,12 @@
 
 #include <cmath>
 
+#include "print/console.hpp"
+
 namespace pxcmp::app {
 
 std::string line_of(json const& value) {
-  return value.dump(-1, ' ', false, json::error_handler_t::replace);
+  return printable_json(value.dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
 json json_of(double number) {

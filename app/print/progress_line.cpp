@@ -27,6 +27,12 @@ std::size_t terminal_columns() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : usual;
 }
 
+/// At most `bytes` of UTF-8, in whole characters.
+std::string start_of(std::string const& text, std::size_t bytes) {
+  while (bytes > 0 && bytes < text.size() && (text[bytes] & 0xc0) == 0x80) --bytes;
+  return text.substr(0, bytes);
+}
+
 }  // namespace
 
 progress_line::progress_line(bool wanted)
@@ -41,7 +47,7 @@ void progress_line::clear() {
 void progress_line::show(std::string const& text) {
   // A line that wrapped could not be erased. The cursor goes back to the start, so that a child's
   // output overwrites the line and does not trail it.
-  auto const line = erase_line + printable(text).substr(0, terminal_columns() - 1) + '\r';
+  auto const line = erase_line + start_of(printable(text), terminal_columns() - 1) + '\r';
   std::fputs(line.c_str(), stderr);
   showing_ = true;
   next_update_ = clock::now() + interval;

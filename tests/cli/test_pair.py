@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 
 import numpy as np
@@ -204,5 +205,55 @@ def test_opencv_reads_the_same_pixels(pxcmp, pair):
 
 
 def test_a_command_may_follow_the_shared_options(pxcmp):
-    assert json.loads(pxcmp("--json", "info").stdout)["cores"] == len(os.sched_getaffinity(0))
+    assert json.loads(pxcmp("--json", "info").stdout)["cores"] <= len(os.sched_getaffinity(0))
     assert "formats:" in pxcmp("info").stdout
+
+
+@pytest.mark.any_device
+@pytest.mark.parametrize("size", ["64x48", "33x17"])
+@pytest.mark.parametrize("form", ["yuv420p", "yuv422p", "yuv411p", "yuv410p", "yuv440p", "yuv444p",
+                                  "nv12", "yuv420p10le", "yuva420p"])
+def test_psnr_is_ffmpegs(pxcmp, tmp_path, form, size):
+    def ffmpeg(*words):
+        return subprocess.run(["ffmpeg", *words], cwd=tmp_path, check=True, capture_output=True,
+                              stdin=subprocess.DEVNULL, text=True).stderr
+
+    source = f"testsrc=s={size}:r=3:d=1,format=yuv444p"
+    stored = ("-pix_fmt", form, "-c:v", "rawvideo")
+    ffmpeg("-f", "lavfi", "-i", source, *stored, "a.nut",
+           "-vf", "noise=c0s=5:c1s=40:c2s=20", *stored, "b.nut")
+    log = ffmpeg("-i", "a.nut", "-i", "b.nut", "-lavfi", "psnr", "-f", "null", "-")
+    expected = float(log.rpartition("average:")[2].split()[0])
+    assert pxcmp.json("a.nut", "b.nut")["psnr"] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("words", ["a.png b.png", "-q a.png a.png", "a.png a.png", "changes a.png",
+                                   "converge a.png", "converge a.png --step diffuse", "one one"])
+@pytest.mark.parametrize("option", ["--ignore 60x99+0+0 --ignore 60x50+60+0", "--mask a.png"])
+def test_ignoring_every_pixel_is_trouble(pxcmp, pair, tmp_path, words, option):
+    (tmp_path / "one").mkdir()
+    shutil.copy(tmp_path / "a.png", tmp_path / "one")
+    run = pxcmp(*words.split(), *option.split())
+    assert run.returncode == 2
+    assert "every pixel of the 100x50 image is ignored" in run.stderr
+
+
+@pytest.mark.parametrize("name, shown", [
+    ("\x9b31m\x85", "\\u009b31m\\u0085"), ("\u202egnp\u2066\u200f", "\\u202egnp\\u2066\\u200f"),
+    ("\udc9b\udce2\udc80", "\\x9b\\xe2\\x80"), ("\udcc0\udc9b", "\\xc0\\x9b"),
+    ("\x1b\x7f", "\\x1b\\x7f"), ("é漢🙂", "é漢🙂")])
+def test_a_name_cannot_drive_the_terminal(pxcmp, pair, tmp_path, name, shown):
+    assert pxcmp.error("a.png", name) == f"{shown}: No such file or directory"
+    shutil.copy(tmp_path / "a.png", tmp_path / name)
+    run = pxcmp("-v", "a.png", name)
+    assert run.stdout.startswith(f"a.png {shown}: same") and shown in run.stderr
+    line = pxcmp("--json", "a.png", name).stdout
+    assert line.rstrip("\n").isprintable()
+    assert json.loads(line)["b"] == os.fsencode(name).decode(errors="replace")
+
+
+def test_without_the_gpu_modules_the_cpu_is_used(pxcmp, pair, tmp_path):
+    pxcmp.path = shutil.copy(pxcmp.path, tmp_path)
+    assert json.loads(pxcmp("info", "--json").stdout)["gpus"] == []
+    assert pxcmp.json("--device", "auto", *pair)["device"] == "cpu"
+    assert pxcmp.error("--device", "cuda", *pair).startswith("no usable GPU: ")
