@@ -45,31 +45,46 @@ pid_t spawn(std::vector<std::string>& words, std::string mark) {
 
 }  // namespace
 
-child_process::child_process(std::vector<std::string> words, process_family const& family)
+child_process::child_process(std::vector<std::string> words, process_family& family)
     : family_{family}, id_{spawn(words, family.mark())} {
-  try {
-    waiter_ = std::thread{[this] { wait_for_exit(); }};
-  } catch (...) {
-    kill_and_reap();
-    throw;
-  }
+  family_.set_command(id_);
+  waiter_.emplace([this] { look_for_exit(0); });
 }
 
 child_process::~child_process() {
   if (!has_exited()) {
-    family_.stop(id_);
+    family_.stop();
     // By its own number, in case it has left its group.
     kill(id_, SIGKILL);
   }
-  waiter_.join();
-  kill_and_reap();
+  waiter_.reset();
+  kill(-id_, SIGKILL);
+  family_.set_command(0);
+  while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
 }
 
-void child_process::wait_for_exit() {
+bool child_process::has_exited() {
+  if (!waiter_->started() && !exit_.requested()) look_for_exit(WNOHANG);
+  return exit_.requested();
+}
+
+bool child_process::wait(deadline const& until) {
+  constexpr double seconds_between_looks = 0.002;
+  auto const patience = waiter_->started() ? std::nullopt : std::optional{seconds_between_looks};
+  while (!until.passed()) {
+    if (has_exited()) return true;
+    static_cast<void>(until.wait_for({exit_descriptor()}, patience));
+  }
+  return false;
+}
+
+void child_process::look_for_exit(int flags) {
   siginfo_t ending{};
   int status = 0;
   // Left unreaped, so that no other process can take its number before its group is killed.
-  while ((status = waitid(P_PID, id_, &ending, WEXITED | WNOWAIT)) != 0 && errno == EINTR) continue;
+  flags |= WEXITED | WNOWAIT;
+  while ((status = waitid(P_PID, id_, &ending, flags)) != 0 && errno == EINTR) continue;
+  if (status == 0 && ending.si_pid == 0) return;
   if (status != 0) {
     failure_ = "could not be waited for: " + system_cause();
   } else if (ending.si_code != CLD_EXITED) {
@@ -79,11 +94,6 @@ void child_process::wait_for_exit() {
     failure_ = fmt::format("exited with status {}", ending.si_status);
   }
   exit_.request();
-}
-
-void child_process::kill_and_reap() const {
-  kill(-id_, SIGKILL);
-  while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
 }
 
 }  // namespace pxcmp

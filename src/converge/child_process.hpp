@@ -2,12 +2,13 @@
 
 #include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include <sys/types.h>
 
+#include "converge/deadline.hpp"
 #include "converge/process_family.hpp"
+#include "core/side_thread.hpp"
 #include "pxcmp/interruption.hpp"
 
 namespace pxcmp {
@@ -18,31 +19,34 @@ class child_process {
  public:
   /// The first word is looked up on the PATH. `family` must outlive this object.
   /// @throws file_error if it cannot be started.
-  child_process(std::vector<std::string> words, process_family const& family);
+  child_process(std::vector<std::string> words, process_family& family);
   child_process(child_process const&) = delete;
   child_process& operator=(child_process const&) = delete;
   /// Kills what is left of its group. If the command still runs, the whole family is stopped first.
   ~child_process();
 
-  /// For `deadline::wait_for`: readable once the command has exited.
+  /// For `deadline::wait_for`: readable once the command has exited. If the system has no thread
+  /// to spare, only `has_exited` finds that out.
   [[nodiscard]] int exit_descriptor() const { return exit_.descriptor(); }
-  [[nodiscard]] bool has_exited() const { return exit_.requested(); }
+  [[nodiscard]] bool has_exited();
+  /// Waits for the exit. False if the deadline came first.
+  [[nodiscard]] bool wait(deadline const& until);
 
   /// How it failed, such as "exited with status 3"; nothing if it did not, or is still running.
   [[nodiscard]] std::optional<std::string> failure() const {
-    return has_exited() ? failure_ : std::nullopt;
+    return exit_.requested() ? failure_ : std::nullopt;
   }
 
  private:
-  void wait_for_exit();
-  void kill_and_reap() const;
+  /// `flags` is 0 to wait, or WNOHANG.
+  void look_for_exit(int flags);
 
-  process_family const& family_;
+  process_family& family_;
   interruption exit_;
   pid_t id_;
   std::optional<std::string> failure_;
   /// A thread, because containers often forbid pidfd_open and a library may not take SIGCHLD.
-  std::thread waiter_;
+  std::optional<side_thread> waiter_;
 };
 
 }  // namespace pxcmp

@@ -149,9 +149,9 @@ class command_states final : public state_source {
   bool run_command(deadline const& until) {
     auto words = command_;
     for (auto& word : words) word = substituted(word, path_of(step_ - 1), path_of(step_));
-    child_process const child{std::move(words), family_};
+    child_process child{std::move(words), family_};
     if (step_ >= 2) unlink(path_of(step_ - 2).c_str());  // Free while the command runs.
-    if (!until.wait_for({child.exit_descriptor()})) return false;
+    if (!child.wait(until)) return false;
     if (child.failure()) fail(*child.failure());
     return true;
   }
@@ -167,9 +167,7 @@ class command_states final : public state_source {
       file_before_ = std::exchange(latest_, {std::move(file), options_.reading, threads_}).file;
     } catch (file_error const& failure) {
       // The temporary name would mean nothing to the user.
-      std::string_view cause = failure.what();
-      if (cause.starts_with(path)) cause.remove_prefix(path.size() + 2);
-      fail(fmt::format("left an unreadable {{out}}: {}", cause));
+      fail(fmt::format("left an unreadable {{out}}: {}", failure.cause()));
     }
     if (fs::is_symlink(path, missing)) write_copy();
   }
@@ -183,7 +181,7 @@ class command_states final : public state_source {
   std::string start_format_;
   temporary_folder folder_;
   /// After the folder, so that nothing still writes there when it is removed.
-  process_family family_;
+  process_family family_{folder_.path()};
   std::int64_t step_ = -1;
 };
 

@@ -28,25 +28,24 @@ class followed_states final : public video_states {
 
   std::optional<frame> next(deadline const& until) override {
     // Started only now, when the options have all been accepted.
-    if (!producer_ && !command_.empty()) producer_.emplace(command_, family_);
+    if (!producer_ && !command_.empty()) producer_.emplace(command_, family_.emplace());
     deadline const silence{longest_silence_seconds};
     while (!until.passed()) {
       // Asked first, so that all that it wrote is seen before its exit is.
-      bool const has_exited = producer_ && producer_->has_exited();
+      if (!has_ended_ && producer_ && producer_->has_exited()) {
+        has_ended_ = true;
+        watch_.take_remaining();
+      }
       if (auto const file = watch_.next()) {
         if (auto state = decode(file, until.elapsed())) return state;
-      } else if (has_exited) {
+      } else if (has_ended_) {
         if (producer_->failure()) throw file_error{command_.front(), *producer_->failure()};
         break;
-      } else if (producer_) {
-        static_cast<void>(until.wait_for({watch_.descriptor(), producer_->exit_descriptor()}));
-      } else if (options_.timeout) {
-        static_cast<void>(until.wait_for({watch_.descriptor()}));
-      } else if (silence.passed()) {
+      } else if (!producer_ && !options_.timeout && silence.passed()) {
         break;
       } else {
-        auto const patience = longest_silence_seconds - silence.elapsed();
-        static_cast<void>(until.wait_for({watch_.descriptor()}, patience));
+        int const exit = producer_ ? producer_->exit_descriptor() : -1;
+        static_cast<void>(until.wait_for({watch_.descriptor(), exit}, watch_.seconds_to_poll()));
       }
     }
     return std::nullopt;
@@ -56,7 +55,7 @@ class followed_states final : public video_states {
   [[nodiscard]] std::optional<std::string> const& passed_over() const { return passed_over_; }
 
  private:
-  /// Nothing for a file that is not whole yet. Its writer will close it again.
+  /// Nothing for a file that is not whole yet. Its writer will change it again.
   std::optional<frame> decode(std::shared_ptr<io::input_file> const& file, double time) {
     try {
       auto state = state_file{file, options_.reading, tools_.threads()}.image;
@@ -75,8 +74,9 @@ class followed_states final : public video_states {
   std::vector<std::string> command_;
   converge_options const& options_;
   engine const& tools_;
-  process_family family_;
+  std::optional<process_family> family_;
   std::optional<child_process> producer_;
+  bool has_ended_ = false;
   std::optional<std::string> passed_over_;
   std::int64_t states_ = 0;
 };

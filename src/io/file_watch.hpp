@@ -1,60 +1,106 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
-
-#include <sys/stat.h>
+#include <vector>
 
 #include "core/file_descriptor.hpp"
+#include "io/file_version.hpp"
 #include "io/input_file.hpp"
 
 namespace pxcmp::io {
 
 /// The versions of a file that is overwritten or replaced, or the images that a folder gains.
 ///
-/// A version is a close after writing, or a rename into place. None is given twice, and one that
-/// was written to again before it could be copied is not given at all.
+/// A version is a close after writing, or a rename or link into place. A write that raises no
+/// event, as from another machine, is found by polling, and counts once the file is still. None is
+/// given twice, and one that was written to again before it could be copied is not given at all.
+///
+/// It is the name that is followed, through whatever links and folders it leads at the time.
 class file_watch {
  public:
-  /// `path` need not exist yet, but its folder must.
+  /// `name` need not exist yet, but its folder must.
   /// @throws file_error
-  file_watch(std::string path, bool take_existing);
+  file_watch(std::string name, bool take_existing);
 
   /// For `poll`: readable when `next` may have something new.
   [[nodiscard]] int descriptor() const { return events_.get(); }
+  /// `next` should be called again after this long, even without an event.
+  [[nodiscard]] double seconds_to_poll() const;
 
   /// A copy in memory of the oldest new version. Null if there is none; it never waits.
   /// @throws file_error
   [[nodiscard]] std::shared_ptr<input_file> next();
 
+  /// The writer has ended, so `next` gives what is there without waiting for it to be still.
+  void take_remaining();
+
  private:
-  int watch(std::string const& folder, std::uint32_t mask);
-  void watch_as_folder(bool take_existing);
+  using clock = std::chrono::steady_clock;
+
+  /// What the name leads to.
+  struct target {
+    std::string path;
+    bool is_folder = false;
+    /// The watches on the folder round it and on itself. A folder that is remade gets a new one.
+    int parent_watch = -1;
+    int folder_watch = -1;
+    /// The watch on the folder round the name, which wakes us when a link there is replaced.
+    int link_watch = -1;
+  };
+
+  /// Why a file waits to be copied.
+  struct arrival {
+    /// If not, it was only touched or written through a mapping, and counts if its bytes are new.
+    bool was_written = false;
+    /// For one found by polling, the version that was seen to be still.
+    std::optional<file_version> settled;
+  };
+
+  /// A version that no event has announced.
+  struct sighting {
+    file_version version;
+    clock::time_point still_since;
+    clock::time_point changing_since;
+  };
+
+  /// Moves the watches to where the name leads now. Returns whether that is somewhere new.
+  bool retarget();
+  void follow_name();
+  [[nodiscard]] std::vector<std::string> list_files() const;
+  void poll(bool waits_until_still);
+  [[nodiscard]] bool is_known(std::string const& path, file_version const& version) const;
+  [[nodiscard]] bool has_settled(std::string const& path, file_version const& version);
   void read_events();
   void note_event(std::string const& path, std::uint32_t mask);
-  void enqueue(std::string const& path, bool was_written);
-  [[nodiscard]] std::shared_ptr<input_file> copy_if_new(std::string const& path, bool was_written);
-  [[nodiscard]] bool is_latest_again(std::string const& path, struct stat const& status) const;
+  void enqueue(std::string const& path, arrival const& cause);
+  [[nodiscard]] std::shared_ptr<input_file> copy_if_new(std::string const& path,
+                                                        arrival const& cause);
+  [[nodiscard]] bool was_given(std::string const& path, file_version const& version) const;
 
-  /// As it was given, and with links followed.
   std::string name_;
-  std::string path_;
+  std::string absolute_name_;
   file_descriptor events_;
-  int parent_watch_ = -1;
-  int folder_watch_ = -1;
+  target target_;
+  clock::time_point next_poll_;
 
   /// Files that were written to and are not closed yet.
   std::set<std::string> open_files_;
-  /// The finished files in order, and for those that still count, whether a write was seen.
+  /// The finished files in order, and those of them that still count.
   std::deque<std::string> queue_;
-  std::map<std::string, bool> finished_;
+  std::map<std::string, arrival> finished_;
+  /// The version of each file that has been dealt with.
+  std::map<std::string, file_version> known_;
+  std::map<std::string, sighting> sightings_;
 
   std::string latest_path_;
-  struct stat latest_status_ {};
+  file_version latest_version_;
   std::size_t latest_hash_ = 0;
 };
 

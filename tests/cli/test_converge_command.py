@@ -78,7 +78,6 @@ def test_a_step_that_changes_nothing_converges_at_once(pxcmp, playing, tmp_path)
     (["--stable", "4"], [0, 5], "converged at step 1, quiet up to step 5"),
     ([], [9, 1, 2, 3] + [1, 2, 3] * 3, "cycle of period 3, found at step 7"),
     (["-t", "1"], [0, 1] * 9, "converged at step 0, quiet up to step 8"),
-    (["--ignore", "8x6+0+0"], range(20), "converged at step 0, quiet up to step 8"),
     (["--max-steps", "2"], [0, 3, 6, 9],
      "not converged: limit reached at step 2 (48 pixels changed, max 3)"),
 ])
@@ -159,6 +158,7 @@ def test_a_lossy_state_is_saved_as_the_command_wrote_it(pxcmp, playing, tmp_path
     (["-o", "x.png", "--plot", "x.png"], "x.png: is named for two outputs"),
     (["--trace", "no/t.csv"], "no/t.csv: No such file or directory"),
     (["--ignore", "1x1+50+50"], "outside"),
+    (["--ignore", "8x6+0+0"], "every pixel of the 8x6 image is ignored"),
     (["--stable", "0"], "--stable: '0' is not"),
     (["--timeout", "soon"], "--timeout: 'soon' is not"),
     (["--step", "life"], "give only one of"),
@@ -215,6 +215,21 @@ def test_an_ending_stops_children_in_groups_of_their_own(pxcmp, playing, tmp_pat
         wait_until((tmp_path / "pid").exists)
         loop.terminate()
     wait_until(lambda: not is_running((tmp_path / "pid").read_text().strip()))
+
+
+@pytest.mark.parametrize("is_followed", [False, True])
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+@pytest.mark.parametrize("leader", ["setsid", 'trap "" TERM; env -i'])
+def test_a_killed_loop_leaves_nothing_running(pxcmp, playing, tmp_path, temporary, leader, kill,
+                                              is_followed):
+    script = f'{leader} sleep 600 & echo $$ $! > p; mv p pids; exec env -i sleep 600'
+    source = ["--follow", "out.png"] if is_followed else [playing([0])[0]]
+    words = [pxcmp.path, "converge", *source, *shell(script)]
+    with subprocess.Popen(words, cwd=tmp_path, start_new_session=True) as loop:
+        wait_until((tmp_path / "pids").exists)
+        kill(loop.pid, signal.SIGKILL)
+    wait_until(lambda: not any(map(is_running, (tmp_path / "pids").read_text().split())))
+    wait_until(lambda: not any(temporary.iterdir()))
 
 
 @pytest.mark.parametrize("is_followed", [False, True])

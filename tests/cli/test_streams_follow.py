@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -44,9 +45,61 @@ def add(folder, number, data):
     (folder / f"frames/{number}.png.part").replace(folder / f"frames/{number}.png")
 
 
-@pytest.mark.parametrize("write, path", [(overwrite, "out.png"), (replace, "out.png"),
-                                         (add, "frames/")])
+def stored(folder, data):
+    """A finished file outside what is followed. Equal frames share one."""
+    path = folder / "store" / f"{hash(data)}.png"
+    if not path.exists():
+        path.write_bytes(data)
+    return path
+
+
+def link(folder, number, data):
+    (folder / "frames").mkdir(exist_ok=True)
+    os.link(stored(folder, data), folder / f"frames/{number}.png")
+
+
+def move_by_link(folder, number, data):
+    link(folder, number, data)
+    stored(folder, data).unlink()
+
+
+def link_symbolically(folder, number, data):
+    (folder / "frames").mkdir(exist_ok=True)
+    (folder / f"frames/{number}.png").symlink_to(stored(folder, data))
+
+
+def remake(folder, number, data):
+    shutil.rmtree(folder / "run", ignore_errors=True)
+    (folder / "run/frames").mkdir(parents=True)
+    (folder / "run/frames/0.png").write_bytes(data)
+
+
+def retarget(folder, number, data):
+    """Points a link to a new folder, and another to the file in it."""
+    (folder / f"store/{number}/frames").mkdir(parents=True)
+    (folder / f"store/{number}/frames/0.png").write_bytes(data)
+    for name, target in ("latest", f"store/{number}"), ("out.png", f"store/{number}/frames/0.png"):
+        (folder / "next").symlink_to(target)
+        (folder / "next").replace(folder / name)
+
+
+def write_unseen(folder, number, data):
+    """Events go to the folder of the name that is written, so none comes, as over NFS."""
+    (folder / "store/alias").write_bytes(data)
+
+
+@pytest.mark.parametrize("write, path", [
+    (overwrite, "out.png"), (replace, "out.png"), (add, "frames/"),
+    (link, "frames"), (move_by_link, "frames"), (link_symbolically, "frames"),
+    (remake, "run/frames"), (remake, "run/frames/0.png"),
+    (retarget, "out.png"), (retarget, "latest/frames"), (retarget, "latest/frames/0.png"),
+    (write_unseen, "shared"), (write_unseen, "shared/0.png")])
 def test_each_version_is_one_state(pxcmp, tmp_path, write, path):
+    for folder in "store/first/frames", "run/frames", "shared":
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "latest").symlink_to("store/first")
+    (tmp_path / "shared/0.png").touch()
+    os.link(tmp_path / "shared/0.png", tmp_path / "store/alias")
     follower = Follower(pxcmp, "--follow", path, "-o", "last.png")
     for number, level in enumerate([10, 20, 20, 30, 30, 30, 30]):
         write(tmp_path, number, png(level))
@@ -62,6 +115,18 @@ def test_a_half_written_file_is_tried_again(pxcmp, tmp_path):
     with (tmp_path / "out.png").open("ab") as file:
         file.write(png(10)[-20:])
     assert follower.result() == ("ended", None, 0)
+
+
+def test_an_unseen_writer_gives_no_half_state_and_its_last_is_kept(pxcmp, tmp_path):
+    (tmp_path / "store").mkdir()
+    (tmp_path / "out.png").touch()
+    os.link(tmp_path / "out.png", tmp_path / "store/alias")
+    follower = Follower(pxcmp, "--follow", "out.png", "-o", "last.png")
+    write_unseen(tmp_path, 0, png(10)[:-20])
+    follower.wait_for("not a state")
+    write_unseen(tmp_path, 0, png(20))
+    assert follower.result() == ("ended", None, 0)
+    assert Image.open(tmp_path / "last.png").getpixel((0, 0)) == 20
 
 
 def test_a_last_file_that_does_not_decode_is_named(pxcmp, tmp_path):
