@@ -1,2 +1,4 @@
-pkg_check_modules(jxl REQUIRED IMPORTED_TARGET libjxl>=0.7 libjxl_threads)
-pxcmp_add_module(jxl_reader SOURCES jxl_reader.cpp LIBRARIES pxcmp_io_parts PkgConfig::jxl)
+pkg_check_modules(jxl REQUIRED IMPORTED_TARGET libjxl>=0.7 lcms2)
+pxcmp_add_module(jxl_reader
+  SOURCES codestream.cpp jxl_reader.cpp profile_converter.cpp
+  LIBRARIES pxcmp_io_jpeg pxcmp_io_parts PkgConfig::jxl)

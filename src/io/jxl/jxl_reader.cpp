@@ -1,163 +1,295 @@
-// The module that reads JPEG XL.
+// The module that reads JPEG XL. It runs in a decoder host: Debian's libjxl prints what it finds
+// wrong, and aborts on some of it.
+//
+// An animation's frames are its composed pictures. A still of several layers is its composed
+// picture, then each layer. A file that was made from a JPEG is read as that JPEG.
 
 #include <algorithm>
-#include <new>
+#include <array>
+#include <cmath>
 
-#include <jxl/decode_cxx.h>
-#include <jxl/thread_parallel_runner_cxx.h>
-#include <jxl/version.h>
+#include <fmt/core.h>
 
 #include "core/module.hpp"
-#include "io/colour_tags.hpp"
+#include "io/jpeg/jpeg_reader.hpp"
+#include "io/jxl/codestream.hpp"
+#include "io/jxl/profile_converter.hpp"
 #include "io/parts/boxes.hpp"
-#include "io/parts/isolated.hpp"
-#include "io/parts/single_frame.hpp"
 #include "io/parts/strips.hpp"
 #include "io/parts/unpack.hpp"
 
-namespace pxcmp::io {
+namespace pxcmp::io::jxl {
 namespace {
 
-/// The older libjxl wants a pixel format, which it does not use, with each question about colour.
-template <class Query, class... Rest>
-bool ask_about_colour(Query* query, JxlDecoder const* decoder, Rest... rest) {
-#if JPEGXL_NUMERIC_VERSION < JPEGXL_COMPUTE_NUMERIC_VERSION(0, 9, 0)
-  return query(decoder, nullptr, JXL_COLOR_PROFILE_TARGET_ORIGINAL, rest...) == JXL_DEC_SUCCESS;
-#else
-  return query(decoder, JXL_COLOR_PROFILE_TARGET_ORIGINAL, rest...) == JXL_DEC_SUCCESS;
-#endif
+using frames = codestream::frames;
+
+JxlPixelFormat format_of(sample_type type, std::uint32_t channels) {
+  return {.num_channels = channels,
+          .data_type = type == sample_type::u8    ? JXL_TYPE_UINT8
+                       : type == sample_type::u16 ? JXL_TYPE_UINT16
+                                                  : JXL_TYPE_FLOAT};
 }
 
-class jxl_decoder {
- public:
-  jxl_decoder(open_request const& request, std::span<std::byte const> bytes)
-      : request_{request},
-        bytes_{bytes},
-        threads_{JxlThreadParallelRunnerMake(nullptr, request.threads > 1 ? request.threads : 0)} {
-    if (!decoder_ || !threads_) throw std::bad_alloc{};
-    check(JxlDecoderSetParallelRunner(decoder_.get(), JxlThreadParallelRunner, threads_.get()));
-    check(JxlDecoderSubscribeEvents(
-        decoder_.get(), JXL_DEC_BASIC_INFO | JXL_DEC_COLOR_ENCODING | JXL_DEC_FULL_IMAGE));
-    check(JxlDecoderSetInput(decoder_.get(), reinterpret_cast<std::uint8_t const*>(bytes.data()),
-                             bytes.size()));
-  }
-
-  /// Integer samples come stretched to 8 or 16 bits.
-  frame decode() {
-    advance_to(JXL_DEC_BASIC_INFO);
-    check(JxlDecoderGetBasicInfo(decoder_.get(), &info_));
-    frame image{{.size = {info_.xsize, info_.ysize}}};
-    request_.check_size(image.header.size);
-    auto const format = exact_format();
-    image.header.layout = layout_of(format);
-    // libjxl's own samples have 4 bytes. Ours are held in the child, and again for the parent.
-    request_.announce_memory(image.header.size, 4 * format.channels + 2 * format.pixel_bytes());
-    advance_to(JXL_DEC_COLOR_ENCODING);
-    image.header.colour_tags = colour_tags();
-
-    advance_to(JXL_DEC_NEED_IMAGE_OUT_BUFFER);
-    image.pixels = blank_frame(image.header);
-    JxlPixelFormat const wanted{.num_channels = static_cast<std::uint32_t>(format.channels),
-                                .data_type = format.sample == sample_type::u8    ? JXL_TYPE_UINT8
-                                             : format.sample == sample_type::u16 ? JXL_TYPE_UINT16
-                                                                                 : JXL_TYPE_FLOAT};
-    check(JxlDecoderSetImageOutBuffer(decoder_.get(), &wanted, row_to_fill(image.pixels, 0),
-                                      image.header.size.pixels() * format.pixel_bytes()));
-    advance_to(JXL_DEC_FULL_IMAGE);
-    advance_to(JXL_DEC_SUCCESS);
-    request_.check_no_second_file(bytes_.size() - JxlDecoderReleaseInput(decoder_.get()),
-                                  "\xff\x0a");
-    for (auto& channel : image.header.layout.channels) {
-      auto const bits = channel.name == alpha_name ? info_.alpha_bits : info_.bits_per_sample;
-      if (channel.type == sample_type::u8) restore_depth<std::uint8_t>(image, channel, bits);
-      if (channel.type == sample_type::u16) restore_depth<std::uint16_t>(image, channel, bits);
-    }
-    return image;
-  }
-
- private:
-  void check(JxlDecoderStatus found, JxlDecoderStatus expected = JXL_DEC_SUCCESS) const {
-    if (found == JXL_DEC_NEED_MORE_INPUT) request_.file->fail_cut_short();
-    if (found != expected) request_.file->fail("damaged JPEG XL: it cannot be decoded");
-  }
-
-  void advance_to(JxlDecoderStatus event) { check(JxlDecoderProcessInput(decoder_.get()), event); }
-
-  [[nodiscard]] pixel_format exact_format() const {
-    auto const& file = *request_.file;
-    int const alphas = info_.alpha_bits > 0 ? 1 : 0;
-    if (info_.have_animation != 0) file.fail("cannot compare animated JPEG XL");
-    if (static_cast<int>(info_.num_extra_channels) > alphas) {
-      file.fail("cannot compare JPEG XL with channels beyond colour and alpha");
-    }
-    auto const integer_bits =
-        std::max(info_.exponent_bits_per_sample == 0 ? info_.bits_per_sample : 0,
-                 info_.alpha_exponent_bits == 0 ? info_.alpha_bits : 0);
-    bool const has_floats = info_.exponent_bits_per_sample + info_.alpha_exponent_bits > 0;
-    if (integer_bits > 16) {
-      file.fail("cannot compare JPEG XL with integers of over 16 bits exactly");
-    }
-    return {has_floats ? sample_type::f32 : unsigned_type(static_cast<int>(integer_bits)),
-            static_cast<int>(info_.num_color_channels) + alphas};
-  }
-
-  /// Empty unless the file embeds a profile. For a colour space that it names, libjxl makes one up.
-  [[nodiscard]] std::string colour_tags() const {
-    JxlColorEncoding named{};
-    std::size_t size = 0;
-    if (ask_about_colour(JxlDecoderGetColorAsEncodedProfile, decoder_.get(), &named) ||
-        !ask_about_colour(JxlDecoderGetICCProfileSize, decoder_.get(), &size)) {
-      return {};
-    }
-    std::vector<std::uint8_t> profile(size);
-    ask_about_colour(JxlDecoderGetColorAsICCProfile, decoder_.get(), profile.data(), size);
-    return icc_tag(std::as_bytes(std::span{profile}));
-  }
-
-  /// Rounding takes stretched samples back to what was stored.
-  template <class Sample>
-  static void restore_depth(frame const& image, channel_layout& channel, std::uint32_t bits) {
-    constexpr std::uint64_t full = Sample(~0U);
-    std::uint64_t const max = (1U << bits) - 1;
-    if (max >= full) return;
-    auto const step = image.header.layout.planes[0].pixel_bytes;
-    auto* sample = row_to_fill(image.pixels, 0) + channel.offset;
-    for (auto left = image.header.size.pixels(); left > 0; --left, sample += step) {
-      store(sample, static_cast<Sample>((load<Sample>(sample) * max + full / 2) / full));
-    }
-    channel.max = max;
-  }
-
-  open_request const& request_;
-  std::span<std::byte const> bytes_;
-  JxlThreadParallelRunnerPtr threads_;
-  JxlDecoderPtr decoder_ = JxlDecoderMake(nullptr);
-  JxlBasicInfo info_{};
-};
-
-/// libjxl stops after the first codestream, and so would miss both a cut and a second file.
-void check_boxes(input_file& file) {
-  if (count_boxes(read_boxes(file, 0, file.size()), "ftyp") > 1) {
-    file.fail("cannot compare several JPEG XL files in a row");
-  }
+/// A channel of the depth that the file declares. libjxl passes every sample through a float.
+channel_layout declared_channel(std::uint32_t bits, std::uint32_t exponent_bits,
+                                input_file const& file) {
+  if (exponent_bits > 0) return {.type = sample_type::f32, .max = 0};
+  if (bits > 16) file.fail("cannot compare JPEG XL with integers of over 16 bits exactly");
+  return {.type = unsigned_type(static_cast<int>(bits)), .max = (1U << bits) - 1};
 }
 
-frame read_jxl(open_request const& request) {
-  auto& file = *request.file;
-  auto const bytes = file.read_all();
-  if (!file.holds(0, "\xff\x0a")) check_boxes(file);
-  // Debian's libjxl prints what it finds wrong, and aborts on some of it.
-  return decode_isolated(request, [&](open_request const& own) {
-    return jxl_decoder{own, bytes.bytes()}.decode();
+/// Sets each of a frame's samples in `channel` to `change` of it.
+template <class Change>
+void change_samples(frame const& image, channel_layout const& channel, Change change) {
+  auto const change_as = [&]<class Sample>(Sample /*type*/) {
+    auto const step = image.header.layout.planes[channel.plane].pixel_bytes;
+    auto* at = row_to_fill(image.pixels, 0, channel.plane) + channel.offset;
+    for (auto left = image.header.size.pixels(); left > 0; --left, at += step) {
+      store(at, static_cast<Sample>(change(load<Sample>(at))));
+    }
+  };
+  if (channel.type == sample_type::u8) change_as(std::uint8_t{});
+  if (channel.type == sample_type::u16) change_as(std::uint16_t{});
+  if (channel.type == sample_type::f32) change_as(float{});
+}
+
+/// libjxl stretches integers to 8 or 16 bits. Rounding takes them back to what was stored.
+void restore_depth(frame const& image, channel_layout const& channel) {
+  std::uint64_t const full = unsigned_max(channel.type);
+  if (channel.max == full) return;
+  change_samples(image, channel, [full, max = channel.max](auto value) {
+    return (static_cast<std::uint64_t>(value) * max + full / 2) / full;
   });
 }
 
+template <class Sample>
+void round_samples(float const* in, std::int64_t count, float max, std::uint8_t* out) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    auto const value = std::isnan(in[i]) ? 0 : std::clamp(in[i], 0.F, 1.F);
+    store(out + i * sizeof(Sample), static_cast<Sample>(std::lrint(value * max)));
+  }
+}
+
+class jxl_source final : public source {
+ public:
+  jxl_source(open_request const& request, byte_buffer bytes)
+      : request_{request}, bytes_{std::move(bytes)} {
+    start_pass(frames::composed);
+    describe();
+  }
+
+  std::optional<frame_header> next_frame() override {
+    if (stream_->advance() == JXL_DEC_SUCCESS) {
+      stream_->check_ending();
+      if (pass_ == frames::layers || !has_layers()) return std::nullopt;
+      start_pass(frames::layers);
+      return next_frame();
+    }
+    JxlFrameHeader stored{};
+    stream_->check(JxlDecoderGetFrameHeader(stream_->get(), &stored));
+    auto header = header_;
+    if (pass_ == frames::layers) {
+      auto const& layer = stored.layer_info;
+      header.size = {layer.xsize, layer.ysize};
+      header.origin = {layer.crop_x0, layer.crop_y0};
+    }
+    auto const& info = stream_->info();
+    if (info.have_animation != 0 && (std::exchange(started_, true) || stored.is_last == 0)) {
+      auto const tick = 1.0 * info.animation.tps_denominator / info.animation.tps_numerator;
+      header.time = time_;
+      header.tags.delay = {stored.duration * tick, tick};
+      header.tags.plays = info.animation.num_loops;
+      time_ += stored.duration * tick;
+    }
+    decode(header);
+    return header;
+  }
+
+  strip read_strip(byte_buffer& /*storage*/) override { return std::move(frame_.pixels); }
+  [[nodiscard]] std::string description() const override { return "JPEG XL (libjxl)"; }
+
+ private:
+  void start_pass(frames wanted) {
+    pass_ = wanted;
+    stream_.emplace(request_, bytes_.bytes(), wanted, JXL_DEC_FRAME | JXL_DEC_FULL_IMAGE);
+  }
+
+  /// Reads only the frames' headers.
+  [[nodiscard]] bool has_layers() const {
+    if (stream_->info().have_animation != 0 || request_.skips_maps) return false;
+    codestream headers{request_, bytes_.bytes(), frames::layers, JXL_DEC_FRAME};
+    JxlFrameHeader first{};
+    headers.check(headers.advance(), JXL_DEC_FRAME);
+    headers.check(JxlDecoderGetFrameHeader(headers.get(), &first));
+    return first.is_last == 0 || first.layer_info.have_crop != 0;
+  }
+
+  /// Plane 0 holds the colour, and plane `i + 1` the extra channel `i`.
+  void describe() {
+    auto const& info = stream_->info();
+    header_.size = {info.xsize, info.ysize};
+    header_.orientation = info.orientation;
+    header_.tags.colour = stream_->colour();
+    auto const colours = static_cast<int>(info.num_color_channels);
+    auto colour =
+        declared_channel(info.bits_per_sample, info.exponent_bits_per_sample, *request_.file);
+    if (auto const profile = header_.tags.colour.profile;
+        profile && info.uses_original_profile == 0) {
+      converter_ = profile_converter::to(*profile, colours);
+      // Linear light then stays, as floats: integers would lose its shadows.
+      if (!converter_) colour = {.type = sample_type::f32, .max = 0};
+    }
+    auto& layout = header_.layout = layout_of({colour.type, colours});
+    for (auto& channel : layout.channels) channel.max = colour.max;
+    for (std::uint32_t i = 0; i < info.num_extra_channels; ++i) describe_extra(i);
+    // Inks are reported first, then alpha, then the unnamed rest.
+    std::stable_sort(
+        layout.channels.begin() + colours, layout.channels.end(), [](auto const& a, auto const& b) {
+          auto const rank = [](auto const& name) { return name == "K" ? 0 : name == "A" ? 1 : 2; };
+          return rank(a.name) < rank(b.name);
+        });
+  }
+
+  void describe_extra(std::uint32_t index) {
+    JxlExtraChannelInfo extra{};
+    stream_->check(JxlDecoderGetExtraChannelInfo(stream_->get(), index, &extra));
+    auto& layout = header_.layout;
+    auto channel =
+        declared_channel(extra.bits_per_sample, extra.exponent_bits_per_sample, *request_.file);
+    channel.plane = static_cast<std::int32_t>(layout.planes.size());
+    if (extra.type == JXL_CHANNEL_ALPHA && !std::exchange(has_alpha_, true)) {
+      channel.name = alpha_name;
+      if (extra.alpha_premultiplied != 0) header_.tags.remarks = "premultiplied alpha";
+    } else if (extra.type == JXL_CHANNEL_BLACK && layout.model == colour_model::rgb &&
+               stream_->info().uses_original_profile != 0) {
+      layout.model = colour_model::other;
+      for (int i = 0; i < 3; ++i) layout.channels[i].name = "CMY"[i];
+      channel.name = "K";
+    } else {
+      channel.name = unnamed_channel(next_unnamed_++);
+      if (extra.type == JXL_CHANNEL_SPOT_COLOR) {
+        auto const& ink = extra.spot_color;
+        auto& words = header_.tags.rendering;
+        words += fmt::format("{} {} {} {} {}", words.empty() ? "spot colour" : ",", ink[0], ink[1],
+                             ink[2], ink[3]);
+      }
+    }
+    layout.planes.push_back({size_of(channel.type)});
+    layout.channels.push_back(std::move(channel));
+  }
+
+  void decode(frame_header const& header) {
+    auto const& layout = header.layout;
+    auto const pixels = header.size.pixels();
+    auto const colours = stream_->info().num_color_channels;
+    request_.check_size(header.size);
+    // libjxl's own samples have 4 bytes, as do those that wait to be converted.
+    request_.announce_memory(
+        header.size, (converter_ ? 8 : 4) * std::ssize(layout.channels) + bytes_per_pixel(layout));
+    stream_->check(stream_->advance(), JXL_DEC_NEED_IMAGE_OUT_BUFFER);
+    frame_ = {header, blank_frame(header)};
+    byte_buffer const linear{converter_ ? pixels * colours * sizeof(float) : 0};
+    auto const format = format_of(converter_ ? sample_type::f32 : layout.channels[0].type, colours);
+    stream_->check(
+        converter_
+            ? JxlDecoderSetImageOutBuffer(stream_->get(), &format, linear.data(), linear.size())
+            : JxlDecoderSetImageOutBuffer(stream_->get(), &format, row_to_fill(frame_.pixels, 0),
+                                          pixels * layout.planes[0].pixel_bytes));
+    for (auto const& extra : std::span{layout.channels}.subspan(colours)) {
+      auto const own_format = format_of(extra.type, 1);
+      stream_->check(JxlDecoderSetExtraChannelBuffer(
+          stream_->get(), &own_format, row_to_fill(frame_.pixels, 0, extra.plane),
+          pixels * size_of(extra.type), extra.plane - 1));
+    }
+    stream_->check(stream_->advance(), JXL_DEC_FULL_IMAGE);
+
+    if (converter_) convert(reinterpret_cast<float*>(linear.data()));
+    for (auto const& channel : layout.channels) {
+      if (!converter_ || channel.plane > 0) restore_depth(frame_, channel);
+      if (layout.model == colour_model::other && (channel.plane == 0 || channel.name == "K")) {
+        // JPEG XL stores full ink as 0.
+        change_samples(frame_, channel,
+                       [full = std::max(channel.max, 1U)](auto value) { return full - value; });
+      }
+    }
+  }
+
+  void convert(float* linear) {
+    auto const [width, height] = frame_.header.size;
+    auto const& colour = frame_.header.layout.channels[0];
+    auto const count = width * stream_->info().num_color_channels;
+    auto const max = static_cast<float>(colour.max);
+    stream_->threads().for_each(height, [&, width = width](std::int64_t y) {
+      auto* const row = linear + y * count;
+      auto* const out = row_to_fill(frame_.pixels, y);
+      converter_->convert(row, width);
+      if (colour.type == sample_type::u8) round_samples<std::uint8_t>(row, count, max, out);
+      if (colour.type == sample_type::u16) round_samples<std::uint16_t>(row, count, max, out);
+      if (colour.type == sample_type::f32) std::memcpy(out, row, count * sizeof(float));
+    });
+  }
+
+  open_request request_;
+  byte_buffer bytes_;
+  frames pass_ = frames::composed;
+  std::optional<codestream> stream_;
+  /// What all frames share.
+  frame_header header_;
+  bool has_alpha_ = false;
+  int next_unnamed_ = 4;
+  std::optional<profile_converter> converter_;
+  bool started_ = false;
+  double time_ = 0;
+  frame frame_;
+};
+
+/// A restored JPEG, turned as the JPEG XL header says, which outranks the Exif data in it.
+class restored_jpeg final : public source {
+ public:
+  restored_jpeg(open_request request, std::vector<std::byte> jpeg, int orientation)
+      : orientation_{orientation} {
+    request.file = std::make_shared<input_file>(request.file->name(), std::move(jpeg));
+    jpeg_ = open_jpeg(request);
+  }
+
+  std::optional<frame_header> next_frame() override {
+    auto header = jpeg_->next_frame();
+    if (orientation_) header->orientation = *std::exchange(orientation_, std::nullopt);
+    return header;
+  }
+  strip read_strip(byte_buffer& storage) override { return jpeg_->read_strip(storage); }
+  [[nodiscard]] std::string description() const override { return jpeg_->description(); }
+
+ private:
+  std::optional<int> orientation_;
+  std::unique_ptr<source> jpeg_;
+};
+
+/// libjxl stops after the first codestream, and so would miss a cut, a second file and a gain map.
+std::vector<box> checked_boxes(input_file& file) {
+  if (file.holds(0, "\xff\x0a")) return {};
+  auto boxes = read_boxes(file, 0, file.size());
+  if (count_boxes(boxes, "ftyp") > 1 || count_boxes(boxes, "jxlc") > 1) {
+    file.fail("cannot compare several JPEG XL files in a row");
+  }
+  if (find_box(boxes, "jhgm") != nullptr) file.fail("cannot compare a JPEG XL file's gain map");
+  return boxes;
+}
+
 std::unique_ptr<source> open_jxl(open_request const& request) {
-  return std::make_unique<single_frame>([request] { return read_jxl(request); },
-                                        "JPEG XL (libjxl)");
+  auto bytes = request.file->read_all();
+  if (find_box(checked_boxes(*request.file), "jbrd") != nullptr) {
+    auto const info = codestream{request, bytes.bytes(), frames::composed, 0}.info();
+    request.announce_memory({info.xsize, info.ysize}, 12);  // Each coefficient is held twice.
+    auto jpeg = info.num_extra_channels == 0 && info.have_animation == 0
+                    ? restore_jpeg(bytes.bytes())
+                    : std::nullopt;
+    if (jpeg) return std::make_unique<restored_jpeg>(request, std::move(*jpeg), info.orientation);
+  }
+  return std::make_unique<jxl_source>(request, std::move(bytes));
 }
 
 }  // namespace
-}  // namespace pxcmp::io
+}  // namespace pxcmp::io::jxl
 
-PXCMP_MODULE_ENTRY(pxcmp::io::open_jxl)
+PXCMP_MODULE_ENTRY(pxcmp::io::jxl::open_jxl)

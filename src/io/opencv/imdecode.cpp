@@ -4,7 +4,6 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "io/parts/isolated.hpp"
 #include "pxcmp/opencv.hpp"
 
 namespace pxcmp::io {
@@ -13,14 +12,17 @@ namespace {
 /// OpenCV cannot be asked for a header alone, but it allocates the image right after reading one.
 class limited_allocator final : public cv::MatAllocator {
  public:
-  explicit limited_allocator(open_request const& request) : request_{request} {}
+  explicit limited_allocator(open_request const& request) : request_{request} {
+    cv::Mat::setDefaultAllocator(this);
+  }
+  ~limited_allocator() override { cv::Mat::setDefaultAllocator(nullptr); }
 
   cv::UMatData* allocate(int dims, int const* sizes, int type, void* data, std::size_t* step,
                          cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
     if (dims == 2) {
       extent const size{sizes[1], sizes[0]};
       request_.check_size(size);
-      request_.announce_memory(size, 2 * CV_ELEM_SIZE(type));  // The parent gets a copy.
+      request_.announce_memory(size, CV_ELEM_SIZE(type));
     }
     return standard_.allocate(dims, sizes, type, data, step, flags, usage);
   }
@@ -34,11 +36,14 @@ class limited_allocator final : public cv::MatAllocator {
   open_request const& request_;
 };
 
-/// Changes OpenCV's global settings, and so is for a process of its own.
-frame decode_as_child(std::span<std::byte const> bytes, open_request const& request) {
-  cv::setNumThreads(0);  // The parent's worker threads do not exist here.
-  static limited_allocator allocator{request};
-  cv::Mat::setDefaultAllocator(&allocator);
+}  // namespace
+
+frame imdecode(std::span<std::byte const> bytes, open_request const& request) {
+  if (bytes.size() > std::numeric_limits<int>::max()) {
+    request.file->fail("OpenCV reads at most 2 GiB");
+  }
+  cv::setNumThreads(0);
+  limited_allocator allocator{request};
   auto const image = std::make_shared<cv::Mat>();
   try {
     cv::Mat const encoded{1, static_cast<int>(bytes.size()), CV_8U,
@@ -53,16 +58,6 @@ frame decode_as_child(std::span<std::byte const> bytes, open_request const& requ
   auto decoded = frame_of(view_of(*image));
   decoded.pixels.owner = image;
   return decoded;
-}
-
-}  // namespace
-
-frame imdecode(std::span<std::byte const> bytes, open_request const& request) {
-  if (bytes.size() > std::numeric_limits<int>::max()) {
-    request.file->fail("OpenCV reads at most 2 GiB");
-  }
-  return decode_isolated(request,
-                         [&](open_request const& own) { return decode_as_child(bytes, own); });
 }
 
 }  // namespace pxcmp::io

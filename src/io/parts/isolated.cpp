@@ -2,142 +2,249 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <csignal>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <new>
 
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "core/file_descriptor.hpp"
-#include "pxcmp/error.hpp"
+#include "core/module.hpp"
+#include "io/parts/host_protocol.hpp"
+#include "io/parts/strips.hpp"
 
 namespace pxcmp::io {
 namespace {
 
-/// What the child writes at the start of the shared file, once any pixels are in place.
-struct verdict {
-  extent size;
-  pixel_format format;
-  /// Those of the first four channels.
-  std::array<std::uint32_t, 4> maxima{};
-  std::array<char, 128> colour_tags{};
-  /// If not 0, the child stopped because it needs this many bytes.
-  std::int64_t wanted_bytes = 0;
-  /// Empty if it succeeded.
-  std::array<char, 512> cause{};
-
-  [[nodiscard]] pixel_layout layout() const {
-    auto described = layout_of(format);
-    for (int i = 0; i < std::min(format.channels, 4); ++i) described.channels[i].max = maxima[i];
-    return described;
+/// A running `decoder_host`, which ends with this object.
+class host_process {
+ public:
+  explicit host_process(input_file const& file) {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+      file.fail("cannot start its decoder: " + system_cause());
+    }
+    socket_ = file_descriptor{ends[0]};
+    file_descriptor const its_end{ends[1]};
+    auto path = find_module_file("decoder_host");
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, its_end.get(), STDIN_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    // In a process group of its own it gets no Ctrl-C, which would look like a crash.
+    posix_spawnattr_t settings;
+    posix_spawnattr_init(&settings);
+    posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP);
+    std::array<char*, 2> const words{path.data(), nullptr};
+    int const failure = posix_spawn(&id_, path.c_str(), &files, &settings, words.data(), environ);
+    posix_spawnattr_destroy(&settings);
+    posix_spawn_file_actions_destroy(&files);
+    if (failure != 0) file.fail("cannot start its decoder: " + system_cause(failure));
   }
+  host_process(host_process const&) = delete;
+  host_process& operator=(host_process const&) = delete;
+  ~host_process() { stop(); }
+
+  [[nodiscard]] int socket() const { return socket_.get(); }
+
+  /// Whether the socket became ready for these events, or was closed, within the time.
+  [[nodiscard]] bool is_ready(short events, std::chrono::milliseconds within) const {
+    pollfd ready{socket(), events, 0};
+    return poll(&ready, 1, static_cast<int>(within.count())) > 0;
+  }
+
+  /// Returns the status that `waitpid` gives.
+  int stop() {
+    int status = 0;
+    // The child of a program that forks inherits this object, but the host is not its to end.
+    if (id_ == 0 || !is_ours()) return status;
+    kill(id_, SIGKILL);
+    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+    }
+    id_ = 0;
+    return status;
+  }
+
+  [[nodiscard]] bool is_ours() const { return starter_ == getpid(); }
+
+ private:
+  file_descriptor socket_;
+  pid_t id_ = 0;
+  pid_t starter_ = getpid();
 };
-constexpr off_t pixels_offset = 4096;
 
-bool write_at(int shared, void const* data, std::size_t size, off_t offset) {
-  for (std::size_t done = 0; done < size;) {
-    auto const count = pwrite(shared, static_cast<char const*>(data) + done, size - done,
-                              offset + static_cast<off_t>(done));
-    if (count <= 0) return false;
-    done += count;
+/// The hosts that wait for another file, by their module. Loading a library takes longer than
+/// decoding a small image.
+class idle_hosts {
+ public:
+  static idle_hosts& instance() {
+    static idle_hosts hosts;
+    return hosts;
   }
-  return true;
-}
 
-verdict write_pixels(frame const& image, input_file const& file, int shared) {
-  auto const& layout = image.header.layout;
-  auto const size = image.header.size;
-  auto const& first = layout.channels.front();
-  pixel_format const format{first.type, static_cast<int>(layout.channels.size()),
-                            first.offset == 0 ? channel_order::rgb : channel_order::bgr};
-  verdict result{size, format};
-  for (int i = 0; i < std::min(format.channels, 4); ++i) result.maxima[i] = layout.channels[i].max;
-  if (layout != result.layout()) file.fail("it decodes to an unexpected layout");
-  auto const [data, stride] = image.pixels.planes[0];
-  auto const row_bytes = size.width * format.pixel_bytes();
-  auto const rows_at_once = stride == row_bytes ? size.height : 1;
-  for (std::int64_t y = 0; y < size.height; y += rows_at_once) {
-    if (!write_at(shared, data + y * stride, rows_at_once * row_bytes,
-                  pixels_offset + y * row_bytes)) {
-      file.fail(system_cause());
+  /// Starts a host if none is waiting.
+  std::unique_ptr<host_process> take(std::string const& module, input_file const& file) {
+    std::unique_lock lock{mutex_};
+    while (auto idle = hosts_.extract(module)) {
+      auto& host = idle.mapped();
+      // An idle host sends nothing, so a socket that can be read has been closed.
+      if (host->is_ours() && !host->is_ready(POLLIN, {})) return std::move(host);
+    }
+    lock.unlock();
+    return std::make_unique<host_process>(file);
+  }
+
+  void add(std::string const& module, std::unique_ptr<host_process> host) {
+    std::scoped_lock const lock{mutex_};
+    hosts_.emplace(module, std::move(host));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<std::string, std::unique_ptr<host_process>> hosts_;
+};
+
+class isolated_source final : public source {
+ public:
+  isolated_source(open_request const& request, std::string module, std::string description,
+                  std::chrono::seconds patience)
+      : request_{request},
+        file_{*request.file},
+        module_{std::move(module)},
+        description_{std::move(description)},
+        patience_{patience},
+        host_{idle_hosts::instance().take(module_, file_)},
+        link_{host_->socket(), [this](short events) { wait_for(events); }} {}
+
+  std::optional<frame_header> next_frame() override {
+    if (!host_) return std::nullopt;
+    try {
+      if (!std::exchange(started_, true)) send_job();
+      if (next_reply() == host_reply::end) {
+        release_host();
+        return std::nullopt;
+      }
+      header_ = link_.receive<frame_header>();
+    } catch (peer_gone const&) {
+      report_crash();
+    }
+    next_row_ = 0;
+    return header_;
+  }
+
+  strip read_strip(byte_buffer& storage) override {
+    try {
+      next_reply();
+      auto rows = blank_strip(header_, next_row_, link_.receive<std::int64_t>(), storage);
+      for (std::size_t i = 0; i < rows.planes.size(); ++i) {
+        link_.receive_bytes(packed_plane(rows, header_.layout, i));
+      }
+      next_row_ = rows.bottom();
+      return rows;
+    } catch (peer_gone const&) {
+      report_crash();
     }
   }
-  image.header.colour_tags.copy(result.colour_tags.data(), result.colour_tags.size() - 1);
-  return result;
-}
 
-[[noreturn]] void exit_with(verdict const& result, int shared) {
-  _exit(write_at(shared, &result, sizeof result, 0) ? 0 : 1);
-}
+  [[nodiscard]] std::string description() const override { return description_; }
 
-[[noreturn]] void run_as_child(open_request const& request, isolated_decoder const& decode,
-                               int shared) {
-  auto const& file = *request.file;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  rlimit const no_core_file{};
-  setrlimit(RLIMIT_CORE, &no_core_file);
-  int const nowhere = open("/dev/null", O_WRONLY);
-  dup2(nowhere, STDOUT_FILENO);
-  dup2(nowhere, STDERR_FILENO);
-  verdict result;
-  try {
-    result = write_pixels(decode(request), file, shared);
-  } catch (file_error const& failure) {
-    auto const cause = std::string_view{failure.what()}.substr(file.name().size() + 2);
-    cause.copy(result.cause.data(), result.cause.size() - 1);
-  } catch (...) {
-    _exit(1);
+ private:
+  void send_job() {
+    auto const size = file_.size();
+    auto const& options = request_.options;
+    try {
+      link_.send(host_job{module_, file_.name(), size, options.reader, options.max_pixels,
+                          request_.threads, request_.may_stop_early, request_.skips_maps});
+      byte_buffer piece;
+      for (std::uint64_t sent = 0; sent < size; sent += piece.size()) {
+        file_.read_exactly(sent, piece.reset(std::min<std::uint64_t>(size - sent, strip_bytes)));
+        link_.send_bytes(piece.bytes());
+      }
+    } catch (peer_gone const&) {
+      next_reply();  // A host with no room for the file has said so.
+      throw;
+    }
   }
-  exit_with(result, shared);
-}
 
-verdict await_child(open_request const& request, isolated_decoder const& decode, int shared) {
-  pid_t const child = shared >= 0 && ftruncate(shared, 0) == 0 ? fork() : -1;
-  if (child < 0) request.file->fail("cannot start its decoder: " + system_cause());
-  if (child == 0) run_as_child(request, decode, shared);
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  /// Grants memory and throws the reader's errors, until a reply of another kind comes.
+  host_reply next_reply() {
+    auto reply = link_.receive<host_reply>();
+    for (; reply == host_reply::memory; reply = link_.receive<host_reply>()) {
+      auto const bytes = link_.receive<std::int64_t>();
+      announced_bytes_ = std::max(announced_bytes_, bytes);
+      if (request_.options.before_frame) request_.options.before_frame(bytes);
+      link_.send(true);
+    }
+    if (reply == host_reply::out_of_memory) throw std::bad_alloc{};
+    if (reply == host_reply::other_error) throw error{link_.receive<std::string>()};
+    if (reply == host_reply::refusal) {
+      auto const cause = link_.receive<std::string>();
+      release_host();
+      file_.fail(cause);
+    }
+    return reply;
   }
-  verdict result;
-  return pread(shared, &result, sizeof result, 0) == sizeof result ? result : verdict{};
-}
+
+  /// Counts seconds of waiting and reads no clock, so that time spent suspended does not count.
+  void wait_for(short events) {
+    auto const seconds =
+        patience_.count() + ((announced_bytes_ + static_cast<std::int64_t>(file_.size())) >> 20);
+    for (auto left = seconds; !host_->is_ready(events, std::chrono::seconds{1});) {
+      if (--left > 0) continue;
+      host_.reset();
+      throw decoder_failure{file_.name(),
+                            fmt::format("its decoder did not finish in {} s", seconds)};
+    }
+  }
+
+  void release_host() {
+    // A host keeps some of its heap, and beside a large image its start costs little.
+    constexpr std::int64_t most_bytes_to_keep = 256 << 20;
+    if (announced_bytes_ <= most_bytes_to_keep)
+      idle_hosts::instance().add(module_, std::move(host_));
+    host_.reset();
+  }
+
+  [[noreturn]] void report_crash() {
+    int const status = std::exchange(host_, nullptr)->stop();
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+      throw decoder_failure{file_.name(), "its decoder was killed, perhaps for lack of memory"};
+    }
+    throw decoder_failure{
+        file_.name(),
+        fmt::format("its decoder crashed ({})",
+                    WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status))
+                                        : fmt::format("exit status {}", WEXITSTATUS(status)))};
+  }
+
+  open_request request_;
+  input_file& file_;
+  std::string module_;
+  std::string description_;
+  std::chrono::seconds patience_;
+  /// Null once the file has ended or failed.
+  std::unique_ptr<host_process> host_;
+  host_link link_;
+  bool started_ = false;
+  std::int64_t announced_bytes_ = 0;
+  frame_header header_;
+  std::int64_t next_row_ = 0;
+};
 
 }  // namespace
 
-frame decode_isolated(open_request const& request, isolated_decoder const& decode) {
-  auto const& file = *request.file;
-  file_descriptor const shared{memfd_create("pxcmp-pixels", MFD_CLOEXEC)};
-  // `before_frame` may wait for other threads, and a child has none. So a child that needs much
-  // memory only says so, and is started again once the parent has been given that.
-  std::int64_t granted_bytes = 4 << 20;
-  auto for_child = request;
-  if (request.options.before_frame) {
-    for_child.options.before_frame = [&](std::int64_t bytes) {
-      if (bytes > granted_bytes) exit_with({.wanted_bytes = bytes}, shared.get());
-    };
-  }
-  auto result = await_child(for_child, decode, shared.get());
-  while (result.wanted_bytes != 0) {
-    granted_bytes = result.wanted_bytes;
-    request.options.before_frame(granted_bytes);
-    result = await_child(for_child, decode, shared.get());
-  }
-  if (result.cause[0] != '\0') file.fail(result.cause.data());
-  if (result.size.width == 0) file.fail("damaged or too large: its decoder gave up");
-  std::size_t const size = pixels_offset + result.size.pixels() * result.format.pixel_bytes();
-  void* const mapped =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, shared.get(), 0);
-  if (mapped == MAP_FAILED) file.fail(system_cause());
-  std::shared_ptr<void> owner{mapped, [size](void* address) { munmap(address, size); }};
-  auto image =
-      frame_of({static_cast<char const*>(mapped) + pixels_offset, result.size, result.format});
-  image.header.layout = result.layout();
-  image.header.colour_tags = result.colour_tags.data();
-  image.pixels.owner = std::move(owner);
-  return image;
+std::unique_ptr<source> open_isolated(open_request const& request, std::string module,
+                                      std::string description, std::chrono::seconds patience) {
+  return std::make_unique<isolated_source>(request, std::move(module), std::move(description),
+                                           patience);
 }
 
 }  // namespace pxcmp::io

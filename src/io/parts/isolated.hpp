@@ -1,20 +1,28 @@
 #pragma once
 
-#include <functional>
+#include <chrono>
+#include <memory>
+#include <string>
 
 #include "io/source.hpp"
+#include "pxcmp/error.hpp"
 
 namespace pxcmp::io {
 
-using isolated_decoder = std::function<frame(open_request const&)>;
+/// A decoder crashed or missed its deadline. That is a fault in it, whatever the file holds.
+class decoder_failure : public file_error {
+ public:
+  using file_error::file_error;
+};
 
-/// Runs `decode` in a child process, and returns a copy of its frame, which must have the layout of
-/// a `pixel_format` but for its channels' ranges. This is for libraries that print to standard
-/// error, which threads cannot silence one by one, or that abort on damaged input.
+/// Opens the file with the reader in `module`, which runs in another process, `decoder_host`. This
+/// is for libraries that print to standard error, which threads cannot silence one by one, or that
+/// abort on damaged input. A host serves one file after another.
 ///
-/// The child has no other thread, so `decode` must take no lock that one of them might hold. It
-/// must use the request that it is given, whose `before_frame` is safe to call there.
-/// @throws file_error if `decode` does, or if the child dies.
-[[nodiscard]] frame decode_isolated(open_request const& request, isolated_decoder const& decode);
+/// The source throws what the reader throws, and `decoder_failure` if the host dies or keeps silent
+/// for longer than `patience` plus a second for each MiB of the file and of the memory announced.
+[[nodiscard]] std::unique_ptr<source> open_isolated(
+    open_request const& request, std::string module, std::string description,
+    std::chrono::seconds patience = std::chrono::seconds{30});
 
 }  // namespace pxcmp::io

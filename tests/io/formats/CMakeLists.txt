@@ -1,1 +1,12 @@
-pxcmp_add_test(formats SOURCES samples_test.cpp)
+pkg_check_modules(jxl_encoder REQUIRED IMPORTED_TARGET libjxl)
+pxcmp_add_test(formats
+  SOURCES isolated_test.cpp jxl_test.cpp samples_test.cpp
+  LIBRARIES PkgConfig::jxl_encoder)
+
+# Beside the real modules, where a decoder host finds it, but never installed.
+add_library(faulty_reader MODULE faulty_reader.cpp)
+target_link_libraries(faulty_reader PRIVATE pxcmp_io_parts)
+target_include_directories(faulty_reader PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(faulty_reader PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PXCMP_MODULE_SUBDIR})
+add_dependencies(formats_tests faulty_reader)

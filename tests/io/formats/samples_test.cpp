@@ -8,6 +8,7 @@
 #include <doctest/doctest.h>
 
 #include "io/open_source.hpp"
+#include "io/parts/isolated.hpp"
 
 namespace pxcmp::io {
 namespace {
@@ -23,7 +24,6 @@ std::vector<sample> samples() {
   std::vector<sample> all;
   for (auto const& entry : std::filesystem::directory_iterator{"data/formats"}) {
     auto const name = entry.path().filename().string();
-    if (name.starts_with("refused")) continue;
     auto const content = input_file{entry.path().string()}.read_all();
     all.push_back({name, {content.bytes().begin(), content.bytes().end()}});
   }
@@ -58,6 +58,9 @@ bytes decode(std::string const& name, bytes content, int threads = 1) {
 std::optional<bytes> try_decode(std::string const& name, bytes content) {
   try {
     return decode(name, std::move(content));
+  } catch (decoder_failure const& failure) {
+    FAIL_CHECK(std::string{failure.what()});
+    return std::nullopt;
   } catch (file_error const& failure) {
     std::string const message = failure.what();
     CHECK(message.starts_with(name + ": "));
@@ -76,9 +79,7 @@ TEST_CASE("a file cut at any length is an error") {
   for (auto const& file : samples()) {
     CAPTURE(file.name);
     auto const whole = decode(file.name, file.content);
-    // Each JPEG XL decode starts a process, so only the smallest is cut everywhere.
-    std::size_t const step = file.name.ends_with(".jxl") && !file.name.starts_with("bits") ? 97 : 1;
-    for (std::size_t length = 0; length < file.content.size(); length += step) {
+    for (std::size_t length = 0; length < file.content.size(); ++length) {
       CAPTURE(length);
       auto const cut = try_decode(file.name, {file.content.data(), file.content.data() + length});
       bool const lost_nothing =
