@@ -31,10 +31,6 @@ def test_a_lossy_file_equals_what_its_library_decodes(pxcmp, save, name):
     assert pxcmp.json(save("decoded.png", decoded), SAMPLES / name)["status"] == "same"
 
 
-def test_what_cannot_be_exact_is_refused_by_name(pxcmp):
-    assert "animated JPEG XL" in pxcmp.error(SAMPLES / "refused_animated.jxl", REFERENCES["few"])
-
-
 def test_a_depth_map_is_a_frame_of_its_file_but_not_of_a_folder(pxcmp, tmp_path):
     content = (SAMPLES / "rgba_lossless.avif").read_bytes()
     (tmp_path / "photos").mkdir()
@@ -62,7 +58,7 @@ def test_a_pipe_reads_as_the_file_does_and_max_pixels_applies(pxcmp, name):
     assert "21x19 is over the limit" in pxcmp.error("--max-pixels", 398, path, path)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if kind(name) != "refused"])
+@pytest.mark.parametrize("name", NAMES)
 def test_files_in_a_row_are_all_read_or_refused(compare, name):
     content = (SAMPLES / name).read_bytes()
     result = compare(content * 2, content, names=(name, f"one_{name}"))

@@ -1,42 +1,16 @@
 #include "io/heif/items.hpp"
 
-#include "io/parts/byte_reader.hpp"
+#include "io/heif/full_box.hpp"
 
 namespace pxcmp::io::heif {
 namespace {
-
-/// A box whose contents start with a version and flags.
-struct full_box {
-  full_box(input_file& file, box const& whole)
-      : in{file, whole.start}, end{whole.end}, version{in.byte()}, flags{in.big(3)} {}
-
-  /// A count or an item's number, which has 4 bytes from version `wide_since` on.
-  std::uint32_t number(int wide_since) {
-    if (in.position() >= end) in.file().fail("damaged HEIF: a table is longer than its box");
-    return in.big(version >= wide_since ? 4 : 2);
-  }
-  [[nodiscard]] std::vector<box> children() const {
-    return read_boxes(in.file(), in.position(), end);
-  }
-
-  byte_reader in;
-  std::uint64_t end;
-  int version;
-  std::uint32_t flags;
-};
-
-box required(input_file const& file, std::vector<box> const& boxes, std::string const& type) {
-  auto const* const found = find_box(boxes, type);
-  if (found == nullptr) file.fail("damaged or cut short: it has no " + type + " box");
-  return *found;
-}
 
 void read_types(full_box list, item_table& table) {
   list.number(1);
   for (auto const& child : list.children()) {
     full_box entry{list.in.file(), child};
     auto& described = table.items[entry.number(3)];
-    entry.in.skip(2);  // Its protection.
+    if (entry.in.big(2) != 0) entry.in.file().fail("cannot read HEIF with protected items");
     if (entry.version >= 2) described.type = entry.in.text(4);
   }
 }
@@ -99,15 +73,10 @@ void read_references(full_box list, item_table& table) {
 
 }  // namespace
 
-item_table read_items(input_file& file) {
-  auto const top = read_boxes(file, 0, file.size());
-  if (find_box(top, "moov") != nullptr) {
-    file.fail("cannot compare HEIF with both stills and a sequence");
-  }
-  if (count_boxes(top, "meta") > 1) {
-    file.fail("cannot compare several HEIF files in a row");
-  }
-  auto const meta = full_box{file, required(file, top, "meta")}.children();
+item_table read_items(input_file& file, box const& whole) {
+  auto const meta = full_box{file, whole}.children();
+  // A sequence needs no still, and may keep only its metadata here.
+  if (find_box(meta, "iprp") == nullptr) return {};
   item_table table{full_box{file, required(file, meta, "pitm")}.number(1)};
   read_types({file, required(file, meta, "iinf")}, table);
   read_locations({file, required(file, meta, "iloc")}, find_box(meta, "idat"), table);

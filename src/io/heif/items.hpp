@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,12 +23,13 @@ struct item {
 };
 
 struct item_table {
-  std::uint32_t primary = 0;
+  std::optional<std::uint32_t> primary;
   std::map<std::uint32_t, item> items;
 };
 
+/// Reads the `meta` box.
 /// @throws file_error if the tables are damaged, or point past the end of the file.
-[[nodiscard]] item_table read_items(input_file& file);
+[[nodiscard]] item_table read_items(input_file& file, box const& whole);
 
 /// The contents of `pieces`, joined.
 [[nodiscard]] std::vector<std::byte> read_contents(input_file& file,

@@ -1,7 +1,7 @@
 """Writes data/formats with other people's encoders: make_samples.py FOLDER.
 
 A file KIND_variant.ext holds the same picture as the reference KIND.*. Lossy files, of the kind
-"lossy", have no reference, and files of the kind "refused" cannot be compared exactly.
+"lossy", have no reference.
 Needs ImageMagick, ffmpeg, oiiotool, tiffcp, avifenc, cjpeg and cjxl.
 """
 
@@ -52,7 +52,8 @@ cjxl -d 0 --container=1 rgba.png rgba_boxed.jxl
 cjxl -d 0 deep.png deep_lossless.jxl
 convert ten.ppm -depth 16 stretched.png
 cjxl -d 0 --override_bitdepth=10 stretched.png ten_lossless.jxl
-cjxl -d 0 frames.png refused_animated.jxl
+cjxl -d 0 frames.png frames_lossless.jxl
+cjxl lossy_baseline.jpg lossy_from_jpeg.jxl
 cjxl -d 0 float.pfm float_lossless.jxl
 avifenc -l rgb.png rgb_lossless.avif
 avifenc -l --cicp 2/2/0 rgb.png rgb_untagged.avif
@@ -69,6 +70,8 @@ convert bits.png -compress group4 bits_fax.tif
 oiiotool ten.ppm -d uint10 -o ten_packed.tif
 convert rgb.png -colorspace YCbCr -compress jpeg lossy_jpeg.tif
 convert frames_whole.gif -coalesce -type TrueColor -compress zip frames_pages.tif
+convert frames_whole.gif -coalesce PNG24:frame%d.png
+avifenc -l --fps 10 frame0.png frame1.png frame2.png frames_lossless.avif
 convert frames_whole.gif -layers optimize frames_patches.gif
 oiiotool float.pfm -d float --compression none -o float_none.exr
 oiiotool float.pfm -d half --compression rle -o float_rle.exr
@@ -135,7 +138,7 @@ def main() -> None:
         if words[0] == "ffmpeg":
             words[1:1] = ["-y", "-v", "error"]
         subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
-    for name in "turned.png", "stretched.png":
+    for name in "turned.png", "stretched.png", "frame0.png", "frame1.png", "frame2.png":
         os.remove(name)
 
 

@@ -16,11 +16,9 @@ struct coded_picture {
   extent size;
 };
 
-/// Gives the picture's own planes, each with one sample to a pixel.
+/// The entry point of the module `hevc_decoder`, which spares AVIF the wait for FFmpeg. Gives the
+/// picture's own planes, each with one sample to a pixel.
 /// @throws file_error unless the data decodes cleanly to exactly one picture.
-using picture_decoder = frame(coded_picture const&, input_file const&, int threads);
-
-/// HEVC's is the entry point of the module `hevc_decoder`, so that AVIF does not wait for FFmpeg.
-[[nodiscard]] frame decode_av1(coded_picture const& coded, input_file const& file, int threads);
+using hevc_decoder = frame(coded_picture const&, input_file const&, int threads);
 
 }  // namespace pxcmp::io::heif

@@ -1,0 +1,24 @@
+// Joining and cutting decoded pictures, whose planes hold one channel each.
+#pragma once
+
+#include "core/strip.hpp"
+#include "io/input_file.hpp"
+
+namespace pxcmp::io::heif {
+
+/// A frame like `model` with new, unfilled pixels and no subsampling.
+[[nodiscard]] frame blank_like(frame_header const& model, extent size);
+
+/// Copies what fits of `part` to `corner` of a `blank_like` canvas.
+void paste(frame const& part, point corner, frame const& canvas);
+
+/// @throws file_error if `area` does not lie within `whole`.
+[[nodiscard]] frame cropped(frame const& whole, rect area, input_file const& file);
+
+/// Adds the luma of `alpha` to `colour` as its alpha channel.
+void add_alpha(frame& colour, frame const& alpha, input_file const& file);
+
+/// The luma of a picture in video's range, stretched to the whole range.
+[[nodiscard]] frame full_range_luma(frame const& limited);
+
+}  // namespace pxcmp::io::heif
