@@ -1,7 +1,8 @@
 """Times pxcmp on every still format but PNG and JPEG, against idiff or ImageMagick's compare.
 
 Each pair is a picture with gradients, grain and flat panels, and the same with a patch changed.
-Needs ImageMagick, ffmpeg and openimageio-tools. The pairs are made once and kept in --work.
+Needs ImageMagick, ffmpeg, avifenc, gdal-bin and openimageio-tools. The pairs are made once and kept
+in --work.
 """
 
 import argparse
@@ -25,6 +26,8 @@ FORMATS = [
     ("lzw.tif", "4K", "convert {ppm} -compress lzw {out}"),
     ("zip16.tif", "4K", "oiiotool {ppm} -d uint16 --compression zip -o {out}"),
     ("float_tiled.tif", "4K", "oiiotool {ppm} -d float --compression zip --tile 256 256 -o {out}"),
+    ("sparse.tif", "4K", "gdal_translate -co TILED=YES -co SPARSE_OK=YES -a_nodata 235 {ppm} {out}"),
+    ("int64.tif", "1080p", "gdal_translate -b 1 -ot Int64 {ppm} {out}"),
     ("plain.exr", "4K", "oiiotool {ppm} -d half --compression none -o {out}"),
     ("zip.exr", "4K", "oiiotool {ppm} -d half --compression zip -o {out}"),
     ("float_tiled.exr", "4K", "oiiotool {ppm} -d float --compression zip --tile 64 64 -o {out}"),
@@ -45,6 +48,7 @@ FORMATS = [
     ("lossless.jp2", "1080p", "convert {ppm} {out}"),
     ("lossy.avif", "1080p", FFMPEG + "-pix_fmt yuv420p -usage realtime -cpu-used 8 {out}"),
     ("lossless.jxl", "1080p", FFMPEG + "-distance 0 -effort 2 {out}"),
+    ("animated.avif", "1080p", "avifenc -s 10 -y 420 {png} {png} {png} {out}"),
 ]
 
 

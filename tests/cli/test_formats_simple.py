@@ -121,3 +121,39 @@ def test_radiance_follows_its_axes(compare, axes, stored):
     pixels = b"".join(bytes([32 * value] * 3 + [131]) for value in stored)
     content = b"#?RADIANCE\r\nFORMAT=32-bit_rle_rgbe\r\n\r\n" + axes + b"\r\n" + pixels
     assert compare(content, b"Pf 2 2 -1\n" + struct.pack("<4f", 3, 4, 1, 2))["status"] == "same"
+
+
+def radiance(*lines):
+    return b"\n".join([b"#?RADIANCE", *lines, b"", b"-Y 1 +X 1", b"\x80\x80\x80\x81"])
+
+
+def tga_with_aspect(width, height):
+    area = struct.pack("<H472x2H17x", 495, width, height)
+    return tga(3, (1, 1), 8, 0, b"\1") + area + struct.pack("<2I", 19, 0) + b"TRUEVISION-XFILE.\0"
+
+
+def bmp_with_density(across, down):
+    content = bmp(1, 1, 24, 0, b"", bytes(4))
+    return content[:38] + struct.pack("<2I", across, down) + content[46:]
+
+
+@pytest.mark.parametrize("a, b, reason", [
+    (radiance(b"EXPOSURE=2", b"EXPOSURE= 1.5e0"), radiance(b"EXPOSURE=3"), None),
+    (radiance(b"EXPOSURE=2"), radiance(), "tags"),
+    (radiance(b"COLORCORR=1 1 2"), radiance(), "tags"),
+    (radiance(b"PIXASPECT=2"), radiance(b"PIXASPECT=1"), "tags"),
+    (b"Pf 1 1 -1\n" + bytes(4), b"Pf 1 1 1.0\n" + bytes(4), None),
+    (b"Pf 1 1 -1\n" + bytes(4), b"Pf 1 1 -2\n" + bytes(4), "tags"),
+    (tga_with_aspect(1, 1), tga_with_aspect(3, 3), None),
+    (tga_with_aspect(1, 1), tga_with_aspect(4, 3), "tags"),
+    (bmp_with_density(2835, 2835), bmp_with_density(3780, 3780), None),
+    (bmp_with_density(2835, 2835), bmp_with_density(2835, 5670), "tags"),
+])
+def test_tags_count_by_their_meaning(compare, a, b, reason):
+    result = compare(a, b, names=("a.tga", "b.tga"))
+    assert (result["status"], result["reason"]) == ("different" if reason else "same", reason)
+
+
+def test_a_second_tga_of_another_kind_is_refused(compare):
+    both = tga(3, (2, 2), 8, 0, b"\1\2\3\4") + tga(10, (2, 1), 32, 0, b"\x81\3\2\1\0")
+    assert "in a row" in compare(both, both[:22], names=("a.tga", "b.tga"))["error"]

@@ -1,10 +1,12 @@
-"""TIFF and EXR files that common writers cannot make, built byte by byte."""
+"""TIFF and EXR files that common writers cannot make, built by tifffile or byte by byte."""
 
+import io
 import struct
 import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 WIDTH, HEIGHT, BITS, PHOTOMETRIC, SAMPLES, SUB_IFD, EXTRAS, FORMAT = (
@@ -80,7 +82,10 @@ def test_a_sub_ifd_is_the_frame_after_its_page(compare):
 
 @pytest.mark.parametrize("content, cause", [
     (tiff((1, 1), b"\1", {}, following=8), "loop"),
-    (tiff((1, 1), bytes(8), {BITS: 64}), "64-bit integer"),
+    (tiff((1, 1), struct.pack("<Q", 2**53 + 1), {BITS: 64}), "9007199254740993 exactly"),
+    (tiff((1, 1), struct.pack("<q", 1 - 2**63), {BITS: 64, FORMAT: 2}), "over 53 bits"),
+    (tiff((1, 1), b"\xff\xd8\xff\xc3\0\2", {259: 7, BITS: 16}), "holds lossless JPEG"),
+    (tiff((1, 1), bytes(9), {259: 5, BITS: 12, 317: 2}), "predictor 2 on 12-bit"),
     (tiff((1, 1), bytes(8), {BITS: 64, FORMAT: 6}), "complex"),
     (tiff((10**9, 1), b"\x80", {259: 4, BITS: 1}), "in only 1 bytes"),
     (tiff((1, 1), b"\1", {259: 12345}), "compression 12345"),
@@ -109,6 +114,105 @@ def test_a_tiff_of_many_strips_is_read_in_order(pxcmp, save, threads):
     pixels = RANDOM.integers(0, 256, (1500, 1001, 3), np.uint8)
     pair = save("a.tif", pixels, compression="packbits"), save("b.bmp", pixels)
     assert pxcmp.json("-j", threads, *pair)["status"] == "same"
+
+
+def written(pixels, *pages, **options):
+    """What tifffile writes. Further pages are pairs of pixels and options."""
+    content = io.BytesIO()
+    with tifffile.TiffWriter(content, byteorder=options.pop("byteorder", "<")) as writer:
+        for each, settings in (pixels, options), *pages:
+            writer.write(each, **settings)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("form", ["<i8", ">i8", "<u8"])
+@pytest.mark.parametrize("other", ["u1", "u2", "u4", "i2", "f4", "f8"])
+def test_64_bit_integers_compare_by_value(compare, form, other):
+    values = np.array([[0, 1, 200]])
+    long = written(values.astype(form), byteorder=form[0], compression="zlib")
+    assert compare(long, written(values.astype(other)))["status"] == "same"
+    first = compare(long, written(np.array([[0, 1, 203]], other)))["first"]
+    assert (first["x"], first["a"], first["b"]) == (2, 200, 203)
+
+
+def test_64_bit_integers_are_exact_as_far_as_they_are_read(compare):
+    a, b = (written(np.array([[-2**63, 2**53 - step]])) for step in (0, 1))
+    result = compare(a, b)
+    assert (result["changed"], result["max_delta"]) == (1, 1)
+
+
+@pytest.mark.parametrize("form, no_data", [("u1", None), ("u1", 255), ("i2", -9999),
+                                           ("f4", float("nan")), ("f8", -1.5)])
+def test_the_tiles_that_a_sparse_tiff_leaves_out_hold_no_data(compare, form, no_data):
+    tile = RANDOM.integers(1, 99, (16, 16)).astype(form)
+    tags = [] if no_data is None else [(42113, "s", 0, str(no_data))]
+    sparse = written(iter([None, tile, tile, None]), shape=(30, 32), dtype=form, tile=(16, 16),
+                     compression="zlib", extratags=tags)
+    assert tifffile.TiffFile(io.BytesIO(sparse)).pages[0].databytecounts[0] == 0
+    assert compare(sparse, written(tifffile.imread(io.BytesIO(sparse))))["status"] == "same"
+
+
+def test_a_tiff_that_lists_too_few_strips_is_not_taken_for_sparse(compare):
+    content = tiff((1, 2), zlib.compress(b"\1"), {259: 8, 278: 1})
+    assert "too few strips" in compare(content, content)["error"]
+
+
+def test_a_dng_is_its_preview_and_then_its_mosaic(compare):
+    def dng(mosaic, pattern=b"\0\1\1\2"):
+        tags = [(33421, "H", 2, (2, 2)), (33422, "B", 4, pattern)]
+        return written(np.zeros((2, 2, 3), "u1"), (mosaic, {"photometric": 32803, "extratags": tags}),
+                       subifds=1, subfiletype=1, extratags=[(50706, "B", 4, (1, 4, 0, 0))])
+
+    mosaic = RANDOM.integers(1, 4096, (6, 8)).astype("u2")
+    first = compare(dng(mosaic), dng(mosaic - 1))["first"]
+    assert (first["frame"], first["channel"], first["a"]) == (1, "CFA_RGGB", mosaic[0, 0])
+    assert compare(dng(mosaic), dng(mosaic, b"\2\1\1\0"))["reason"] == "channels"
+
+
+@pytest.mark.parametrize("block, is_refused", [(b"8BIMLayr", True), (b"MIB861rL", True),
+                                               (b"8BIMPatt", False)])
+def test_photoshop_layers_are_refused_by_name(compare, block, is_refused):
+    source = b"Adobe Photoshop Document Data Block\0" + block + bytes(8)
+    content = written(np.zeros((1, 1), "u1"), extratags=[(37724, 7, len(source), source)])
+    assert ("Photoshop layers" in (compare(content, content)["error"] or "")) == is_refused
+
+
+def fractions(tag, values):
+    return tag, "2I", len(values), [part for value in values for part in (round(value * 1e4), 10**4)]
+
+
+def ycbcr(pixel, *tags):
+    return written(np.array([[pixel]], "u1"), photometric="ycbcr", subsampling=(1, 1),
+                   extratags=tags)
+
+
+def test_ycbcr_follows_its_coefficients_and_its_range(compare):
+    def studio(pixel, *tags):
+        whole, limited = ([part for code in codes for part in (code, 1)] for codes in (
+            (0, 255, 128, 255, 128, 255), (16, 235, 128, 240, 128, 240)))
+        return ycbcr(pixel, *tags).replace(struct.pack("<12I", *whole), struct.pack("<12I", *limited))
+
+    assert compare(studio([235, 128, 128]), b"P3 1 1 255 255 255 255\n")["status"] == "same"
+    assert compare(studio([235, 128, 128]), ycbcr([235, 128, 128]))["reason"] == "tags"
+    blue = studio([32, 240, 118], fractions(529, [0.2126, 0.7152, 0.0722]))
+    assert compare(blue, b"P3 1 1 255 1 0 255\n")["status"] == "same"
+
+
+def gdal(scale, offset):
+    items = "".join(f'  <Item name="{role.upper()}" sample="0" role="{role}">{value}</Item>\n'
+                    for role, value in (("offset", offset), ("scale", scale)))
+    return {"extratags": [(42112, "s", 0, f"<GDALMetadata>\n{items}</GDALMetadata>\n")]}
+
+
+@pytest.mark.parametrize("a, b, reason", [
+    (gdal(0.5, 0), gdal("5e-1", 0), None), (gdal(0.5, 0), gdal(0.25, 0), "tags"),
+    (gdal(1, -273.15), gdal(1, 0), "tags"),
+    ({"resolution": (72, 72)}, {"resolution": (300, 300)}, None),
+    ({"resolution": (204, 98)}, {"resolution": (204, 196)}, "tags"),
+])
+def test_a_tiff_states_its_scale_and_its_pixel_aspect(compare, a, b, reason):
+    pixels = np.ones((2, 2), "i2")
+    assert compare(written(pixels, **a), written(pixels, **b))["reason"] == reason
 
 
 def exr(size, channels, lines, compression=0, deep=False):
@@ -152,6 +256,12 @@ def test_exr_layers_are_reported_by_name_after_colour(compare):
                          for v, b in ((0, 0), (1, 0), (1, 1)))
     assert compare(base, layer)["first"]["channel"] == "AO.v"
     assert compare(base, both)["first"]["channel"] == "B"
+
+
+def test_an_exr_states_its_pixel_aspect(compare):
+    square = exr((1, 1), [(b"Y", 1)], [halves(1)])
+    wide = square.replace(struct.pack("<if", 4, 1), struct.pack("<if", 4, 2), 1)
+    assert compare(square, wide)["reason"] == "tags"
 
 
 def test_an_exr_chunk_with_too_few_bytes_is_an_error(compare):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -74,13 +75,18 @@ void exr_file::check(exr_result_t result) const {
   auto found = std::exchange(current_trouble, {});
   if (result == EXR_ERR_SUCCESS) return;
   if (found.exception) std::rethrow_exception(found.exception);
+  if (result == EXR_ERR_OUT_OF_MEMORY) throw std::bad_alloc{};
   if (found.ran_past_end) file_.fail_cut_short();
   if (found.complaint.empty()) found.complaint = exr_get_default_error_message(result);
   // The message may quote names from the file.
   std::replace_if(
       found.complaint.begin(), found.complaint.end(), [](char c) { return c < ' ' || c > '~'; },
       '?');
-  file_.fail("damaged or cut short: " + found.complaint);
+  // A compression or a version that it does not know is invalid to it.
+  bool const may_be_new = result == EXR_ERR_INVALID_ATTR || result == EXR_ERR_FILE_BAD_HEADER;
+  file_.fail(
+      (may_be_new ? "damaged, or newer than the installed OpenEXR: " : "damaged or cut short: ") +
+      found.complaint);
 }
 
 bool exr_file::is_tiled(int part) const {
@@ -142,7 +148,7 @@ picture exr_file::describe(level place, open_request const& request) const {
   }
   check(exr_get_compression(context_, place.part, &image.compression));
   describe_channels(image);
-  header.colour_tags = colour_tags(place.part);
+  header.tags = tags_of(place.part);
   return image;
 }
 
@@ -162,14 +168,18 @@ void exr_file::describe_channels(picture& image) const {
   order_channels(layout);
 }
 
-std::string exr_file::colour_tags(int part) const {
+frame_tags exr_file::tags_of(int part) const {
+  frame_tags tags{.colour = {.could_be_stated = true}};
   exr_attr_chromaticities_t c{};
-  bool const found =
-      exr_attr_get_chromaticities(context_, part, "chromaticities", &c) == EXR_ERR_SUCCESS;
+  if (exr_attr_get_chromaticities(context_, part, "chromaticities", &c) == EXR_ERR_SUCCESS) {
+    tags.colour.end_points = {c.red_x,  c.red_y,  c.green_x, c.green_y,
+                              c.blue_x, c.blue_y, c.white_x, c.white_y};
+  }
   current_trouble = {};
-  if (!found) return {};
-  return fmt::format("chromaticities {} {} {} {} {} {} {} {};", +c.red_x, +c.red_y, +c.green_x,
-                     +c.green_y, +c.blue_x, +c.blue_y, +c.white_x, +c.white_y);
+  float aspect = 1;
+  check(exr_get_pixel_aspect_ratio(context_, part, &aspect));
+  tags.pixel_aspect = aspect;
+  return tags;
 }
 
 exr_chunk_info_t exr_file::locate(picture const& image, point corner) const {

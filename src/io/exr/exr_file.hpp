@@ -51,7 +51,7 @@ class exr_file {
   void check(exr_result_t result) const;
   [[nodiscard]] bool is_tiled(int part) const;
   void describe_channels(picture& image) const;
-  [[nodiscard]] std::string colour_tags(int part) const;
+  [[nodiscard]] frame_tags tags_of(int part) const;
 
   input_file& file_;
   std::uint64_t size_;

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
+#include <cmath>
 #include <cstring>
+#include <new>
 
 #include <fmt/core.h>
 #include <openjpeg.h>
 
 #include "core/module.hpp"
-#include "io/colour_tags.hpp"
 #include "io/parts/boxes.hpp"
 #include "io/parts/byte_reader.hpp"
 #include "io/parts/single_frame.hpp"
@@ -146,13 +148,16 @@ owned_image decode(open_request const& request) {
   opj_dparameters_t settings;
   opj_set_default_decoder_parameters(&settings);
   opj_setup_decoder(codec.get(), &settings);
-  opj_codec_set_threads(codec.get(), request.threads > 1 ? request.threads : 0);
+  opj_codec_set_threads(codec.get(), request.threads > 1 ? std::min(request.threads, 16) : 0);
+  errno = 0;
   opj_image_t* image = nullptr;
   bool const has_header = opj_read_header(stream.get(), codec.get(), &image) != 0;
   owned_image owned{image, opj_image_destroy};
   if (!has_header || opj_decode(codec.get(), stream.get(), image) == 0 ||
       opj_end_decompress(codec.get(), stream.get()) == 0 || !complaint.empty()) {
-    file.fail("damaged JPEG 2000: " + (complaint.empty() ? "cannot be decoded" : complaint));
+    if (errno == ENOMEM) throw std::bad_alloc{};
+    file.fail("damaged JPEG 2000, or a kind that OpenJPEG lacks: " +
+              (complaint.empty() ? "cannot be decoded" : complaint));
   }
   return owned;
 }
@@ -176,6 +181,38 @@ void describe(opj_image_comp_t const& component, channel_layout& channel, frame_
   }
 }
 
+/// From the resolution for display, or else that of capture.
+std::optional<double> pixel_aspect(input_file& file) {
+  box within{.end = file.size()};
+  for (auto const* const type : {"jp2h", "res "}) {
+    auto const boxes = read_boxes(file, within.start, within.end);
+    if (find_box(boxes, type) == nullptr) return std::nullopt;
+    within = *find_box(boxes, type);
+  }
+  auto const boxes = read_boxes(file, within.start, within.end);
+  auto const* const found = find_box(boxes, count_boxes(boxes, "resd") > 0 ? "resd" : "resc");
+  if (found == nullptr) return std::nullopt;
+  // Pixels in a metre down and across as fractions, then their powers of ten.
+  byte_reader in{file, found->start};
+  auto const fraction = [&in] {
+    double const numerator = in.big(2);
+    return numerator / in.big(2);
+  };
+  auto const power = [&in] { return std::pow(10.0, static_cast<std::int8_t>(in.byte())); };
+  double aspect = fraction();
+  aspect /= fraction();
+  aspect *= power();
+  aspect /= power();
+  return std::isnormal(aspect) ? std::optional{aspect} : std::nullopt;
+}
+
+frame_tags tags_of(opj_image_t const& image, input_file& file) {
+  if (file.holds(0, codestream_start)) return {};
+  frame_tags tags{.colour = {.could_be_stated = true}, .pixel_aspect = pixel_aspect(file)};
+  tags.colour.set_profile(std::as_bytes(std::span{image.icc_profile_buf, image.icc_profile_len}));
+  return tags;
+}
+
 frame read_jpeg2000(open_request const& request) {
   check_claims(request);
   auto const image = decode(request);
@@ -184,10 +221,8 @@ frame read_jpeg2000(open_request const& request) {
   for (auto& channel : header.layout.channels) {
     describe(image->comps[channel.plane], channel, header, *request.file);
   }
-  if (image->icc_profile_len > 0) {
-    header.colour_tags =
-        icc_tag(std::as_bytes(std::span{image->icc_profile_buf, image->icc_profile_len}));
-  }
+  header.tags = tags_of(*image, *request.file);
+  if (header.layout.model == colour_model::yuv) header.tags.full_range = true;
   auto pixels = blank_frame(header);
   for (std::size_t i = 0; i < pixels.planes.size(); ++i) {
     auto const& component = image->comps[i];

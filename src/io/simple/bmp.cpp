@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
-#include "io/colour_tags.hpp"
 #include "io/parts/strips.hpp"
 #include "io/simple/raster.hpp"
 #include "io/simple/readers.hpp"
@@ -108,22 +108,48 @@ std::array<std::uint32_t, 4> masks_of(bmp_header const& header, input_file& file
   return {0xff'0000, 0xff00, 0xff, has_alpha ? 0xff00'0000 : 0};
 }
 
-std::string colour_tags(bmp_header const& header, input_file& file) {
+/// Red, green and blue as X, Y and Z each. Their sum is white.
+std::optional<chromaticities> end_points(bmp_header const& header) {
+  std::array<std::array<double, 3>, 4> colours{};
+  for (int i = 0; i < 9; ++i) {
+    colours[3][i % 3] += colours[i / 3][i % 3] =
+        static_cast<std::int32_t>(header.field(60 + 4 * i));
+  }
+  chromaticities points{};
+  bool are_fractions = true;
+  for (int i = 0; i < 4; ++i) {
+    auto const [x, y, z] = colours[i];
+    if (x + y + z <= 0) return std::nullopt;
+    points[2 * i] = x / (x + y + z);
+    points[2 * i + 1] = y / (x + y + z);
+    if (i < 3) are_fractions = are_fractions && std::abs((x + y + z) / 0x1p30 - 1) < 0.01;
+  }
+  // Most writers store x, y and z instead, which say nothing of white. It is taken as D65.
+  if (are_fractions) std::tie(points[6], points[7]) = std::pair{0.3127, 0.3290};
+  return points;
+}
+
+colour_space_tags colour_space(bmp_header const& header, input_file& file) {
+  constexpr std::uint32_t calibrated = 0;
+  constexpr std::uint32_t srgb = 0x7352'4742;              // "sRGB"
   constexpr std::uint32_t embedded_profile = 0x4d42'4544;  // "MBED"
-  constexpr int colour_space_at = 56;
-  if (header.header_bytes < v4_header_bytes) return {};
-  if (header.field(colour_space_at) == embedded_profile) {
+  colour_space_tags colour{.could_be_stated = true};
+  if (header.header_bytes < v4_header_bytes) return colour;
+  auto const kind = header.field(56);
+  if (kind == embedded_profile) {
     auto const offset = header.start + file_header_bytes + header.field(112);
     require_bytes(file, offset, header.field(116));
     byte_buffer const profile{header.field(116)};
     file.read_exactly(offset, profile.bytes());
-    return icc_tag(profile.bytes());
+    colour.set_profile(profile.bytes());
+  } else if (kind == srgb) {
+    colour.primaries = 1;
+    colour.transfer = 13;
+  } else if (kind == calibrated) {
+    colour.end_points = end_points(header);
+    if (header.field(100) != 0) colour.gamma = header.field(100) / 65536.0;  // That of green.
   }
-  std::string calibration;  // End points and gammas, which count only with colour space 0.
-  for (int at = colour_space_at + 4; at < int{v4_header_bytes}; at += 4) {
-    if (header.field(at) != 0) calibration += fmt::format("{}={} ", at, header.field(at));
-  }
-  return header.field(colour_space_at) == 0 ? calibration : "";
+  return colour;
 }
 
 /// Expands RLE4 or RLE8 to a byte for each pixel. Pixels that the codes skip get index 0.
@@ -202,7 +228,11 @@ std::optional<raster> parse_bmp(byte_reader& in, open_request const& request, bo
   if (header.pixels_at < in.position()) file.fail("the pixels start inside the header");
 
   raster image{{header.size}, (header.size.width * header.bits + 31) / 32 * 4, header.bottom_up};
-  image.header.colour_tags = colour_tags(header, file);
+  image.header.tags.colour = colour_space(header, file);
+  // Pixels in a metre, across and down.
+  if (header.field(24) != 0 && header.field(28) != 0) {
+    image.header.tags.pixel_aspect = 1.0 * header.field(28) / header.field(24);
+  }
   image.end = header.start + header.file_bytes;
   bool const has_runs = header.compression == rle8 || header.compression == rle4;
   if (header.bits <= 8) {

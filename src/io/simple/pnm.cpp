@@ -159,7 +159,7 @@ raster float_raster(char kind, extent size, double scale) {
   auto const type = kind == 'F' || kind == 'f' ? sample_type::f32 : sample_type::f16;
   pixel_format const format{type, kind == 'F' || kind == 'H' ? 3 : 1};
   raster image{{size, layout_of(format)}, size.width * format.pixel_bytes(), true};
-  if (std::abs(scale) != 1) image.header.colour_tags = fmt::format("scale {};", std::abs(scale));
+  image.header.tags.scales = {{.scale = std::abs(scale)}};
   if (scale > 0) {
     image.convert = [bytes = size_of(type), count = size.width * format.channels](
                         std::uint8_t const* stored, std::uint8_t* out) {

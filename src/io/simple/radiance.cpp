@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <sstream>
 #include <string>
 
 #include "io/simple/raster.hpp"
@@ -39,6 +40,26 @@ void read_resolution(byte_reader& in, frame_header& header) {
   if (found != 4 || order == orders.end()) in.file().fail("the header has no valid size");
   header.size = {width, height};
   header.orientation = static_cast<int>(order - orders.begin()) + 1;
+}
+
+/// Exposures, corrections and aspects add to those in earlier lines.
+void read_tag(std::string const& line, frame_tags& tags) {
+  std::istringstream in{line};
+  in.imbue(std::locale::classic());
+  std::string key;
+  std::getline(in, key, '=');
+  std::vector<double> values;
+  for (double value = 0; in >> value;) values.push_back(value);
+  if (key == "PRIMARIES" && values.size() == 8) {
+    std::copy(values.begin(), values.end(), tags.colour.end_points.emplace().begin());
+  }
+  if (values.empty() || *std::min_element(values.begin(), values.end()) <= 0) return;
+  if (key == "EXPOSURE" || (key == "COLORCORR" && values.size() == 3)) {
+    // The samples have been multiplied by these.
+    for (int i = 0; i < 3; ++i) tags.scales[i].scale /= values[key == "EXPOSURE" ? 0 : i];
+  }
+  if (key == "PIXASPECT") tags.pixel_aspect = tags.pixel_aspect.value_or(1) / values[0];
+  if (key == "GAMMA") tags.colour.gamma = values[0];
 }
 
 /// One of a pixel's four bytes for the whole row, as runs and literals.
@@ -96,15 +117,14 @@ std::optional<raster> parse_radiance(byte_reader& in, open_request const& reques
   if (!in.file().starts_image(in.position(), "#?")) return std::nullopt;
   raster image{{.layout = layout_of({sample_type::f32, 3})}};
   auto& header = image.header;
+  header.tags.scales.resize(3);
   for (auto line = read_line(in); !line.empty(); line = read_line(in)) {
     if (line.starts_with("FORMAT=32-bit_rle_xyze")) {
       header.layout = interleaved_layout(colour_model::other, sample_type::f32, {"X", "Y", "Z"});
     } else if (line.starts_with("FORMAT=") && !line.starts_with("FORMAT=32-bit_rle_rgbe")) {
       in.file().fail("cannot read a Radiance file that is neither RGBE nor XYZE");
     }
-    for (auto const* const key : {"EXPOSURE=", "COLORCORR=", "PRIMARIES=", "GAMMA="}) {
-      if (line.starts_with(key)) header.colour_tags += line + ';';
-    }
+    read_tag(line, header.tags);
   }
   read_resolution(in, header);
   request.check_size(header.size);

@@ -110,18 +110,54 @@ bool has_undeclared_alpha(byte_reader const& at, extent size, bool has_runs) {
   return false;
 }
 
-/// Another TGA is known by a header like this one's. The footer is optional, but a file that ends
-/// inside its signature was cut.
-void check_ending(byte_reader& in, open_request const& request) {
-  using namespace std::string_view_literals;
-  constexpr auto signature = "TRUEVISION-XFILE.\0"sv;
-  constexpr std::size_t header_bytes_before_size = 12;
-  std::string const header{byte_reader{in.file()}.text(header_bytes_before_size)};
-  request.check_no_second_file(in.position(), header);
+constexpr std::string_view signature{"TRUEVISION-XFILE.\0", 18};
+
+bool is_known_kind(int has_map, int type, int bits) {
+  int const kind = type & ~run_length_flag;
+  bool const is_narrow = bits == 8 || bits == 16;
+  return has_map <= 1 && (kind == true_colour || (type == grey && bits == 1) ||
+                          (is_narrow && (kind == grey || (kind == mapped && has_map == 1))));
+}
+
+/// TGA has no signature, so another file is known by a header that makes sense.
+void refuse_second_file(input_file& file, std::uint64_t start) {
+  std::array<std::uint8_t, 18> header{};
+  if (file.read(start, std::as_writable_bytes(std::span{header})) < header.size()) return;
+  int const bits = header[16];
+  bool const has_depth = bits == 1 || bits == 15 || (bits % 8 == 0 && bits > 0 && bits <= 32);
+  bool const has_size =
+      load<std::uint16_t>(&header[12]) > 0 && load<std::uint16_t>(&header[14]) > 0;
+  if (has_depth && has_size && is_known_kind(header[1], header[2], bits)) {
+    file.fail("cannot compare several TGA files in a row; stream PNG or PNM instead");
+  }
+}
+
+/// The footer points to an extension area, which has these among much else.
+void read_extension(input_file& file, frame_tags& tags) {
+  constexpr std::uint64_t footer_bytes = 8 + signature.size();
+  constexpr std::uint64_t area_bytes = 495;
+  constexpr int premultiplied = 4;
+  auto const size = file.size();
+  if (size < footer_bytes || !file.holds(size - signature.size(), signature)) return;
+  std::uint64_t const area = byte_reader{file, size - footer_bytes}.little(4);
+  if (area == 0 || area + area_bytes > size) return;
+  byte_reader in{file, area + 474};
+  for (auto* const ratio : {&tags.pixel_aspect, &tags.colour.gamma}) {
+    double const numerator = in.little(2);
+    double const denominator = in.little(2);
+    if (numerator > 0 && denominator > 0) *ratio = numerator / denominator;
+  }
+  in.skip(12);  // The offsets of a colour correction table, a thumbnail and the rows.
+  if (in.byte() == premultiplied) tags.remarks = "premultiplied alpha";
+}
+
+/// The footer is optional, but a file that ends inside its signature was cut.
+void check_ending(byte_reader& in) {
+  refuse_second_file(in.file(), in.position());
   // An extension area and a thumbnail may come before the footer.
   byte_reader rest{in.file(), in.position()};
   while (rest.peek() >= 0 && !rest.next_is(signature)) rest.byte();
-  request.check_no_second_file(rest.position() + signature.size(), header);
+  refuse_second_file(in.file(), rest.position() + signature.size());
 
   constexpr std::uint64_t shortest_match = 4;
   auto const size = in.file().size();
@@ -134,7 +170,7 @@ void check_ending(byte_reader& in, open_request const& request) {
 
 std::optional<raster> parse_tga(byte_reader& in, open_request const& request, bool first) {
   if (!first) {
-    check_ending(in, request);
+    check_ending(in);
     return std::nullopt;
   }
   auto& file = in.file();
@@ -148,13 +184,8 @@ std::optional<raster> parse_tga(byte_reader& in, open_request const& request, bo
   int const descriptor = in.byte();
   int const kind = type & ~run_length_flag;
   bool const has_runs = (type & run_length_flag) != 0;
-  bool const is_narrow = bits == 8 || bits == 16;
   bool const is_bilevel = type == grey && bits == 1;
-  bool const is_known = kind == true_colour || is_bilevel ||
-                        (is_narrow && (kind == grey || (kind == mapped && has_map == 1)));
-  if (has_map > 1 || !is_known) {
-    file.fail("not a TGA image: its header is not valid");
-  }
+  if (!is_known_kind(has_map, type, bits)) file.fail("not a TGA image: its header is not valid");
   if (descriptor >> 6 != 0) file.fail("cannot read TGA with interleaved rows");
   request.check_size(size);
   in.skip(id_bytes);
@@ -166,6 +197,7 @@ std::optional<raster> parse_tga(byte_reader& in, open_request const& request, bo
 
   int const pixel_bytes = (bits + 7) / 8;
   raster image{{size}, size.width * pixel_bytes, (descriptor & 0x20) == 0};
+  read_extension(file, image.header.tags);
   if ((descriptor & 0x10) != 0) image.header.orientation = 2;  // Stored right to left.
   if (has_runs) {
     require_bytes(file, in.position(), size.pixels() / longest_packet, 1 + pixel_bytes);

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <charconv>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "io/colour_tags.hpp"
+#include "io/tiff/page_tags.hpp"
 
 namespace pxcmp::io::tiff {
 namespace {
@@ -63,57 +66,70 @@ void name_extras(std::vector<std::string>& names, int count, colour_model model,
   }
 }
 
-std::string colour_tags(tiff_file const& tiff, std::span<uint16_t const> extras) {
-  auto const profile = tiff.list<uint32_t, std::byte>(TIFFTAG_ICCPROFILE);
-  auto tags = profile.empty() ? "" : icc_tag(profile);
-  if (std::count(extras.begin(), extras.end(), EXTRASAMPLE_ASSOCALPHA) != 0) {
-    tags += "premultiplied;";
+/// A mosaic's channel is named for its filters, such as "CFA_RGGB".
+std::string mosaic_name(directory_entries const& entries) {
+  constexpr std::size_t most_filters = 64;
+  std::string name = "CFA_";
+  for (unsigned char const colour : entries.bytes(TIFFTAG_CFAPATTERN).substr(0, most_filters)) {
+    name += "RGBCMYW?"[std::min(+colour, 7)];
   }
-  return tags;
+  return name;
+}
+
+/// The bytes of the `Sample` that `text` names; none if it names no such value.
+template <class Sample>
+std::vector<std::byte> parse_sample(std::string const& text) {
+  Sample value{};
+  auto const* const end = text.data() + text.size();
+  auto const [stop, failure] = std::from_chars(text.data(), end, value);
+  if (failure != std::errc{} || stop != end) return {};
+  auto const bytes = std::as_bytes(std::span{&value, 1});
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace
 
-page::page(tiff_file const& tiff, open_request const& request)
+page::page(tiff_file const& tiff, directory_entries const& entries, open_request const& request)
     : file_{tiff.file()},
       is_tiled_{TIFFIsTiled(tiff.get()) != 0},
       bits_{tiff.tag<uint16_t>(TIFFTAG_BITSPERSAMPLE)},
       samples_{tiff.tag<uint16_t>(TIFFTAG_SAMPLESPERPIXEL)},
-      interleaved_{tiff.interleaved_samples()} {
+      interleaved_{tiff.interleaved_samples()},
+      format_{tiff.tag<uint16_t>(TIFFTAG_SAMPLEFORMAT)} {
   header_.size = {tiff.tag<uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.tag<uint32_t>(TIFFTAG_IMAGELENGTH)};
   request.check_size(header_.size);
   if (tiff.tag<uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) file_.fail("cannot compare a TIFF volume");
   header_.orientation = std::clamp<int>(tiff.tag<uint16_t>(TIFFTAG_ORIENTATION), 1, 8);
-  read_sample_format(tiff);
-  read_chunks(tiff);
+  read_sample_format();
+  read_chunks(tiff, entries);
 
-  auto names = read_colours(tiff);
+  auto names = read_colours(tiff, entries);
   int const extras = samples_ - (palette_ ? 1 : static_cast<int>(names.size()));
   if (extras < 0) file_.fail("damaged TIFF: a pixel has too few samples for its colour space");
   auto const kinds = tiff.list<uint16_t, uint16_t>(TIFFTAG_EXTRASAMPLES);
   name_extras(names, extras, header_.layout.model, kinds);
   lay_out(names);
-  header_.colour_tags = colour_tags(tiff, kinds);
+  read_tags(tiff, entries, names, header_);
 }
 
-void page::read_sample_format(tiff_file const& tiff) {
-  auto const format = tiff.tag<uint16_t>(TIFFTAG_SAMPLEFORMAT);
-  bool const is_integer = bits_ >= 1 && bits_ <= 32;
-  if (format == SAMPLEFORMAT_IEEEFP && (bits_ == 16 || bits_ == 24 || bits_ == 32 || bits_ == 64)) {
-    type_ = bits_ == 16 ? sample_type::f16 : bits_ == 64 ? sample_type::f64 : sample_type::f32;
-  } else if (format == SAMPLEFORMAT_INT && is_integer) {
-    type_ = signed_type(bits_);
-  } else if ((format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID) && is_integer) {
-    type_ = unsigned_type(bits_);
+void page::read_sample_format() {
+  bool const holds_floats = format_ == SAMPLEFORMAT_IEEEFP;
+  bool const holds_integers = !holds_floats && format_ <= SAMPLEFORMAT_VOID;
+  if ((holds_floats || holds_integers) && bits_ == 64) {
+    type_ = sample_type::f64;
+  } else if (holds_floats && (bits_ == 16 || bits_ == 24 || bits_ == 32)) {
+    type_ = bits_ == 16 ? sample_type::f16 : sample_type::f32;
+  } else if (holds_integers && bits_ >= 1 && bits_ <= 32) {
+    type_ = format_ == SAMPLEFORMAT_INT ? signed_type(bits_) : unsigned_type(bits_);
   } else {
     file_.fail(fmt::format("cannot compare TIFF with {}-bit {} samples", bits_,
-                           format > SAMPLEFORMAT_VOID      ? "complex"
-                           : format == SAMPLEFORMAT_IEEEFP ? "float"
-                                                           : "integer"));
+                           holds_floats     ? "float"
+                           : holds_integers ? "integer"
+                                            : "complex"));
   }
 }
 
-void page::read_chunks(tiff_file const& tiff) {
+void page::read_chunks(tiff_file const& tiff, directory_entries const& entries) {
   if (is_tiled_) {
     chunk_size_ = {tiff.tag<uint32_t>(TIFFTAG_TILEWIDTH), tiff.tag<uint32_t>(TIFFTAG_TILELENGTH)};
   } else {
@@ -134,9 +150,14 @@ void page::read_chunks(tiff_file const& tiff) {
   std::uint64_t const row_samples = chunk_size_.width * interleaved_;
   auto const count = is_tiled_ ? TIFFNumberOfTiles(tiff.get()) : TIFFNumberOfStrips(tiff.get());
   auto const file_bytes = tiff.file().size();
+  bool is_sparse = false;
   for (uint32_t i = 0; i < count; ++i) {
     auto const offset = TIFFGetStrileOffset(tiff.get(), i);
     auto const bytes = TIFFGetStrileByteCount(tiff.get(), i);
+    if (bytes == 0 && offset == 0) {
+      if (!std::exchange(is_sparse, true)) read_sparse_value(entries, count);
+      continue;
+    }
     if (bytes == 0 || offset == 0) file_.fail(fmt::format("strip or tile {} has no data", i));
     if (offset > file_bytes || bytes > file_bytes - offset) file_.fail_cut_short();
     data_end_ = std::max(data_end_, offset + bytes);
@@ -146,7 +167,39 @@ void page::read_chunks(tiff_file const& tiff) {
   }
 }
 
-std::vector<std::string> page::read_colours(tiff_file const& tiff) {
+/// GDAL leaves out the chunks that hold only its value for no data, or only 0 if it has none.
+void page::read_sparse_value(directory_entries const& entries, uint32_t chunks) {
+  if (std::max(entries.count(TIFFTAG_TILEOFFSETS), entries.count(TIFFTAG_STRIPOFFSETS)) < chunks) {
+    file_.fail("damaged TIFF: it lists too few strips or tiles");
+  }
+  constexpr std::int64_t most_samples = 1 << 26;
+  if (chunk_size_.pixels() * interleaved_ > most_samples) {
+    file_.fail("cannot read sparse TIFF with over 2^26 samples in a strip or tile");
+  }
+  auto const text = no_data_value(entries);
+  if (text.empty() || text == "0") return;
+  if (format_ != SAMPLEFORMAT_IEEEFP && bits_ == 8 * size_of(type_)) {
+    sparse_sample_ =
+        text[0] == '-' ? parse_sample<std::int64_t>(text) : parse_sample<std::uint64_t>(text);
+    if (!sparse_sample_.empty()) sparse_sample_.resize(bits_ / 8);
+  } else if (format_ == SAMPLEFORMAT_IEEEFP && bits_ >= 32) {
+    sparse_sample_ = bits_ == 32 ? parse_sample<float>(text) : parse_sample<double>(text);
+  }
+  if (sparse_sample_.empty()) {
+    file_.fail(fmt::format("cannot read sparse {}-bit TIFF with no data at {}", bits_, text));
+  }
+}
+
+void page::fill_left_out(std::span<std::byte> chunk) const {
+  std::fill(chunk.begin(), chunk.end(), std::byte{});
+  auto const step = sparse_sample_.size();
+  for (std::size_t at = 0; step > 0 && at < chunk.size(); at += step) {
+    std::memcpy(&chunk[at], sparse_sample_.data(), step);
+  }
+}
+
+std::vector<std::string> page::read_colours(tiff_file const& tiff,
+                                            directory_entries const& entries) {
   auto& model = header_.layout.model;
   auto const photometric = tiff.tag<uint16_t>(
       TIFFTAG_PHOTOMETRIC, samples_ >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
@@ -175,6 +228,7 @@ std::vector<std::string> page::read_colours(tiff_file const& tiff) {
   if (photometric == PHOTOMETRIC_SEPARATED && samples_ >= 4) return {"C", "M", "Y", "K"};
   if (photometric == PHOTOMETRIC_LOGLUV) return {"X", "Y", "Z"};
   if (photometric == PHOTOMETRIC_CIELAB && samples_ >= 3) return {"L*", "a*", "b*"};
+  if (photometric == PHOTOMETRIC_CFA) return {mosaic_name(entries)};
   // Equal numbers in two other colour spaces are not the same colour, so the name tells them apart.
   return {fmt::format("photometric{}", photometric)};
 }
@@ -220,6 +274,7 @@ void page::lay_out(std::vector<std::string> const& names) {
                            sample / interleaved_};
     channel.max = unsigned_max(channel.type);
     if (i >= from_palette && is_unsigned(type_)) channel.max >>= 8 * size_of(type_) - bits_;
+    channel.holds_integers = has_long_integers();
     channel.offset = layout.planes[channel.plane].pixel_bytes;
     layout.planes[channel.plane].pixel_bytes += size_of(channel.type);
     layout.channels.push_back(std::move(channel));
@@ -238,7 +293,7 @@ std::int64_t page::stored_bytes(std::int64_t rows) const {
 
 bool page::decodes_in_place() const {
   return !is_tiled_ && bits_ == 8 * size_of(type_) && !white_is_zero_ && !palette_ &&
-         !is_subsampled();
+         !is_subsampled() && !has_long_integers();
 }
 
 void page::convert(uint8_t const* chunk, std::int64_t y, std::int64_t pixels, int plane,
@@ -259,6 +314,7 @@ void page::convert(uint8_t const* chunk, std::int64_t y, std::int64_t pixels, in
 }
 
 void page::widen(uint8_t const* in, std::int64_t count, uint8_t* out) const {
+  if (has_long_integers()) return integers_to_doubles(in, count, out);
   int const bytes = size_of(type_);
   if (bits_ == 8 * bytes) {
     std::copy_n(in, count * bytes, out);
@@ -275,6 +331,21 @@ void page::widen(uint8_t const* in, std::int64_t count, uint8_t* out) const {
   if (!is_unsigned(type_) && !is_float(type_)) {
     change_samples(out, bytes, count, 1,
                    [sign = 1U << (bits_ - 1)](uint32_t value) { return (value ^ sign) - sign; });
+  }
+}
+
+void page::integers_to_doubles(uint8_t const* in, std::int64_t count, uint8_t* out) const {
+  for (std::int64_t at = 0; at < 8 * count; at += 8) {
+    auto const bits = load<std::uint64_t>(in + at);
+    bool const is_negative = format_ == SAMPLEFORMAT_INT && bits >> 63 != 0;
+    auto const size = is_negative ? 0 - bits : bits;
+    if (64 - std::countl_zero(size) - std::countr_zero(size) >
+        std::numeric_limits<double>::digits) {
+      file_.fail(
+          fmt::format("cannot compare the 64-bit integer {}{} exactly: it needs over 53 bits",
+                      is_negative ? "-" : "", size));
+    }
+    store(out + at, is_negative ? -static_cast<double>(size) : static_cast<double>(size));
   }
 }
 

@@ -16,7 +16,7 @@ class page {
  public:
   /// Describes the current directory.
   /// @throws file_error if its samples cannot be compared exactly, or its data is not all there.
-  page(tiff_file const& tiff, open_request const& request);
+  page(tiff_file const& tiff, directory_entries const& entries, open_request const& request);
 
   [[nodiscard]] frame_header const& header() const { return header_; }
   /// The size of a tile, or of a whole strip.
@@ -31,22 +31,32 @@ class page {
   /// Whether whole decoded chunks are already rows in the header's layout.
   [[nodiscard]] bool decodes_in_place() const;
 
+  /// Makes the decoded bytes of a chunk that a sparse file leaves out.
+  void fill_left_out(std::span<std::byte> chunk) const;
+
   /// Converts the first `pixels` of row `y` in a decoded chunk of `plane`.
   void convert(std::uint8_t const* chunk, std::int64_t y, std::int64_t pixels, int plane,
                std::uint8_t* out, std::vector<std::uint8_t>& scratch) const;
 
  private:
-  void read_sample_format(tiff_file const& tiff);
-  void read_chunks(tiff_file const& tiff);
-  [[nodiscard]] std::vector<std::string> read_colours(tiff_file const& tiff);
+  void read_sample_format();
+  void read_chunks(tiff_file const& tiff, directory_entries const& entries);
+  void read_sparse_value(directory_entries const& entries, std::uint32_t chunks);
+  [[nodiscard]] std::vector<std::string> read_colours(tiff_file const& tiff,
+                                                      directory_entries const& entries);
   void read_palette(tiff_file const& tiff);
   void read_subsampling(tiff_file const& tiff);
   void lay_out(std::vector<std::string> const& names);
   void widen(std::uint8_t const* in, std::int64_t count, std::uint8_t* out) const;
+  void integers_to_doubles(std::uint8_t const* in, std::int64_t count, std::uint8_t* out) const;
   void look_up(std::uint8_t const* samples, std::int64_t pixels, std::uint8_t* out) const;
   void spread_chroma(std::uint8_t const* chunk, std::int64_t y, std::int64_t pixels,
                      std::uint8_t* out) const;
   [[nodiscard]] bool is_subsampled() const { return chroma_block_.pixels() > 1; }
+  /// Integers of 64 bits, which are held as doubles.
+  [[nodiscard]] bool has_long_integers() const {
+    return bits_ == 64 && format_ != SAMPLEFORMAT_IEEEFP;
+  }
 
   input_file const& file_;
   frame_header header_;
@@ -57,6 +67,10 @@ class page {
   int samples_;
   int interleaved_;
   sample_type type_ = sample_type::u8;
+  /// The file's SampleFormat.
+  std::uint16_t format_;
+  /// A stored sample of the chunks that are left out. Empty if it is 0.
+  std::vector<std::byte> sparse_sample_;
   bool white_is_zero_ = false;
   std::optional<palette> palette_;
   sample_type palette_type_ = sample_type::u8;

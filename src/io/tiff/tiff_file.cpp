@@ -65,17 +65,22 @@ void tiff_file::prepare_page() {
   } else if (compression == COMPRESSION_SGILOG || compression == COMPRESSION_SGILOG24) {
     TIFFSetField(get(), TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
   }
-  undoes_float_predictor_ = has_common_float_predictor(compression);
+  undoes_float_predictor_ = has_common_float_predictor();
   if (undoes_float_predictor_) TIFFSetField(get(), TIFFTAG_PREDICTOR, PREDICTOR_NONE);
 }
 
-bool tiff_file::has_common_float_predictor(std::uint16_t compression) const {
+std::uint16_t tiff_file::predictor() const {
   // Only a codec that has predictors may be asked for one.
-  bool const may_predict =
-      is_deflate(compression) || compression == COMPRESSION_LZW || compression == COMPRESSION_ZSTD;
+  auto const compression = tag<std::uint16_t>(TIFFTAG_COMPRESSION);
+  bool const may_predict = is_deflate(compression) || compression == COMPRESSION_LZW ||
+                           compression == COMPRESSION_ZSTD || compression == COMPRESSION_LZMA;
+  return may_predict ? tag<std::uint16_t>(TIFFTAG_PREDICTOR) : PREDICTOR_NONE;
+}
+
+bool tiff_file::has_common_float_predictor() const {
   auto const bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
-  return may_predict && tag<std::uint16_t>(TIFFTAG_PREDICTOR) == PREDICTOR_FLOATINGPOINT &&
-         TIFFIsByteSwapped(get()) == 0 && (bits == 16 || bits == 32) && interleaved_samples() <= 4;
+  return predictor() == PREDICTOR_FLOATINGPOINT && TIFFIsByteSwapped(get()) == 0 &&
+         (bits == 16 || bits == 32) && interleaved_samples() <= 4;
 }
 
 int tiff_file::interleaved_samples() const {
@@ -85,22 +90,6 @@ int tiff_file::interleaved_samples() const {
 
 std::uint64_t tiff_file::row_bytes() const {
   return TIFFIsTiled(get()) != 0 ? TIFFTileRowSize64(get()) : TIFFScanlineSize64(get());
-}
-
-std::uint64_t tiff_file::next_directory() const {
-  auto const number = [this](std::uint64_t offset, std::size_t size) {
-    std::array<std::byte, 8> bytes{};
-    file_.read_exactly(offset, {bytes.data(), size});
-    if (TIFFIsBigEndian(get()) == 0) std::reverse(bytes.begin(), bytes.begin() + size);
-    std::uint64_t value = 0;
-    for (std::size_t i = 0; i < size; ++i) value = value << 8 | std::to_integer<unsigned>(bytes[i]);
-    return value;
-  };
-  // A directory is a count, that many entries, and the link.
-  bool const big = TIFFIsBigTIFF(get()) != 0;
-  std::size_t const count_bytes = big ? 8 : 2;
-  auto const start = TIFFCurrentDirOffset(get());
-  return number(start + count_bytes + number(start, count_bytes) * (big ? 20 : 12), big ? 8 : 4);
 }
 
 void tiff_file::decode(std::uint32_t chunk, std::span<std::byte> out) {

@@ -12,6 +12,7 @@
 
 #include "io/input_file.hpp"
 #include "io/tiff/checked_inflater.hpp"
+#include "io/tiff/directory_entries.hpp"
 
 namespace pxcmp::io::tiff {
 
@@ -28,8 +29,10 @@ class tiff_file {
   /// Makes the directory at `offset` the current page.
   void select(std::uint64_t offset);
 
-  /// The offset of the directory that follows the current one; 0 if none does.
-  [[nodiscard]] std::uint64_t next_directory() const;
+  [[nodiscard]] directory_entries entries() const {
+    return {file_, TIFFCurrentDirOffset(get()), TIFFIsBigTIFF(get()) != 0,
+            TIFFIsBigEndian(get()) != 0};
+  }
 
   /// The end of the furthest directory or tag read so far.
   [[nodiscard]] std::uint64_t furthest_read() const { return furthest_read_; }
@@ -53,6 +56,9 @@ class tiff_file {
   /// The samples of a pixel that lie together: all, or 1 if each has a plane.
   [[nodiscard]] int interleaved_samples() const;
 
+  /// The predictor that libtiff is to undo.
+  [[nodiscard]] std::uint16_t predictor() const;
+
   /// Fills `out` with a strip or tile.
   void decode(std::uint32_t chunk, std::span<std::byte> out);
 
@@ -64,7 +70,7 @@ class tiff_file {
   static int on_warning(TIFF* tiff, void* handle, char const* module, char const* format,
                         va_list arguments);
   void prepare_page();
-  [[nodiscard]] bool has_common_float_predictor(std::uint16_t compression) const;
+  [[nodiscard]] bool has_common_float_predictor() const;
   [[nodiscard]] std::uint64_t row_bytes() const;
   void check(bool succeeded);
   void decode_deflate(std::uint32_t chunk, std::span<std::byte> out);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <set>
 #include <string_view>
 
@@ -10,6 +9,7 @@
 #include "io/parts/parallel_chunks.hpp"
 #include "io/parts/strips.hpp"
 #include "io/tiff/page.hpp"
+#include "io/tiff/refusals.hpp"
 
 namespace pxcmp::io::tiff {
 namespace {
@@ -21,22 +21,6 @@ struct worker {
   byte_buffer chunk;
   std::vector<std::uint8_t> row;
 };
-
-/// ImageJ, past 4 GB, and tifffile, if asked, store a stack's later images with no directories.
-bool hides_a_stack(tiff_file const& tiff) {
-  char const* text = "";
-  TIFFGetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, &text);
-  std::string_view const description{text};
-  constexpr std::string_view count_key = "\nimages=";
-  std::uint64_t images = description.find("\"truncated\": true") != description.npos ? 2 : 1;
-  if (auto const at = description.find(count_key); at != description.npos) {
-    images = std::strtoull(text + at + count_key.size(), nullptr, 10);
-  }
-  if (images < 2) return false;
-  // One image saved from a stack may keep the description, but lacks the data.
-  auto const bytes = TIFFVStripSize64(tiff.get(), tiff.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH));
-  return (tiff.file().size() - TIFFGetStrileOffset(tiff.get(), 0)) / images >= bytes;
-}
 
 class tiff_source final : public source {
  public:
@@ -57,16 +41,16 @@ class tiff_source final : public source {
       request_.file->fail("damaged TIFF: its pages form a loop");
     }
     directories_.select(directory_);
-    page_.emplace(directories_, request_);
+    auto const entries = directories_.entries();
+    page_.emplace(directories_, entries, request_);
+    refuse_unknown_coding(directories_);
     // A row of chunks is held as pixels and, while it is inflated, twice more.
     auto const& header = page_->header();
     request_.announce_memory({header.size.width, page_->chunk_size().height},
                              3 * bytes_per_pixel(header.layout));
     data_end_ = std::max(data_end_, page_->data_end());
-    queue_following_directories();
-    if (visited_.size() == 1 && waiting_.empty() && hides_a_stack(directories_)) {
-      request_.file->fail("cannot compare a TIFF stack whose later images have no directories");
-    }
+    queue_following_directories(entries.next());
+    refuse_hidden_pictures(directories_, entries, visited_.size() == 1 && waiting_.empty());
     next_row_ = 0;
     return header;
   }
@@ -102,9 +86,8 @@ class tiff_source final : public source {
     for (auto const signature : signatures) request_.check_no_second_file(end, signature);
   }
 
-  void queue_following_directories() {
+  void queue_following_directories(std::uint64_t next) {
     // Some writers both list sub-IFDs and chain them.
-    auto const next = directories_.next_directory();
     if (next != 0 && (waiting_.empty() || waiting_.back() != next)) waiting_.push_back(next);
     auto const children = directories_.list<std::uint16_t, std::uint64_t>(TIFFTAG_SUBIFD);
     std::copy_if(children.rbegin(), children.rend(), std::back_inserter(waiting_),
@@ -122,11 +105,16 @@ class tiff_source final : public source {
                            : TIFFComputeStrip(own.tiff.get(), corner.y, plane);
     auto const bytes =
         static_cast<std::size_t>(page_->stored_bytes(page_->is_tiled() ? chunk.height : rows));
-    if (page_->decodes_in_place()) {
-      return own.tiff.decode(
-          index, std::as_writable_bytes(std::span{row_to_fill(band, corner.y, plane), bytes}));
+    bool const in_place = page_->decodes_in_place();
+    auto const out =
+        in_place ? std::as_writable_bytes(std::span{row_to_fill(band, corner.y, plane), bytes})
+                 : own.chunk.reset(bytes);
+    if (TIFFGetStrileByteCount(own.tiff.get(), index) == 0) {
+      page_->fill_left_out(out);
+    } else {
+      own.tiff.decode(index, out);
     }
-    own.tiff.decode(index, own.chunk.reset(bytes));
+    if (in_place) return;
     auto const pixels = std::min(chunk.width, header.size.width - corner.x);
     auto const left = corner.x * header.layout.planes[plane].pixel_bytes;
     for (std::int64_t y = 0; y < rows; ++y) {
