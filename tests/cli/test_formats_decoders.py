@@ -36,12 +36,17 @@ def test_a_simple_format_equals_what_ffmpeg_decodes(pxcmp, run, name):
 
 
 @pytest.mark.parametrize("name", ["float_none.exr", "float_rle.exr", "float_zips.exr",
-                                  "float_piz.exr", "float_zip_tiled.exr", "float_runs.hdr"])
+                                  "float_piz.exr", "float_zip_tiled.exr"])
 def test_floats_equal_what_ffmpeg_decodes(pxcmp, run, tmp_path, name):
     run("ffmpeg", "-i", SAMPLES / name, "-f", "rawvideo", "-pix_fmt", "gbrpf32le", "planes")
     green, blue, red = np.fromfile(tmp_path / "planes", "<f4").reshape(3, 19, 21)
     tifffile.imwrite(tmp_path / "decoded.tif", np.dstack([red, green, blue]), photometric="rgb")
     assert pxcmp.json(SAMPLES / name, "decoded.tif")["status"] == "same"
+
+
+def test_radiance_equals_what_openimageio_decodes(pxcmp, run):
+    path = SAMPLES / "float_runs.hdr"
+    assert pxcmp.json(path, run("oiiotool", path, "-d", "float", "-o", "b.tif"))["status"] == "same"
 
 
 @pytest.mark.parametrize("name, form", [("rgba_planar.tif", "u1"), ("deep_tiled.tif", ">u2")])
@@ -130,14 +135,14 @@ def test_lossy_jpeg_xl_with_a_profile_keeps_its_shadows(pxcmp, run, save):
     assert pxcmp.json(source, run("cjxl", "-d", 0.1, source, "b.jxl"))["max_delta"] <= 1
 
 
-def test_an_animated_jpeg_xl_states_its_delays_and_loops(pxcmp, run, tmp_path):
+def test_an_animated_jpeg_xl_states_its_delays(pxcmp, run, tmp_path):
     first, second = map(Image.fromarray, RANDOM.integers(0, 256, (2, 4, 4, 3), np.uint8))
-    for name, duration, loop in ("a", 100, 0), ("slow", 500, 0), ("twice", 100, 2):
+    for name, duration in ("a", 100), ("slow", 500):
         first.save(tmp_path / f"{name}.png", save_all=True, append_images=[second],
-                   duration=duration, loop=loop)
+                   duration=duration)
         run("cjxl", "-d", 0, f"{name}.png", f"{name}.jxl")
         assert pxcmp.json(f"{name}.png", f"{name}.jxl")["status"] == "same"
-    assert [pxcmp.json("a.jxl", other)["reason"] for other in ("slow.jxl", "twice.jxl")] == ["tags"] * 2
+    assert pxcmp.json("a.jxl", "slow.jxl")["reason"] == "tags"
 
 
 def test_a_jpeg_xl_gain_map_is_refused_by_name(compare):

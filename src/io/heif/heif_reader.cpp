@@ -11,6 +11,7 @@
 #include "io/heif/properties.hpp"
 #include "io/heif/stills.hpp"
 #include "io/heif/tracks.hpp"
+#include "io/parts/delays.hpp"
 
 namespace pxcmp::io::heif {
 namespace {
@@ -72,7 +73,7 @@ class sequence_decoder {
     auto const ticks = colour.samples[next_++].ticks;
     if (colour.samples.size() > 1) {
       header.time = static_cast<double>(ticks_shown_) * colour.tick_seconds;
-      header.tags.delay = {ticks * colour.tick_seconds, colour.tick_seconds};
+      header.tags.delay = delay_in_ticks(ticks, colour.tick_seconds);
       header.tags.plays = colour.plays;
     }
     ticks_shown_ += ticks;

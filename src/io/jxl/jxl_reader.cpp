@@ -15,6 +15,7 @@
 #include "io/jxl/codestream.hpp"
 #include "io/jxl/profile_converter.hpp"
 #include "io/parts/boxes.hpp"
+#include "io/parts/delays.hpp"
 #include "io/parts/strips.hpp"
 #include "io/parts/unpack.hpp"
 
@@ -97,7 +98,7 @@ class jxl_source final : public source {
     if (info.have_animation != 0 && (std::exchange(started_, true) || stored.is_last == 0)) {
       auto const tick = 1.0 * info.animation.tps_denominator / info.animation.tps_numerator;
       header.time = time_;
-      header.tags.delay = {stored.duration * tick, tick};
+      header.tags.delay = delay_in_ticks(stored.duration, tick);
       header.tags.plays = info.animation.num_loops;
       time_ += stored.duration * tick;
     }
