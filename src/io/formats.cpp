@@ -30,6 +30,9 @@ std::vector<file_format> make_table() {
   constexpr bool pictures = true;
   format_reader const ffmpeg{"FFmpeg", nullptr, open_ffmpeg_still};
   format_reader const heif{"dav1d, FFmpeg", "heif_reader"};
+  auto const isolated = [](std::string_view library, char const* module) {
+    return format_reader{.library = library, .module = module, .is_isolated = true};
+  };
   // clang-format off
   return {
       // First, since any other format's header may stand before its signature.
@@ -59,7 +62,7 @@ std::vector<file_format> make_table() {
       {"sun_raster", "Sun raster", "ras sun sr", is::sun_raster, built_in(open_sun_raster)},
       {"avif", "AVIF", "avif avifs", is::avif, heif},
       {"heif", "HEIC", "heic heif hif", is::heif, heif},
-      {"jpeg_xl", "JPEG XL", "jxl", is::jpeg_xl, {"libjxl", "jxl_reader"}},
+      {"jpeg_xl", "JPEG XL", "jxl", is::jpeg_xl, isolated("libjxl", "jxl_reader")},
       {"jpeg_2000", "JPEG 2000", "jp2 j2k j2c jpc jpf jpx", is::jpeg_2000,
        {"OpenJPEG", "jpeg2000_reader"}},
       {"dds", "DDS", "dds", is::dds, ffmpeg},

@@ -26,6 +26,8 @@ struct format_reader {
   /// The reader is either in a module or linked in.
   char const* module = nullptr;
   reader_factory* open = nullptr;
+  /// The module runs in a decoder host, since its library prints or aborts.
+  bool is_isolated = false;
 };
 
 /// One way to write a format, chosen by the new file's extension.

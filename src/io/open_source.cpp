@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/module.hpp"
+#include "io/parts/isolated.hpp"
 #include "io/upright.hpp"
 
 namespace pxcmp::io {
@@ -21,9 +22,13 @@ std::unique_ptr<source> open_image(file_format const& format, open_request const
   if (request.options.reader == reader_choice::opencv) {
     // An OpenCV program opens a GIF as a video.
     if (format.id == "gif") return open_video(request);
-    return load_module<reader_factory>("opencv_reader")(request);
+    return open_isolated(request, "opencv_reader", "OpenCV");
   }
   auto const& reader = format.reader;
+  if (reader.is_isolated) {
+    return open_isolated(request, reader.module,
+                         fmt::format("{} ({})", format.name, reader.library));
+  }
   return (reader.open != nullptr ? reader.open
                                  : load_module<reader_factory>(reader.module))(request);
 }

@@ -52,7 +52,6 @@ cjxl -d 0 --container=1 rgba.png rgba_boxed.jxl
 cjxl -d 0 deep.png deep_lossless.jxl
 convert ten.ppm -depth 16 stretched.png
 cjxl -d 0 --override_bitdepth=10 stretched.png ten_lossless.jxl
-cjxl -d 0 frames.png frames_lossless.jxl
 cjxl lossy_baseline.jpg lossy_from_jpeg.jxl
 cjxl -d 0 float.pfm float_lossless.jxl
 avifenc -l rgb.png rgb_lossless.avif
@@ -71,6 +70,7 @@ oiiotool ten.ppm -d uint10 -o ten_packed.tif
 convert rgb.png -colorspace YCbCr -compress jpeg lossy_jpeg.tif
 convert frames_whole.gif -coalesce -type TrueColor -compress zip frames_pages.tif
 convert frames_whole.gif -coalesce PNG24:frame%d.png
+cjxl -d 0 frames_whole.gif frames_lossless.jxl
 avifenc -l --fps 10 frame0.png frame1.png frame2.png frames_lossless.avif
 convert frames_whole.gif -layers optimize frames_patches.gif
 oiiotool float.pfm -d float --compression none -o float_none.exr
