@@ -57,27 +57,6 @@ std::string substituted(std::string_view word, std::string const& in, std::strin
   return text;
 }
 
-std::string usual_spelling(std::string const& extension) {
-  if (extension == "jpeg") return "jpg";
-  if (extension == "tiff") return "tif";
-  return extension == "openexr" ? "exr" : extension;
-}
-
-/// The extension that a state's content calls for. A reader's description starts with the format.
-std::string content_extension(state_file const& state) {
-  auto const format = state.description.substr(0, state.description.find(' '));
-  return usual_spelling(extension_of('.' + format));
-}
-
-/// The extension from which commands learn which format to write.
-std::string extension_for_steps(state_file const& start) {
-  auto named = extension_of(start.file->name());
-  auto content = content_extension(start);
-  // Other formats go by many extensions, so there the name knows best.
-  bool const is_certain = content == "png" || content == "jpg" || content == "tif";
-  return named.empty() || (is_certain && usual_spelling(named) != content) ? content : named;
-}
-
 std::shared_ptr<io::input_file> copy_in_memory(std::string const& path) {
   io::input_file file{path};
   std::vector<std::byte> bytes(file.size());
@@ -98,8 +77,8 @@ class command_states final : public state_source {
         options_{options},
         threads_{threads},
         latest_{copy_in_memory(start), options.reading, threads},
-        extension_{extension_for_steps(latest_)},
-        start_format_{content_extension(latest_)} {}
+        extension_{latest_.fitting_extension()},
+        start_format_{latest_.format} {}
 
   std::optional<frame> next(deadline const& until) override {
     if (++step_ == 0) {
@@ -129,8 +108,14 @@ class command_states final : public state_source {
 
   /// The command's own file holds its state exactly, even in a lossy format.
   [[nodiscard]] bool can_copy_to(std::string const& name) const {
-    return usual_spelling(extension_of(name)) == usual_spelling(extension_) &&
-           content_extension(latest_) == start_format_;
+    if (latest_.format != start_format_) return false;
+    if (extension_of(name) == extension_) return true;
+    // A writer's extensions, such as "jpg" and "jpeg", are spellings of one.
+    return start_format_ != nullptr &&
+           std::ranges::any_of(start_format_->writers, [&](io::format_writer const& writer) {
+             return io::has_extension(name, writer.extensions) &&
+                    io::has_extension(path_of(0), writer.extensions);
+           });
   }
 
   /// Puts the latest state's bytes under its name. A command that edits its input then cannot reach
@@ -177,8 +162,9 @@ class command_states final : public state_source {
   int threads_;
   state_file latest_;
   std::shared_ptr<io::input_file> file_before_;
+  /// From this, commands learn which format to write.
   std::string extension_;
-  std::string start_format_;
+  io::file_format const* start_format_;
   temporary_folder folder_;
   /// After the folder, so that nothing still writes there when it is removed.
   process_family family_{folder_.path()};

@@ -2,9 +2,22 @@
 
 #include <utility>
 
+#include "core/file_extension.hpp"
 #include "io/open_source.hpp"
 
 namespace pxcmp {
+namespace {
+
+/// In the Netpbm family, the extension also says how much of an image a program keeps.
+bool names_narrower_variant(io::input_file& file) {
+  auto const is_named = [&](char const* list) { return io::has_extension(file.name(), list); };
+  if (file.holds(0, "P2") || file.holds(0, "P5")) return is_named("pbm");
+  if (file.holds(0, "P3") || file.holds(0, "P6")) return is_named("pbm pgm");
+  if (file.holds(0, "P7")) return !is_named("pam");
+  return (file.holds(0, "PF") || file.holds(0, "Pf")) && is_named("phm");
+}
+
+}  // namespace
 
 state_file::state_file(std::shared_ptr<io::input_file> opened, read_options const& reading,
                        int threads)
@@ -13,7 +26,18 @@ state_file::state_file(std::shared_ptr<io::input_file> opened, read_options cons
       io::open_source({.file = file, .options = reading, .threads = threads, .skips_maps = true});
   image = io::read_frame(*source).value();
   if (source->next_frame()) file->fail("holds several frames, and a state is one image");
-  description = source->description();
+  format = io::find_format(*file);
+}
+
+std::string state_file::fitting_extension() const {
+  auto const& name = file->name();
+  if (format == nullptr) {
+    if (file->holds(0, "YUV4MPEG2")) return "y4m";
+    if (io::has_video_extension(name)) return extension_of(name);
+    file->fail("a state in a video file needs that format's extension");
+  }
+  if (io::format_named(name) == format && !names_narrower_variant(*file)) return extension_of(name);
+  return std::string{file->holds(0, "P7") ? "pam" : format->usual_extension()};
 }
 
 }  // namespace pxcmp

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "core/file_extension.hpp"
+#include "io/formats.hpp"
 #include "io/input_file.hpp"
 #include "pxcmp/picture.hpp"
 #include "write/image_writer.hpp"
@@ -18,20 +19,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct file_format {
-  std::string_view extension;
-  std::int64_t longest_side = max_side;
-};
-
-constexpr std::array<file_format, 8> formats{{{"png"},
-                                              {"jpg", 65500},
-                                              {"jpeg", 65500},
-                                              {"tif"},
-                                              {"tiff"},
-                                              {"webp", 16383},
-                                              {"bmp"},
-                                              {"ppm"}}};
-
 /// The tEXt chunk up to its CRC, and where it stands: straight after the signature and IHDR.
 constexpr auto png_tag = "\0\0\0\x0etEXtSoftware\0pxcmp"sv;
 constexpr std::uint64_t png_tag_offset = 33;
@@ -41,12 +28,9 @@ constexpr auto ppm_tag = "P6\n# Software: pxcmp\n"sv;
 /// OpenCV writes no tags, but readers of its formats pass over what follows the image.
 constexpr auto trailing_tag = "\nSoftware: pxcmp\n"sv;
 
-file_format const& format_of(std::string const& path) {
-  auto const extension = extension_of(path);
-  for (auto const& format : formats) {
-    if (format.extension == extension) return format;
-  }
-  throw file_error{path, "a picture's name must end in .png, .jpg, .tif, .webp, .bmp or .ppm"};
+io::format_writer const& format_of(std::string const& path) {
+  if (auto const* const writer = io::picture_writer(path)) return *writer;
+  throw file_error{path, "a picture's name must end in " + io::picture_extensions()};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 """pxcmp converge START -- CMD {in} {out}"""
 
 import csv
+import io
 import json
 import os
 import pty
@@ -139,12 +140,26 @@ def test_no_shell_reads_the_words_and_output_goes_to_standard_error(pxcmp, playi
     assert (json.loads(run.stdout)["status"], run.stderr) == ("converged", "$HOME; *\n")
 
 
-@pytest.mark.parametrize("name, extension", [("-", "png"), ("x.jpg", "png"), ("X.PNG", "png")])
-def test_states_take_the_format_of_the_content(pxcmp, playing, tmp_path, name, extension):
-    content = (tmp_path / playing([4])[0]).read_bytes()
-    (tmp_path / name).write_bytes(content)
-    run = pxcmp("converge", name, *shell('echo "${2##*.}"; cp "$1" "$2"'), input=content)
-    assert (run.returncode, run.stderr) == (0, extension + "\n")
+def encoded(form):
+    content = io.BytesIO()
+    Image.new("RGB", (8, 6)).save(content, form)
+    return content.getvalue()
+
+
+STARTS = {
+    "png": encoded("png"), "jpg": encoded("jpeg"), "tif": encoded("tiff"), "bmp": encoded("bmp"),
+    "jp2": encoded("jpeg2000"), "webp": encoded("webp"), "gif": encoded("gif"),
+    "pnm": encoded("ppm"), "pfm": b"Pf\n1 1\n-1\n\0\0\0\0",
+    "pam": b"P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 255\nTUPLTYPE GRAYSCALE_ALPHA\nENDHDR\nab",
+    "y4m": b"YUV4MPEG2 W2 H2 F1:1 Cmono\nFRAME\nabcd"}
+
+
+@pytest.mark.parametrize("own", STARTS)
+def test_states_take_the_format_of_the_content(pxcmp, tmp_path, own):
+    for name in "-", "x", "x.jpg", "x.pgm", "X." + own.upper():
+        (tmp_path / name).write_bytes(STARTS[own])
+        run = pxcmp("converge", name, *shell('echo "${2##*.}"; cp "$1" "$2"'), input=STARTS[own])
+        assert (run.returncode, run.stderr) == (0, own + "\n"), name
 
 
 def test_a_lossy_state_is_saved_as_the_command_wrote_it(pxcmp, playing, tmp_path):
