@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 
 #include <fmt/core.h>
 
@@ -21,12 +22,14 @@ bool is_harmless(int warning) {
 }  // namespace
 
 decompressor::decompressor(input_file& file)
-    : jpeg_decompress_struct{}, file_{&file}, window_{window_bytes}, huffman_{*this, file} {
+    : jpeg_decompress_struct{}, file_{&file}, window_{window_bytes} {
   client_data = this;
   connect_errors();
   jpeg_create_decompress(this);
   connect_source();
+#ifdef PXCMP_JPEG_HOOKS
   connect_memory();
+#endif
   // libjpeg reports its progress before each row of MCUs, and so before each scan's first.
   progress_.progress_monitor = [](j_common_ptr state) { owner(state).follow_scans(); };
   progress = &progress_;
@@ -43,7 +46,9 @@ void decompressor::read_header(std::uint64_t start) {
 
 void decompressor::finish() {
   jpeg_finish_decompress(this);
+#ifdef PXCMP_JPEG_HOOKS
   coefficients_ = {};
+#endif
 }
 
 // libjpeg is made to be left in mid-call, and frees all that it holds when it is destroyed.
@@ -69,18 +74,8 @@ void decompressor::connect_source() {
   src = &source_;
 }
 
-void decompressor::connect_memory() {
-  mem->request_virt_barray = [](j_common_ptr state, int /*pool*/, boolean /*zeroed*/,
-                                JDIMENSION width, JDIMENSION height, JDIMENSION /*window*/) {
-    return owner(state).coefficients_.request(width, height);
-  };
-  mem->access_virt_barray = [](j_common_ptr state, jvirt_barray_ptr array, JDIMENSION top,
-                               JDIMENSION count, boolean /*writable*/) {
-    return owner(state).coefficients_.access(array, top, count);
-  };
-}
-
 void decompressor::fail() {
+  if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc{};
   std::array<char, JMSG_LENGTH_MAX> message{};
   errors_.format_message(reinterpret_cast<j_common_ptr>(this), message.data());
   file_->fail(fmt::format("cannot decode the JPEG: {}", message.data()));
@@ -92,16 +87,31 @@ void decompressor::follow_scans() {
   if (scans_started_ > max_scans) {
     file_->fail(fmt::format("the JPEG is over the limit of {} scans", max_scans));
   }
-  if (arith_code != FALSE) return;
-#ifdef D_LOSSLESS_SUPPORTED  // From libjpeg-turbo 3 on.
-  if (master->lossless != FALSE) return;
+#ifdef PXCMP_JPEG_HOOKS
+  if (arith_code == FALSE) connect_huffman_decoder();
 #endif
+}
+
+#ifdef PXCMP_JPEG_HOOKS
+void decompressor::connect_memory() {
+  mem->request_virt_barray = [](j_common_ptr state, int /*pool*/, boolean /*zeroed*/,
+                                JDIMENSION width, JDIMENSION height, JDIMENSION /*window*/) {
+    return owner(state).coefficients_.request(width, height);
+  };
+  mem->access_virt_barray = [](j_common_ptr state, jvirt_barray_ptr array, JDIMENSION top,
+                               JDIMENSION count, boolean /*writable*/) {
+    return owner(state).coefficients_.access(array, top, count);
+  };
+}
+
+void decompressor::connect_huffman_decoder() {
   huffman_.start_scan();
   entropy->decode_mcu = [](j_decompress_ptr state, JBLOCKROW* blocks) -> boolean {
     owner(state).huffman_.decode_mcu(blocks);
     return TRUE;
   };
 }
+#endif
 
 void decompressor::fill_window() {
   auto const count = file_->read_some(window_end_, window_.bytes());

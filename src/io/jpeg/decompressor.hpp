@@ -3,9 +3,12 @@
 #include <cstdint>
 
 #include "io/input_file.hpp"
+#include "io/jpeg/libjpeg.hpp"
+
+#ifdef PXCMP_JPEG_HOOKS
 #include "io/jpeg/block_arrays.hpp"
 #include "io/jpeg/huffman_decoder.hpp"
-#include "io/jpeg/libjpeg.hpp"
+#endif
 
 namespace pxcmp::io::jpeg {
 
@@ -35,7 +38,6 @@ class decompressor : public jpeg_decompress_struct {
   }
   void connect_errors();
   void connect_source();
-  void connect_memory();
   [[noreturn]] void fail();
   void follow_scans();
   void fill_window();
@@ -47,9 +49,15 @@ class decompressor : public jpeg_decompress_struct {
   jpeg_progress_mgr progress_{};
   byte_buffer window_;
   std::uint64_t window_end_ = 0;
-  block_arrays coefficients_;
-  huffman_decoder huffman_;
   int scans_started_ = 0;
+
+#ifdef PXCMP_JPEG_HOOKS
+  void connect_memory();
+  void connect_huffman_decoder();
+
+  block_arrays coefficients_;
+  huffman_decoder huffman_{*this, *file_};
+#endif
 };
 
 }  // namespace pxcmp::io::jpeg
