@@ -1,6 +1,7 @@
 pxcmp_add_layer(compare
   SOURCES
     auto_backend.cpp
+    colour/colour_space.cpp
     comparator.cpp
     device.cpp
     device_balance.cpp
@@ -21,5 +22,8 @@ pxcmp_add_layer(compare
     yuv_to_rgb.cpp
   USES cpu gpu io)
 pxcmp_vectorise(mask_reading.cpp yuv_to_rgb.cpp)
+
+pkg_check_modules(lcms REQUIRED IMPORTED_TARGET lcms2)
+pxcmp_add_module(colour_profiles SOURCES colour/profile_module.cpp LIBRARIES PkgConfig::lcms)
 
 set_property(SOURCE device.cpp PROPERTY COMPILE_DEFINITIONS PXCMP_VERSION="${PROJECT_VERSION}")

@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "compare/colour/colour_space.hpp"
 
 namespace pxcmp {
 namespace {
 
 constexpr char const* untagged = "untagged";
+constexpr char const* colour_space_name = "colour_space";
 
 bool is_near(double a, double b, double share) {
   return a == b || std::abs(a - b) <= share * std::max(std::abs(a), std::abs(b));
@@ -32,6 +36,50 @@ std::optional<finding> judge(std::optional<Value> const& a, std::optional<Value>
   auto const& other = b ? b : usual;
   if (one && other ? agree(*one, *other) : !one && !other) return std::nullopt;
   return finding{a ? describe(*a) : untagged, b ? describe(*b) : untagged, a && b};
+}
+
+bool state_the_same(colour_space_tags const& a, colour_space_tags const& b) {
+  bool const same_profile =
+      a.profile == b.profile || (a.profile && b.profile && *a.profile == *b.profile);
+  return same_profile && std::tie(a.primaries, a.transfer, a.end_points, a.gamma) ==
+                             std::tie(b.primaries, b.transfer, b.end_points, b.gamma);
+}
+
+/// Primaries and curves are judged apart, since a file may state one and not the other.
+std::optional<finding> judge_colours(frame_header const& a, frame_header const& b) {
+  if (state_the_same(a.tags.colour, b.tags.colour)) return std::nullopt;
+  auto const one = colour::space_of(a.tags.colour);
+  auto const other = colour::space_of(b.tags.colour);
+  bool counts = false;
+  bool is_one_sided = false;
+  auto const judge_part = [&](auto const& ours, auto const& theirs, auto is_unusual) {
+    if (ours && theirs) {
+      counts = counts || !colour::agree(*ours, *theirs);
+    } else if (ours || theirs) {
+      bool const could_be_stated = (ours ? b : a).tags.colour.could_be_stated;
+      counts = counts || (could_be_stated && is_unusual(ours ? *ours : *theirs));
+      is_one_sided = true;
+    }
+  };
+  // Greys look alike under any primaries.
+  if (a.layout.model != colour_model::grey && b.layout.model != colour_model::grey) {
+    judge_part(one.primaries, other.primaries, colour::is_wide);
+  }
+  judge_part(one.curve, other.curve, colour::is_hdr);
+
+  auto const is_stated = [](colour::space const& each) {
+    return each.primaries || each.curve || !each.swatches.empty();
+  };
+  if (is_stated(one) && is_stated(other)) {
+    counts = counts || !colour::agree(one.swatches, other.swatches);
+    if (!counts && !is_one_sided) return std::nullopt;
+  }
+  if (one.name.empty() && other.name.empty()) return std::nullopt;
+  return finding{one.name.empty() ? untagged : one.name,
+                 other.name.empty()       ? untagged
+                 : other.name == one.name ? "another one"
+                                          : other.name,
+                 counts};
 }
 
 /// One number for each matrix that H.273 lists, where `header` states one.
@@ -156,6 +204,11 @@ void tag_judge::add(frame_header const& a, frame_header const& b, std::int64_t f
     keep_if_first(found->counts ? differences_ : noted_,
                   {name, std::move(found->a), std::move(found->b), frame});
   };
+  if (!state_the_same(a.tags.colour, judged_colours_.first) ||
+      !state_the_same(b.tags.colour, judged_colours_.second)) {
+    keep(colour_space_name, judge_colours(a, b));
+    judged_colours_ = {a.tags.colour, b.tags.colour};
+  }
   if (!yuv_applied) {
     keep("yuv_matrix", judge_matrix(a, b));
     keep("range", judge_range(a, b));
@@ -181,7 +234,12 @@ void tag_judge::append(tag_judge const& later, std::int64_t frames_before) {
 std::vector<std::string> tag_judge::notes() const {
   std::vector<std::string> words;
   words.reserve(noted_.size());
-  for (auto const& each : noted_) words.push_back(each.text());
+  for (auto const& each : noted_) {
+    // Not "colour space", as the two may well mean the same.
+    words.push_back(each.name == colour_space_name
+                        ? fmt::format("colour tags differ: {} vs {}", each.a, each.b)
+                        : each.text());
+  }
   return words;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/strip.hpp"
@@ -28,6 +29,8 @@ class tag_judge {
  private:
   std::vector<tag_difference> differences_;
   std::vector<tag_difference> noted_;
+  /// Those of the frames before. Most files keep theirs throughout, and they are slow to judge.
+  std::pair<colour_space_tags, colour_space_tags> judged_colours_;
 };
 
 }  // namespace pxcmp

@@ -161,6 +161,15 @@ def test_a_profile_is_the_same_tag_as_in_a_png(pxcmp, pair, save):
     assert "colour tags differ" in pxcmp.json("a", "b")["notes"][0]
 
 
+def test_a_jpeg_xt_layer_is_refused_and_other_boxes_are_not(compare):
+    def boxed(kind):
+        box = b"JP" + struct.pack(">HII", 1, 1, 12) + kind + bytes(4)
+        return PLAIN[:2] + b"\xff\xeb" + struct.pack(">H", len(box) + 2) + box + PLAIN[2:]
+
+    assert compare(PLAIN, boxed(b"jumb"))["status"] == "same"
+    assert "JPEG XT" in compare(PLAIN, boxed(b"ALFA"))["error"]
+
+
 def test_a_pipe_reads_as_its_file(pxcmp, pair):
     data = jpeg(picture(size=(900, 700)), quality=100)
     assert pxcmp.json("-", pair(data, data)[1], input=data)["status"] == "same"

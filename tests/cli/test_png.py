@@ -48,6 +48,8 @@ INDEXED, PALETTE = header(4, 3, colour=3), chunk("PLTE", bytes(36))
 
 BAD_STRUCTURE = {
     "stands where IHDR belongs": png(chunk("gAMA", bytes(4)), HEAD, DATA),
+    "Apple's CgBI": png(chunk("CgBI", bytes(4)), HEAD, DATA),
+    "holds a gain map": png(HEAD, DATA, chunk("gdAT", png(HEAD, DATA))),
     "IHDR chunk is repeated": png(HEAD, HEAD, DATA),
     "colour type 2 at depth 4": png(header(4, 3, 4, 2), DATA),
     "0x3 is not an image size": png(header(0, 3), DATA),
@@ -100,6 +102,14 @@ def test_files_that_differ_only_in_the_middle_are_decoded(pxcmp, pair):
     assert pxcmp.json(*pair(indexed(b"\0"), indexed(b"\1")))["changed"] == 1
 
 
+def test_alpha_past_the_palette_is_passed_over_and_the_rest_counts(compare):
+    def indexed(alpha):
+        return png(INDEXED, PALETTE, chunk("tRNS", alpha), DATA)
+
+    assert compare(indexed(b"\7" * 256), indexed(b"\7" * 12))["status"] == "same"
+    assert compare(indexed(b"\7" * 256), indexed(b"\6" + b"\7" * 255))["changed"] == 1
+
+
 def test_harmless_oddities_change_nothing(pxcmp, pair):
     odd = png(HEAD, chunk("prIv", b"?"), chunk("IDAT"), DATA, chunk("IDAT")) + b"\r\n"
     assert pxcmp.json(*pair(still(GREY), odd))["status"] == "same"
@@ -114,7 +124,7 @@ def test_colour_tags_are_noted_only_where_they_differ(pxcmp, pair):
 
     assert notes(profile(b"one", b"x", 0), profile(b"other", b"x", 9)) == []
     assert "colour tags differ" in notes(profile(b"one", b"x", 9), profile(b"one", b"y", 9))[0]
-    assert "colour tags differ" in notes(b"", chunk("gAMA", bytes(4)))[0]
+    assert "colour tags differ" in notes(b"", chunk("gAMA", struct.pack(">I", 100_000)))[0]
 
 
 @pytest.mark.parametrize("interlace", [0, 1])

@@ -9,7 +9,6 @@
 #include <gif_lib.h>
 
 #include "core/module.hpp"
-#include "io/colour_tags.hpp"
 #include "io/parts/byte_reader.hpp"
 #include "io/parts/strips.hpp"
 #include "io/parts/unpack.hpp"
@@ -57,6 +56,8 @@ class gif_source final : public source {
     gif_.reset(DGifOpen(this, read_bytes, &status));
     if (!gif_) fail(status);
     header_ = {{gif_->SWidth, gif_->SHeight}, layout_of(rgba8)};
+    header_.tags.colour.could_be_stated = true;
+    if (gif_->AspectByte != 0) header_.tags.pixel_aspect = (gif_->AspectByte + 15) / 64.0;
     find_image();
     if (!has_next_) in_.file().fail("the GIF holds no image");
   }
@@ -72,7 +73,11 @@ class gif_source final : public source {
     read_image(first);
     find_image();
     if (first && has_next_) canvas_.resize(4 * header_.size.pixels());
-    if (!canvas_.empty()) header_.time = static_cast<double>(hundredths_) / 100;
+    if (!canvas_.empty()) {
+      header_.time = static_cast<double>(hundredths_) / 100;
+      header_.tags.delay = {image_.control.DelayTime / 100.0, 0.01};
+      header_.tags.plays = plays_;
+    }
     hundredths_ += image_.control.DelayTime;
     next_row_ = 0;
     return header_;
@@ -137,7 +142,6 @@ class gif_source final : public source {
   }
 
   void read_extension() {
-    constexpr std::string_view profile_name = "ICCRGBG1012";
     int code = 0;
     GifByteType* block = nullptr;  // Its length, then its bytes.
     check(DGifGetExtension(gif_.get(), &code, &block));
@@ -151,8 +155,20 @@ class gif_source final : public source {
       data.append(block + 1, block + 1 + block[0]);
       check(DGifGetExtensionNext(gif_.get(), &block));
     }
-    if (code == APPLICATION_EXT_FUNC_CODE && data.starts_with(profile_name)) {
-      header_.colour_tags = icc_tag(std::as_bytes(std::span{data}).subspan(profile_name.size()));
+    if (code == APPLICATION_EXT_FUNC_CODE) read_application_data(data);
+  }
+
+  void read_application_data(std::string_view data) {
+    constexpr std::size_t name_bytes = 11;
+    auto const name = data.substr(0, name_bytes);
+    auto const contents = std::as_bytes(std::span{data}).subspan(name.size());
+    if (name == "ICCRGBG1012") header_.tags.colour.set_profile(contents);
+    if ((name == "NETSCAPE2.0" || name == "ANIMEXTS1.0") && contents.size() >= 3 &&
+        contents[0] == std::byte{1}) {
+      // Browsers show it once, and then repeat it this often.
+      auto const repeats = std::to_integer<int>(contents[1]) | std::to_integer<int>(contents[2])
+                                                                   << 8;
+      plays_ = repeats == 0 ? 0 : repeats + 1;
     }
   }
 
@@ -168,8 +184,9 @@ class gif_source final : public source {
       request_.check_size(needed);
       check_coverage(in_.file(), needed, image_.area.width * image_.area.height);
     }
-    if (needed != header_.size) in_.file().fail("damaged GIF: a frame lies outside the picture");
-    if (stored.Width == 0 || stored.Height == 0) in_.file().fail("damaged GIF: a frame is empty");
+    if (needed != header_.size) in_.file().fail("a GIF frame outside the picture is not supported");
+    if (stored.Width == 0 || stored.Height == 0)
+      in_.file().fail("an empty GIF frame is not supported");
     read_indices(read_colours());
   }
 
@@ -224,6 +241,7 @@ class gif_source final : public source {
   GraphicsControlBlock next_control_ = no_control;
   bool has_next_ = false;
   bool started_ = false;
+  std::optional<std::int64_t> plays_;
   std::int64_t hundredths_ = 0;
   std::int64_t next_row_ = 0;
 };

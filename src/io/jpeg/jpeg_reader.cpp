@@ -8,7 +8,6 @@
 
 #include <fmt/core.h>
 
-#include "io/colour_tags.hpp"
 #include "io/exif.hpp"
 #include "io/jpeg/decompressor.hpp"
 #include "io/jpeg/later_pictures.hpp"
@@ -24,6 +23,9 @@ using jpeg::picture_role;
 constexpr int exif_marker = JPEG_APP0 + 1;
 /// Holds ICC profiles, and the index of the pictures that a camera appends.
 constexpr int profile_marker = JPEG_APP0 + 2;
+/// Holds a box of ISO 18477-3, whose header ends in its type.
+constexpr int box_marker = JPEG_APP0 + 11;
+constexpr unsigned box_header_bytes = 16;
 /// The height of the usual row of blocks, which libjpeg then need not hand out in parts.
 constexpr std::int64_t row_group = 16;
 
@@ -39,12 +41,31 @@ std::span<std::byte const> find_segment(jpeg_decompress_struct const& jpeg, int 
   return {};
 }
 
-std::string colour_tags_of(jpeg_decompress_struct& jpeg) {
+frame_tags tags_of(jpeg_decompress_struct& jpeg) {
+  frame_tags tags{.colour = {.could_be_stated = true}};
+  if (jpeg.saw_JFIF_marker != FALSE && jpeg.X_density != 0 && jpeg.Y_density != 0) {
+    tags.pixel_aspect = static_cast<double>(jpeg.Y_density) / jpeg.X_density;
+  }
   JOCTET* profile = nullptr;
   unsigned size = 0;
-  if (jpeg_read_icc_profile(&jpeg, &profile, &size) == FALSE) return {};
+  if (jpeg_read_icc_profile(&jpeg, &profile, &size) == FALSE) return tags;
   std::unique_ptr<JOCTET, void (*)(void*)> const owner{profile, std::free};
-  return icc_tag(std::as_bytes(std::span{profile, size}));
+  tags.colour.set_profile(std::as_bytes(std::span{profile, size}));
+  return tags;
+}
+
+/// Whether JPEG XT's boxes hold further bits or alpha, which libjpeg would pass over.
+bool has_extension_layer(jpeg_decompress_struct const& jpeg) {
+  constexpr std::array layers{"RESI"sv, "FINE"sv, "RFIN"sv, "ALFA"sv};
+  for (auto const* saved = jpeg.marker_list; saved != nullptr; saved = saved->next) {
+    std::string_view const start{reinterpret_cast<char const*>(saved->data), saved->data_length};
+    if (saved->marker == box_marker && start.size() == box_header_bytes &&
+        start.starts_with("JP") &&
+        std::ranges::count(layers, start.substr(box_header_bytes - 4)) != 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 class jpeg_source final : public source {
@@ -53,6 +74,7 @@ class jpeg_source final : public source {
     constexpr unsigned whole_segment = 0xffff;
     jpeg_save_markers(&jpeg_, exif_marker, whole_segment);
     jpeg_save_markers(&jpeg_, profile_marker, whole_segment);
+    jpeg_save_markers(&jpeg_, box_marker, box_header_bytes);
   }
 
   std::optional<frame_header> next_frame() override {
@@ -65,6 +87,9 @@ class jpeg_source final : public source {
     ++frames_;
     size_ = {jpeg_.image_width, jpeg_.image_height};
     request_.check_size(size_);
+    if (has_extension_layer(jpeg_)) {
+      request_.file->fail("holds a JPEG XT layer of further bits or alpha, which is not supported");
+    }
     check_data_can_fill();
     if (jpeg_has_multiple_scans(&jpeg_) != FALSE) {
       request_.announce_memory(size_, jpeg_.num_components * std::int64_t{sizeof(JCOEF)});
@@ -74,8 +99,8 @@ class jpeg_source final : public source {
     return frame_header{
         .size = size_,
         .layout = layout(),
-        .colour_tags = colour_tags_of(jpeg_),
-        .orientation = exif_orientation(find_segment(jpeg_, exif_marker, "Exif\0\0"sv))};
+        .orientation = exif_orientation(find_segment(jpeg_, exif_marker, "Exif\0\0"sv)),
+        .tags = tags_of(jpeg_)};
   }
 
   strip read_strip(byte_buffer& storage) override {

@@ -1,5 +1,5 @@
 pxcmp_add_layer(io_png
-  SOURCES adam7.cpp canvas.cpp chunk_stream.cpp image_decoder.cpp metadata.cpp pass_decoder.cpp
+  SOURCES adam7.cpp canvas.cpp chunk_stream.cpp colour_chunks.cpp image_decoder.cpp metadata.cpp pass_decoder.cpp
           pixel_expander.cpp png_reader.cpp unfilter.cpp zlib_stream.cpp
   USES io_parts
   LIBRARIES PkgConfig::isal pxcmp::deflate)

@@ -140,6 +140,11 @@ void chunk_stream::leave() {
 void chunk_stream::check_order(std::uint32_t previous) {
   auto const type = current_.type;
   if (type == tag("IDAT") && previous == type) return;
+  if (type == tag("CgBI")) {
+    file_->fail(
+        "is Apple's CgBI variant of PNG, which is not supported; convert it to a standard PNG");
+  }
+  if (type == tag("gdAT")) fail("holds a gain map, which is not supported");
   if (seen_ == 0 && type != tag("IHDR")) fail("stands where IHDR belongs");
   auto const* const place = std::find(ordered_chunks.begin(), ordered_chunks.end(), type);
   if (place == ordered_chunks.end()) {

@@ -1,14 +1,11 @@
 #include "io/png/metadata.hpp"
 
 #include <algorithm>
-#include <map>
-#include <vector>
 
 #include <fmt/core.h>
 
-#include "io/colour_tags.hpp"
 #include "io/exif.hpp"
-#include "io/png/zlib_stream.hpp"
+#include "io/png/colour_chunks.hpp"
 
 namespace pxcmp::io::png {
 namespace {
@@ -54,7 +51,8 @@ void read_transparency(chunk_stream& chunks, metadata& image) {
   image.has_transparency = true;
   if (image.colour == colour_type::palette) {
     if (image.palette_size == 0) chunks.fail("comes before PLTE");
-    auto const bytes = chunks.contents(0, image.palette_size);
+    // Some writers give all 256 entries, however short the palette.
+    auto const bytes = chunks.contents(0, image.palette.size());
     for (std::size_t i = 0; i < bytes.size(); ++i) {
       image.palette[i][3] = static_cast<std::uint8_t>(bytes[i]);
     }
@@ -73,25 +71,19 @@ byte_buffer read_tag(chunk_stream& chunks) {
   return bytes;
 }
 
-/// Neither the profile's name nor how it was compressed is any part of its tag.
-std::string embedded_profile_tag(std::span<std::byte const> contents) {
-  auto const name = std::find(contents.begin(), contents.end(), std::byte{0}) - contents.begin();
-  auto const packed = contents.subspan(std::min<std::size_t>(name + 2, contents.size()));
-  auto const profile = inflate_start(packed, max_tag_bytes);
-  return icc_tag(profile.empty() ? packed : profile);
-}
-
-std::string colour_tag(chunk_stream& chunks) {
-  auto const contents = read_tag(chunks);
-  if (chunks.current().type == tag("iCCP")) return embedded_profile_tag(contents.bytes());
-  auto text = chunks.current().name() + ' ';
-  for (auto const byte : contents.bytes()) text += fmt::format("{:02x}", static_cast<int>(byte));
-  return text;
+void read_pixel_size(chunk_stream& chunks, metadata& image) {
+  if (chunks.left() != 9) return;
+  auto const bytes = chunks.contents(9, 9);
+  double const across = big_endian(bytes.first(4));
+  double const down = big_endian(bytes.subspan(4, 4));
+  if (across > 0 && down > 0) image.tags.pixel_aspect = down / across;
 }
 
 void read_animation_control(chunk_stream& chunks, metadata& image) {
   if (image.animation_frames != 0) chunks.fail("is repeated");
-  image.animation_frames = big_endian(chunks.contents(8, 8).first(4));
+  auto const bytes = chunks.contents(8, 8);
+  image.animation_frames = big_endian(bytes.first(4));
+  if (image.animation_frames > 1) image.tags.plays = big_endian(bytes.last(4));
   if (image.animation_frames == 0) chunks.fail("declares no frames");
 }
 
@@ -171,7 +163,7 @@ metadata read_metadata(chunk_stream& chunks, open_request const& request) {
   read_header(chunks, image);
   request.check_size(image.size);
 
-  std::map<std::uint32_t, std::string> colour_tags;
+  colour_chunks colour;
   std::optional<int> orientation;
   for (chunks.advance(); chunks.current().type != tag("IDAT"); chunks.advance()) {
     switch (auto const type = chunks.current().type) {
@@ -190,12 +182,15 @@ metadata read_metadata(chunk_stream& chunks, open_request const& request) {
       case tag("eXIf"):
         if (!orientation) orientation = exif_orientation(read_tag(chunks).bytes());
         break;
+      case tag("pHYs"):
+        read_pixel_size(chunks, image);
+        break;
       case tag("cHRM"):
       case tag("cICP"):
       case tag("gAMA"):
       case tag("iCCP"):
       case tag("sRGB"):
-        if (!colour_tags.contains(type)) colour_tags[type] = colour_tag(chunks);
+        colour.add(type, read_tag(chunks).bytes());
         break;
       default:
         break;
@@ -205,9 +200,8 @@ metadata read_metadata(chunk_stream& chunks, open_request const& request) {
   if (image.colour == colour_type::palette && image.palette_size == 0) {
     file.fail("the PNG has no PLTE chunk before its image data");
   }
-  for (auto const& [type, text] : colour_tags) {
-    image.colour_tags += image.colour_tags.empty() ? text : ", " + text;
-  }
+  image.tags.colour = colour.space();
+  image.tags.full_range = colour.full_range();
 
   auto const ahead = look_ahead(file, chunks.current());
   check_data_can_fill(file, image, ahead);

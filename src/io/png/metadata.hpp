@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <string>
 
 #include "io/png/chunk_stream.hpp"
 #include "io/source.hpp"
@@ -36,7 +35,7 @@ struct metadata {
   bool has_transparency = false;
   std::array<std::uint16_t, 3> transparent_colour{};
 
-  std::string colour_tags;
+  frame_tags tags;
   int orientation = 1;
 
   /// The contents of the IDAT chunks together.

@@ -16,10 +16,8 @@ namespace {
 using namespace png;
 
 frame_header header_of(metadata const& image, pixel_layout const& layout) {
-  return {.size = image.size,
-          .layout = layout,
-          .colour_tags = image.colour_tags,
-          .orientation = image.orientation};
+  return {
+      .size = image.size, .layout = layout, .orientation = image.orientation, .tags = image.tags};
 }
 
 /// Whether a small file would fill much memory before damage near its end came to light.
@@ -72,6 +70,8 @@ class png_source final : public source {
     next_row_ = 0;
     auto header = header_of(images_->info(), images_->layout());
     if (images_->info().animation_frames != 0) header.time = clock_;
+    // A delay is a fraction, and so has no unit. Writers round it to milliseconds or finer.
+    if (control && header.tags.plays) header.tags.delay = {control->seconds, 0.001};
     if (control) clock_ += control->seconds;
     return header;
   }

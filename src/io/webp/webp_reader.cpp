@@ -1,13 +1,14 @@
 // The module that reads WebP, still and animated.
 
+#include <cerrno>
 #include <cstring>
+#include <new>
 #include <utility>
 
 #include <webp/decode.h>
 #include <webp/demux.h>
 
 #include "core/module.hpp"
-#include "io/colour_tags.hpp"
 #include "io/exif.hpp"
 #include "io/parts/byte_reader.hpp"
 #include "io/parts/strips.hpp"
@@ -38,9 +39,8 @@ class webp_source final : public source {
     header_.size = {feature(WEBP_FF_CANVAS_WIDTH), feature(WEBP_FF_CANVAS_HEIGHT)};
     request.check_size(header_.size);
     header_.orientation = exif_orientation(chunk("EXIF"));
-    if (auto const profile = chunk("ICCP"); !profile.empty()) {
-      header_.colour_tags = icc_tag(profile);
-    }
+    header_.tags.colour.could_be_stated = true;
+    header_.tags.colour.set_profile(chunk("ICCP"));
     bool const is_animated = (feature(WEBP_FF_FORMAT_FLAGS) & ANIMATION_FLAG) != 0;
     // A lossless image's own word on whether it uses alpha is only a hint.
     bool const is_opaque =
@@ -57,9 +57,15 @@ class webp_source final : public source {
       return std::nullopt;
     }
     if (animation_) {
-      header_.time = end_milliseconds_ / 1000.0;
+      auto const start = end_milliseconds_;
+      errno = 0;
       if (WebPAnimDecoderGetNext(animation_.get(), &canvas_, &end_milliseconds_) == 0) {
-        fail("a frame cannot be decoded");
+        fail_unless_out_of_memory("a frame cannot be decoded");
+      }
+      header_.time = start / 1000.0;
+      if (first_.num_frames > 1) {
+        header_.tags.delay = {end_milliseconds_ / 1000.0 - *header_.time, 0.001};
+        header_.tags.plays = feature(WEBP_FF_LOOP_COUNT);
       }
     }
     next_row_ = 0;
@@ -82,6 +88,12 @@ class webp_source final : public source {
     request_.file->fail("damaged WebP: " + cause);
   }
 
+  /// The animation decoder gives no cause, so clear `errno` before calling it.
+  [[noreturn]] void fail_unless_out_of_memory(std::string const& cause) const {
+    if (errno == ENOMEM) throw std::bad_alloc{};
+    fail(cause);
+  }
+
   [[nodiscard]] std::uint32_t feature(WebPFormatFeature which) const {
     return WebPDemuxGetI(chunks_.get(), which);
   }
@@ -95,7 +107,7 @@ class webp_source final : public source {
   strip decode_first_image(frame_header const& header, byte_buffer& storage) const {
     auto rows = blank_strip(header, 0, header.size.height, storage);
     WebPDecoderConfig config;
-    if (WebPInitDecoderConfig(&config) == 0) fail("libwebp has the wrong version");
+    if (WebPInitDecoderConfig(&config) == 0) request_.file->fail("libwebp has the wrong version");
     config.options.use_threads = request_.threads > 1 ? 1 : 0;
     config.output.colorspace = header.layout.channels.size() == 4 ? MODE_RGBA : MODE_RGB;
     config.output.is_external_memory = 1;
@@ -107,6 +119,8 @@ class webp_source final : public source {
       status = WebPDecode(first_.fragment.bytes, first_.fragment.size, &config);
     }
     if (status == VP8_STATUS_OUT_OF_MEMORY) throw std::bad_alloc{};
+    if (status == VP8_STATUS_UNSUPPORTED_FEATURE)
+      request_.file->fail("this kind of WebP is not supported");
     if (status != VP8_STATUS_OK) fail("its pixels cannot be decoded");
     return rows;
   }
@@ -121,10 +135,12 @@ class webp_source final : public source {
       decode_first_image({first_size, header_.layout}, scratch);
     }
     WebPAnimDecoderOptions options;
-    if (WebPAnimDecoderOptionsInit(&options) == 0) fail("libwebp has the wrong version");
+    if (WebPAnimDecoderOptionsInit(&options) == 0)
+      request_.file->fail("libwebp has the wrong version");
     // No thread: one that could not start would be reported as a damaged frame.
+    errno = 0;
     animation_.reset(WebPAnimDecoderNew(&data_, &options));
-    if (!animation_) fail("its animation cannot be started");
+    if (!animation_) fail_unless_out_of_memory("its animation cannot be started");
   }
 
   open_request request_;

@@ -1,0 +1,64 @@
+// What a colour space does to samples, in a form that does not depend on how a file states it.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/frame_tags.hpp"
+
+namespace pxcmp::colour {
+
+/// CIE XYZ, adapted to D50 as in ICC profiles.
+using xyz = std::array<double, 3>;
+/// Full red, green and blue.
+using gamut = std::array<xyz, 3>;
+/// The light of evenly spaced greys, from 0 for black to 1 for white.
+using tone_curve = std::array<double, 33>;
+/// CIE L*a*b*.
+using lab = std::array<double, 3>;
+
+inline constexpr xyz d50{0.9642, 1, 0.8249};
+
+/// What is not stated is empty.
+struct space {
+  std::string name;
+  std::optional<gamut> primaries;
+  std::optional<tone_curve> curve;
+  /// Only for a profile that those two do not describe, such as a printer's: a grid of its colours.
+  std::vector<lab> swatches;
+};
+
+/// CIE L*, in which 1 is about the least that can be seen.
+[[nodiscard]] inline double lightness(double light) {
+  return light > 216.0 / 24389 ? 116 * std::cbrt(light) - 16 : light * 24389 / 27;
+}
+
+[[nodiscard]] inline double distance(lab const& a, lab const& b) {
+  return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+}
+
+struct profile_reading {
+  space measured;
+  /// A profile may hold CICP codes too, which then say what it only approximates.
+  colour_space_tags codes;
+};
+
+/// The entry point of the module `colour_profiles`. Gives nothing for a profile that cannot be
+/// used.
+using profile_reader = std::optional<profile_reading>(std::string_view bytes);
+
+/// The space that `tags` state. Only a profile needs the module.
+[[nodiscard]] space space_of(colour_space_tags const& tags);
+
+[[nodiscard]] bool agree(gamut const& a, gamut const& b);
+[[nodiscard]] bool agree(tone_curve const& a, tone_curve const& b);
+[[nodiscard]] bool agree(std::vector<lab> const& a, std::vector<lab> const& b);
+
+[[nodiscard]] bool is_wide(gamut const& primaries);
+[[nodiscard]] bool is_hdr(tone_curve const& curve);
+
+}  // namespace pxcmp::colour
