@@ -19,6 +19,8 @@ namespace {
 
 std::string pair_text(stored_pair const& pair) { return text_of(pair.result); }
 
+std::string skipped_text(skipped_change const& change) { return text_of(change); }
+
 std::string loop_text(stored_loop const& loop) {
   if (loop.result.error) return printable(loop.name + ": error: " + *loop.result.error);
   return text_of(loop.result, {loop.name, "step"});
@@ -26,9 +28,10 @@ std::string loop_text(stored_loop const& loop) {
 
 void print_text(stored_results const& results) {
   for (auto const& pair : results.pairs) {
-    if (pair.result.status != pair_status::same) print_line(pair_text(pair));
+    if (is_noteworthy(pair.result)) print_line(pair_text(pair));
   }
   for (auto const& loop : results.loops) print_line(loop_text(loop));
+  for (auto const& change : results.summary.skipped_changes) print_line(skipped_text(change));
   if (results.pairs.empty()) return;
   print_line(text_of(results.summary) + (results.problems.empty() ? "" : "; incomplete"));
 }
@@ -78,10 +81,10 @@ exit_status run_report(arguments const& words) {
   int threads = 0;
   bool as_json = false;
   bool quiet = false;
-  line.option("--html", "DIR", "Write a static site that shows the differences",
-              [&](auto const& text) { html = text; });
-  line.option("--junit", "FILE", "Write JUnit XML for a CI service",
-              [&](auto const& text) { junit = text; });
+  line.single_option("--html", "DIR", "Write a static site that shows the differences",
+                     [&](auto const& text) { html = text; });
+  line.single_option("--junit", "FILE", "Write JUnit XML for a CI service",
+                     [&](auto const& text) { junit = text; });
   line.option("-j,--threads", "N", "Use this many threads (default: one for each core)",
               [&](auto const& text) { threads = static_cast<int>(parse_whole(text, 1, 1024)); });
   line.flag("--json", as_json, "Print the results as those of one batch");
@@ -91,7 +94,7 @@ exit_status run_report(arguments const& words) {
 
   auto const results = read_results(files, threads);
   for (auto const& problem : results.problems) print_error(problem);
-  result_wording const wording{pair_text, loop_text};
+  result_wording const wording{pair_text, loop_text, skipped_text};
   // The XML may go into the site's folder. A failure is reported with the site.
   if (std::error_code ignored; html) std::filesystem::create_directories(*html, ignored);
   if (junit) write_junit(results, wording, *junit);

@@ -54,7 +54,7 @@ void batch_printer::print(batch_answer const& answer) {
   auto const& result = answer.result;
   counts_.add(result.status);
   bool const is_listed =
-      !quiet_ && (json_ || form_ == text_form::every_pair || result.status != pair_status::same);
+      !quiet_ && (json_ || form_ == text_form::every_pair || is_noteworthy(result));
   if (is_listed && on_screen_) progress_.clear();
   // On one screen, the line of text says it all.
   if (result.status == pair_status::error && (quiet_ || json_ || !on_screen_)) {
@@ -85,6 +85,7 @@ exit_status batch_printer::finish(batch_summary const& summary) {
   if (!quiet_ && json_) {
     print_line(json_line_of(summary));
   } else if (!quiet_ && form_ == text_form::changes_and_summary) {
+    for (auto const& change : summary.skipped_changes) print_line(text_of(change));
     print_line(text_of(summary));
   }
   return exit_status_of(summary.counts);

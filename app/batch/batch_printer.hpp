@@ -17,7 +17,7 @@ class batch_printer {
   /// What the text output holds. JSON always has every pair and a summary.
   enum class text_form : std::uint8_t {
     every_pair,           ///< One line for each pair, and no other.
-    changes_and_summary,  ///< The pairs that are not the same, and a summary.
+    changes_and_summary,  ///< What is noteworthy, and a summary.
   };
 
   batch_printer(shared_options const& shared, batch_options const& options, text_form form);

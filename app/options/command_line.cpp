@@ -70,6 +70,16 @@ void command_line::option(std::string const& names, std::string const& value_nam
       ->group(group_);
 }
 
+void command_line::single_option(std::string const& names, std::string const& value_name,
+                                 std::string const& help,
+                                 std::function<void(std::string const&)> read) {
+  option(names, value_name, help,
+         [read = std::move(read), given = std::make_shared<bool>()](std::string const& value) {
+           if (std::exchange(*given, true)) throw usage_error{"it can be given only once"};
+           read(value);
+         });
+}
+
 arguments command_line::parse(arguments const& words) {
   // CLI11 would mix what follows "--" with the options that it does not know.
   auto const separator = std::find(words.begin(), words.end(), "--");

@@ -32,6 +32,10 @@ class command_line {
   void option(std::string const& names, std::string const& value_name, std::string const& help,
               std::function<void(std::string const&)> read);
 
+  /// The same for an option that names a file, where a second must not silently replace the first.
+  void single_option(std::string const& names, std::string const& value_name,
+                     std::string const& help, std::function<void(std::string const&)> read);
+
   /// Reads the options and returns the operands, among them everything after "--".
   /// @throws usage_error; help_shown, once the help is printed
   [[nodiscard]] arguments parse(arguments const& words);

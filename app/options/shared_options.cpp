@@ -46,8 +46,8 @@ shared_options::shared_options(command_line& line) {
               [this](auto const& text) { comparing_.allow = parse_amount(text); });
   line.option("--ignore", "WxH+X+Y", "Leave out this area; may be repeated",
               [this](auto const& text) { comparing_.ignore.push_back(parse_area(text)); });
-  line.option("--mask", "FILE", "Leave out the pixels that are not black in this image",
-              [this](auto const& text) { mask_file_ = text; });
+  line.single_option("--mask", "FILE", "Leave out the pixels that are not black in this image",
+                     [this](auto const& text) { mask_file_ = text; });
   line.flag("--ignore-alpha", comparing_.ignore_alpha, "Compare colour only");
   line.option(
       "--block", "N", "Apply the tolerance to NxN averages; for lossy video try --block 8 -t 16",
@@ -87,11 +87,12 @@ void shared_options::add_pair_options(command_line& line) {
   line.group("Output");
   line.flag("--first", first_, "Stop at the first change");
   line.flag("--regions", showing_.regions, "List boxes round the changes");
-  line.option("-o,--output", "PATH", "Draw the difference in this file (for many pairs, a folder)",
-              [this](auto const& text) {
-                if (text.empty()) throw usage_error{"the path is empty"};
-                showing_.path = text;
-              });
+  line.single_option("-o,--output", "PATH",
+                     "Draw the difference in this file (for many pairs, a folder)",
+                     [this](auto const& text) {
+                       if (text.empty()) throw usage_error{"the path is empty"};
+                       showing_.path = text;
+                     });
   line.option("--style", "marked|mask|heat|side", "How to draw it (default: marked)",
               [this](auto const& text) { showing_.style = parse_style(text); });
 }

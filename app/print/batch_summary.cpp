@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "print/console.hpp"
 #include "print/json_line.hpp"
 #include "print/pair_text.hpp"
 
@@ -34,6 +35,16 @@ std::string text_of(batch_summary const& summary) {
   return text;
 }
 
+std::string text_of(skipped_change const& change) {
+  auto const line = [](std::string const& names, std::string_view cause) {
+    return printable(fmt::format("{}: skipped (not an image), {}", names, cause));
+  };
+  if (change.status == pair_status::only_a) return line(change.a, "only in the first folder");
+  if (change.status == pair_status::only_b) return line(change.b, "only in the second folder");
+  return line(change.a + ' ' + change.b,
+              change.status == pair_status::error ? "and cannot be read" : "and its bytes differ");
+}
+
 std::string json_line_of(batch_summary const& summary) {
   json line;
   auto& fields = line["summary"];
@@ -45,6 +56,10 @@ std::string json_line_of(batch_summary const& summary) {
     fields[std::string{name_of(status)}] = summary.counts[status];
   }
   fields["skipped"] = summary.skipped;
+  auto& changes = fields["skipped_changes"] = json::array();
+  for (auto const& each : summary.skipped_changes) {
+    changes.push_back({{"a", each.a}, {"b", each.b}, {"status", name_of(each.status)}});
+  }
   fields["list"] = summary.list;
   fields["options"] = json_of(summary.options);
   return line_of(line);

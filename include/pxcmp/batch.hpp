@@ -43,15 +43,26 @@ class status_counts {
   std::int64_t total_ = 0;
 };
 
+/// A path in two folders that holds no image, and is not alike in both.
+struct skipped_change {
+  std::string a;
+  std::string b;
+  /// `different` by its bytes, `only_a`, `only_b`, or `error` if it could not be read through.
+  pair_status status = pair_status::different;
+};
+
 /// What one shard of a batch came to.
 struct batch_summary {
   /// The version of stored results that this release writes. It reads all up to this one.
-  static constexpr int format = 1;
+  static constexpr int format = 2;
 
   shard share;
   status_counts counts;
   /// The files in two folders that are no images. Every shard counts all of them.
   std::int64_t skipped = 0;
+  /// This shard's share of those that changed, in order. They fail nothing, and are not sought
+  /// where the goal is the verdict alone.
+  std::vector<skipped_change> skipped_changes;
   /// The folder that relative names start from.
   std::string cwd;
   /// A digest of the names of all pairs, by which the shards of one batch know each other.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <exception>
@@ -34,6 +35,9 @@ inline constexpr std::array pair_statuses{pair_status::same,      pair_status::w
   return names[static_cast<int>(reason)];
 }
 
+/// The one note with fixed words. It tells how a result was found, and nothing about the files.
+inline constexpr char const* not_decoded_note = "not decoded";
+
 /// What became of two named files, including the cases in which they could not be compared.
 struct pair_result {
   std::string a;
@@ -61,5 +65,14 @@ struct pair_result {
     return result;
   }
 };
+
+/// Whether a list of results should show this one: it is not the same, or has a note about its
+/// files.
+[[nodiscard]] inline bool is_noteworthy(pair_result const& result) {
+  if (result.status != pair_status::same) return true;
+  auto const& notes = result.compared->notes;
+  return std::any_of(notes.begin(), notes.end(),
+                     [](auto const& note) { return note != not_decoded_note; });
+}
 
 }  // namespace pxcmp

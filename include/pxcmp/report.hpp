@@ -53,6 +53,8 @@ struct stored_results {
 struct result_wording {
   std::function<std::string(stored_pair const&)> of_pair;
   std::function<std::string(stored_loop const&)> of_loop;
+  /// Without it, skipped files are not mentioned.
+  std::function<std::string(skipped_change const&)> of_skipped;
 };
 
 /// Writes JUnit XML with a test case for each result, and an error for each problem.

@@ -50,6 +50,7 @@ std::string verdict_options(compare_options const& comparing, read_options const
   }
   if (comparing.mask) words.insert("--mask " + digest_of(*comparing.mask));
   if (comparing.ignore_alpha) words.insert("--ignore-alpha");
+  if (comparing.ignore_tags) words.insert("--ignore-tags");
   if (comparing.block > 1) words.insert(fmt::format("--block {}", comparing.block));
   if (comparing.perceptual) words.insert(fmt::format("--perceptual {}", *comparing.perceptual));
   if (comparing.forgive_anti_aliasing) words.insert("--aa");
@@ -86,6 +87,9 @@ batch_summary compare_folders(std::string const& a, std::string const& b, path_f
   batch::folder_pairs pairs{a, b, filter, checked};
   auto summary = run(pairs, a + ", " + b, checked, handle);
   summary.skipped = pairs.skipped();
+  if (checked.comparing.goal != compare_goal::verdict) {
+    summary.skipped_changes = pairs.skipped_changes(checked.share, checked.settings.threads);
+  }
   return summary;
 }
 

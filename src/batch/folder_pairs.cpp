@@ -1,17 +1,33 @@
 #include "batch/folder_pairs.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "batch/image_files.hpp"
 #include "batch/picture_folder.hpp"
 #include "core/file_descriptor.hpp"
 #include "core/thread_pool.hpp"
+#include "io/input_file.hpp"
 
 namespace pxcmp::batch {
 namespace {
 
 using kind = folder_entry::kind;
+
+bool hold_equal_bytes(io::input_file a, io::input_file b) {
+  constexpr std::uint64_t piece_bytes = 128 << 10;
+  if (a.size() != b.size()) return false;
+  byte_buffer ours;
+  byte_buffer theirs;
+  for (std::uint64_t done = 0; done < a.size(); done += piece_bytes) {
+    auto const count = std::min(piece_bytes, a.size() - done);
+    a.read_exactly(done, ours.reset(count));
+    b.read_exactly(done, theirs.reset(count));
+    if (std::memcmp(ours.data(), theirs.data(), count) != 0) return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -34,7 +50,7 @@ folder_pairs::folder_pairs(std::string a, std::string b, path_filter const& filt
   });
   for (auto const i : doubtful) {
     if (is_image_[i] != 0) continue;
-    ++skipped_;
+    skipped_.push_back(i);
     if (options.settings.log) options.settings.log("skipped " + std::string{entries_[i].path});
   }
 }
@@ -43,14 +59,47 @@ std::optional<job> folder_pairs::take() {
   while (next_ < entries_.size()) {
     auto const files = match_at(next_);
     bool const is_image = is_image_[std::exchange(next_, files.end)] != 0;
-    auto const is_above = [&](auto const& folder) { return files.path.starts_with(folder); };
-    if (!is_image || std::any_of(unreadable_.begin(), unreadable_.end(), is_above)) continue;
+    if (!is_image || is_under_unreadable(files.path)) continue;
     for (auto const& entry : files.sides) {
       if (entry && entry->type == kind::unreadable) unreadable_.push_back(joined(files.path, ""));
     }
     return job_for(files);
   }
   return std::nullopt;
+}
+
+std::vector<skipped_change> folder_pairs::skipped_changes(shard share, int threads) const {
+  std::vector<pair_status> found(skipped_.size(), pair_status::same);
+  thread_pool{threads}.for_each(std::ssize(found), [&](std::int64_t i) {
+    if (share.holds(i)) found[i] = compare_bytes(match_at(skipped_[i]));
+  });
+  std::vector<skipped_change> changes;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    auto const path = entries_[skipped_[i]].path;
+    if (found[i] == pair_status::same || is_under_unreadable(path)) continue;
+    changes.push_back({joined(roots_[0], path), joined(roots_[1], path), found[i]});
+  }
+  return changes;
+}
+
+pair_status folder_pairs::compare_bytes(match const& files) const {
+  auto const& [a, b] = files.sides;
+  if (!a || !b) return a ? pair_status::only_a : pair_status::only_b;
+  if (a->type != b->type) return pair_status::different;
+  if (a->type != kind::file) return pair_status::same;
+  try {
+    return hold_equal_bytes(io::input_file{joined(roots_[0], files.path)},
+                            io::input_file{joined(roots_[1], files.path)})
+               ? pair_status::same
+               : pair_status::different;
+  } catch (file_error const&) {
+    return pair_status::error;
+  }
+}
+
+bool folder_pairs::is_under_unreadable(std::string_view path) const {
+  return std::ranges::any_of(unreadable_,
+                             [&](auto const& folder) { return path.starts_with(folder); });
 }
 
 folder_pairs::match folder_pairs::match_at(std::size_t index) const {

@@ -22,7 +22,10 @@ class folder_pairs final : public pair_source {
   std::optional<job> take() override;
 
   /// The paths that are an image in neither folder.
-  [[nodiscard]] std::int64_t skipped() const { return skipped_; }
+  [[nodiscard]] std::int64_t skipped() const { return std::ssize(skipped_); }
+
+  /// Compares a shard's share of them, byte by byte.
+  [[nodiscard]] std::vector<skipped_change> skipped_changes(shard share, int threads) const;
 
  private:
   /// The entries with one path.
@@ -34,7 +37,9 @@ class folder_pairs final : public pair_source {
   };
 
   [[nodiscard]] match match_at(std::size_t index) const;
+  [[nodiscard]] bool is_under_unreadable(std::string_view path) const;
   [[nodiscard]] bool holds_image(match const& files, read_options const& reading) const;
+  [[nodiscard]] pair_status compare_bytes(match const& files) const;
   [[nodiscard]] job job_for(match const& files) const;
 
   std::array<std::string, 2> roots_;
@@ -44,7 +49,8 @@ class folder_pairs final : public pair_source {
   std::size_t next_ = 0;
   /// Folders that one side could not list. What the other has there is not known to be added.
   std::vector<std::string> unreadable_;
-  std::int64_t skipped_ = 0;
+  /// Where their matches start.
+  std::vector<std::size_t> skipped_;
 };
 
 }  // namespace pxcmp::batch

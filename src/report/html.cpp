@@ -19,6 +19,7 @@ enum class rank : std::uint8_t {
   error,
   other_shape,
   other_pixels,
+  other_tags,
   unpaired,
   unsettled,
   forgiven,
@@ -40,6 +41,7 @@ rank rank_of(pair_result const& result) {
   if (result.status == pair_status::same) return rank::same;
   if (result.status == pair_status::within) return rank::forgiven;
   if (!result.compared) return rank::unpaired;
+  if (result.compared->reason == difference_kind::tags) return rank::other_tags;
   return result.compared->reason == difference_kind::pixels ? rank::other_pixels
                                                             : rank::other_shape;
 }
@@ -135,6 +137,12 @@ void write_html(stored_results const& results, result_wording const& words,
   });
 
   auto script = "const RESULTS = {\"problems\": " + text_of(results.problems) + ", \"items\": [";
+  for (auto const& change : results.summary.skipped_changes) {
+    if (!words.of_skipped) break;
+    entries.push_back(text_of({{"name", change.status == pair_status::only_a ? change.a : change.b},
+                               {"status", "skipped"},
+                               {"text", words.of_skipped(change)}}));
+  }
   for (auto const& entry : entries) script += (&entry == entries.data() ? "\n" : ",\n") + entry;
   site.write("results.js", script + "\n]};\n");
   site.commit();

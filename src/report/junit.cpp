@@ -47,9 +47,19 @@ std::string escaped(std::string_view text) {
 
 class test_suite {
  public:
-  void add_pass(std::string_view group, std::string_view name) {
+  void add_pass(std::string_view group, std::string_view name, std::string_view remark = {}) {
     open_case(group, name);
-    cases_ += "/>\n";
+    cases_ += remark.empty()
+                  ? "/>\n"
+                  : fmt::format(">\n      <system-out>{}</system-out>\n    </testcase>\n",
+                                escaped(remark));
+  }
+
+  void add_skipped(std::string_view name, std::string_view message) {
+    ++skipped_;
+    open_case("skipped", name);
+    cases_ +=
+        fmt::format(">\n      <skipped message=\"{}\"/>\n    </testcase>\n", escaped(message));
   }
 
   /// An error is trouble, and any other `type` a failure.
@@ -65,9 +75,9 @@ class test_suite {
   void write(write::whole_file& file) const {
     file.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="pxcmp" tests="{0}" failures="{1}" errors="{2}">
-  <testsuite name="pxcmp" tests="{0}" failures="{1}" errors="{2}" skipped="0">
+  <testsuite name="pxcmp" tests="{0}" failures="{1}" errors="{2}" skipped="{3}">
 )",
-                           tests_, failures_, errors_));
+                           tests_, failures_, errors_, skipped_));
     file.write(cases_);
     file.write("  </testsuite>\n</testsuites>\n");
   }
@@ -82,6 +92,7 @@ class test_suite {
   std::int64_t tests_ = 0;
   std::int64_t failures_ = 0;
   std::int64_t errors_ = 0;
+  std::int64_t skipped_ = 0;
 };
 
 /// `--junit *.jsonl`, with the name forgotten, would destroy the first results and pass without
@@ -114,10 +125,13 @@ void write_junit(stored_results const& results, result_wording const& words,
     // CI services merge cases of one name, and one file may be in several pairs.
     auto const name = pair.result.a + ' ' + pair.result.b;
     if (passes(pair.result.status)) {
-      suite.add_pass("pairs", name);
+      suite.add_pass("pairs", name, is_noteworthy(pair.result) ? words.of_pair(pair) : "");
     } else {
       suite.add_fault("pairs", name, name_of(pair.result.status), words.of_pair(pair));
     }
+  }
+  for (auto const& change : results.summary.skipped_changes) {
+    if (words.of_skipped) suite.add_skipped(change.a + ' ' + change.b, words.of_skipped(change));
   }
   for (auto const& loop : results.loops) {
     if (loop.result.status == outcome::converged) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <list>
 #include <map>
 #include <span>
@@ -27,6 +28,7 @@ struct batch_parts {
   /// The file that held each shard.
   std::map<std::int64_t, std::string> files;
   pair_lines pairs;
+  std::vector<skipped_change> skipped_changes;
 
   [[nodiscard]] bool belongs(batch_summary const& other) const {
     // Shards may run in different folders, but whole runs that do are different batches.
@@ -133,6 +135,8 @@ class result_merger {
       batch.pairs.sort(by_position);
       take_pairs(batch.pairs);
       merged_.summary.skipped += batch.first.skipped;
+      std::ranges::stable_sort(batch.skipped_changes, {}, &skipped_change::a);
+      std::ranges::move(batch.skipped_changes, std::back_inserter(merged_.summary.skipped_changes));
     }
     if (batches_.size() == 1 && lone_pairs_.empty()) {
       merged_.summary.list = batches_[0].first.list;
@@ -204,6 +208,7 @@ class result_merger {
     }
     for (auto& each : pairs) each.pair.cwd = summary.cwd;
     batch->pairs.splice(batch->pairs.end(), pairs);
+    std::ranges::copy(summary.skipped_changes, std::back_inserter(batch->skipped_changes));
     return batch->match_options(name, summary);
   }
 

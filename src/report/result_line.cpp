@@ -48,6 +48,7 @@ void read(json const& value, rect& area) {
 void read(json const& value, sample_change& change);
 void read(json const& value, region& area);
 void read(json const& value, tag_difference& tag);
+void read(json const& value, skipped_change& change);
 
 template <class Value>
 void read(json const& list, std::vector<Value>& target) {
@@ -99,6 +100,12 @@ Enum named(json const& name, Enum last) {
   int number = 0;
   while (name_of(static_cast<Enum>(number)) != text) require(++number <= static_cast<int>(last));
   return static_cast<Enum>(number);
+}
+
+void read(json const& value, skipped_change& change) {
+  read_field(value, "a", change.a);
+  read_field(value, "b", change.b);
+  change.status = named(value.at("status"), pair_status::error);
 }
 
 comparison comparison_from(json const& fields, pair_status status) {
@@ -189,6 +196,7 @@ result_line summary_from(json const& fields) {
     summary.counts.add(status, count);
   }
   read_field(fields, "skipped", summary.skipped);
+  read_field(fields, "skipped_changes", summary.skipped_changes);
   read_field(fields, "cwd", summary.cwd);
   read_field(fields, "list", summary.list);
   read_field(fields, "options", summary.options);

@@ -96,15 +96,16 @@ class gatherer {
     auto frame = figures.first ? figures.first->frame : 0;
     // Under --allow, the first frame with a change need not be the first that fails.
     if (figures.regions && !figures.regions->empty()) frame = figures.regions->front().frame;
+    bool const by_tags = figures.reason == difference_kind::tags;
+    if (by_tags && !figures.tags.empty()) frame = figures.tags.front().frame;
     if (frame > 0 || figures.frames_a > 1 || figures.frames_b > 1) shown_.frame = frame;
-    // A browser applies colour tags, and would show a difference where the samples have none.
-    bool const may_copy = !shown_.frame && std::none_of(figures.notes.begin(), figures.notes.end(),
-                                                        [](auto const& note) {
-                                                          return note.starts_with("colour tags");
-                                                        });
+    // A browser applies a copy's tags. That shows a difference in them, but would hide which
+    // samples differ. Tags that are only noted count too.
+    bool const may_copy =
+        !shown_.frame && (by_tags || (figures.tags.empty() && figures.notes.empty()));
     add_image("a", a, frame, may_copy);
     add_image("b", b, frame, may_copy);
-    if (shown_.notes.empty()) attempt([&] { add_difference(a, b); });
+    if (shown_.notes.empty() && !by_tags) attempt([&] { add_difference(a, b); });
   }
 
   /// All that the two have in common is alike, so the first frame beyond it is the difference.
@@ -122,7 +123,7 @@ class gatherer {
     auto const draw = [&](std::string const& one, std::string const& other) {
       return compare_and_show(tool, one, other,
                               {.path = site_.path_of(name), .style = picture_style::heat},
-                              {.goal = compare_goal::first_change}, reading_);
+                              {.goal = compare_goal::first_change, .ignore_tags = true}, reading_);
     };
     auto found = draw(locate(a, cwd_), locate(b, cwd_));
     if (found.passed()) {

@@ -61,8 +61,8 @@ def test_json_has_the_result_of_each_pair_with_its_place_and_then_a_summary(pxcm
     assert results == [{**pxcmp.json("0.png", "0.png"), "n": 0},
                        {**pxcmp.json("0.png", "2.png"), "n": 1}]
     assert last == {"summary": {
-        "format": 1, "shard": [1, 1], "pairs": 2, "cwd": str(pxcmp.folder), "same": 1, "within": 0,
-        "different": 1, "only_a": 0, "only_b": 0, "error": 0, "skipped": 0,
+        "format": 2, "shard": [1, 1], "pairs": 2, "cwd": str(pxcmp.folder), "same": 1, "within": 0,
+        "different": 1, "only_a": 0, "only_b": 0, "error": 0, "skipped": 0, "skipped_changes": [],
         "list": last["summary"]["list"], "options": ""}}
     assert (run.returncode, run.stderr) == (1, "")
 

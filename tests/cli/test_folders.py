@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import wave
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -40,6 +41,7 @@ def test_text_lists_what_is_not_the_same_and_ends_with_a_summary(pxcmp, put):
         pxcmp("old/a/b/deep.png", "new/a/b/deep.png").stdout.rstrip(),
         "old/removed.png: only in the first folder",
         "new/z/added.png: only in the second folder",
+        "old/notes.txt: skipped (not an image), only in the first folder",
         "4 pairs: 1 same, 1 different, 1 only in the first, 1 only in the second; "
         "1 skipped (not images)"]
     assert (run.returncode, run.stderr) == (1, "")
@@ -69,6 +71,42 @@ def test_an_image_that_has_no_reader_is_never_skipped_unasked(pxcmp, put, name):
         (pxcmp.folder / side / name).write_text(f"<svg id='{side}'/>")
     assert outcome(pxcmp)[0] == {"a.png": "same", name: "error"}
     assert pxcmp("old", "new", "--exclude", name).returncode == 0
+
+
+def test_skipped_files_that_changed_are_named_also_across_shards(pxcmp, put):
+    put(0, "old/a.png", "new/a.png")
+    long = "word " * 60_000
+    files = {"new/added": "", "old/end": long + "a", "new/end": long + "b",
+             "old/equal": long, "new/equal": long, "old/gone": "x",
+             "old/size": "x", "new/size": "xy"}
+    for name, text in files.items():
+        (pxcmp.folder / name).write_text(text)
+    run = pxcmp("old", "new")
+    assert (run.returncode, run.stdout.splitlines()) == (0, [
+        "new/added: skipped (not an image), only in the second folder",
+        "old/end new/end: skipped (not an image), and its bytes differ",
+        "old/gone: skipped (not an image), only in the first folder",
+        "old/size new/size: skipped (not an image), and its bytes differ",
+        "1 pair: 1 same; 5 skipped (not images)"])
+    assert outcome(pxcmp)[1]["skipped_changes"][0] == {
+        "a": "old/added", "b": "new/added", "status": "only_b"}
+
+    shards = "".join(pxcmp("--json", "old", "new", "--shard", f"{k}/3").stdout for k in (3, 1, 2))
+    merged = pxcmp("report", "-", "--junit", "j.xml", "--html", "site", input=shards.encode())
+    assert (merged.returncode, merged.stdout) == (0, run.stdout)
+    assert pxcmp("report", "--json", "-", input=shards.encode()).stdout == pxcmp(
+        "--json", "old", "new").stdout
+    assert len(ElementTree.parse(pxcmp.folder / "j.xml").findall(".//skipped")) == 4
+    assert (pxcmp.folder / "site/pxcmp-files/results.js").read_text().count('"skipped"') == 4
+
+
+def test_a_pair_that_is_the_same_is_listed_if_it_has_a_note(pxcmp, put, save):
+    put(0, "old/a.png", "new/a.png", "old/b.png")
+    save("new/b.png", BLACK, icc_profile=b"no profile")
+    text = pxcmp("old", "new").stdout
+    assert text == pxcmp("old/b.png", "new/b.png").stdout + "2 pairs: 2 same\n"
+    assert "[colour tags differ" in text
+    assert pxcmp("report", "-", input=pxcmp("--json", "old", "new").stdout.encode()).stdout == text
 
 
 def test_the_log_names_what_was_skipped(pxcmp, put):

@@ -145,16 +145,24 @@ def test_several_batches_are_numbered_as_one(pxcmp, store):
         enumerate([0, 6, 0, 6, 0] * 501))
 
 
-def test_results_in_format_1_still_open(pxcmp, data):
-    folder = data / "results/format-1"
+@pytest.mark.parametrize("number", [1, 2])
+def test_results_in_every_format_still_open(pxcmp, data, number):
+    folder = data / f"results/format-{number}"
     run = pxcmp("report", *sorted(path.name for path in folder.glob("*.jsonl")), cwd=folder)
     assert run.stdout == (folder / "report.txt").read_text()
     assert (run.returncode, run.stderr) == (2, "")
 
 
+@pytest.mark.parametrize("words", [
+    "report x --junit one --junit two", "report x --html one --html two",
+    "a.png b.png -o one.png -o two.png", "a.png b.png --mask a.png --mask b.png"])
+def test_a_second_file_for_an_option_is_refused(pxcmp, words):
+    assert "only once" in pxcmp.error(*words.split())
+
+
 def test_a_newer_format_is_refused_by_name(pxcmp):
-    text = b'{"a":"x","status":"new kind","n":0}\n{"summary":{"format":2}}\n'
-    assert "format 2" in problem(pxcmp, "-", input=text)
+    text = b'{"a":"x","status":"new kind","n":0}\n{"summary":{"format":3}}\n'
+    assert "format 3" in problem(pxcmp, "-", input=text)
 
 
 def test_junit_has_a_case_for_each_result_and_keeps_names_as_text(pxcmp, store):

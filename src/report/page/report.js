@@ -42,8 +42,9 @@ class Report {
   }
 
   showVerdict(problems) {
-    const failed = this.items.filter((item) => !PASSING.includes(item.status)).length;
-    const total = this.items.length;
+    const judged = this.items.filter((item) => item.status !== "skipped");
+    const failed = judged.filter((item) => !PASSING.includes(item.status)).length;
+    const total = judged.length;
     const verdict = problems.length > 0 ? "incomplete" :
         failed > 0 ? `${failed} of ${total} failed` : `${total} passed`;
     byId("verdict").textContent = verdict;
