@@ -87,7 +87,15 @@ def test_each_frame_of_an_animated_avif_has_its_alpha(pxcmp, run, save, tmp_path
 def test_a_track_that_is_no_alpha_gives_further_frames(pxcmp, run, tmp_path):
     run("avifenc", "-l", SAMPLES / "rgba.png", SAMPLES / "rgba.png", "a.avif")
     (tmp_path / "b.avif").write_bytes((tmp_path / "a.avif").read_bytes().replace(b":alpha", b":depth"))
-    assert pxcmp.json("b.avif", SAMPLES / "rgb.png")["frames_a"] == 4
+    # The map's still, two frames of colour and two of the map.
+    assert pxcmp.json("b.avif", SAMPLES / "rgb.png")["frames_a"] == 5
+
+
+def test_a_still_that_is_not_an_animations_first_picture_is_a_frame_of_its_own(compare):
+    content = (SAMPLES / "frames_lossless.avif").read_bytes()
+    turned = content.replace(b"pixi\0", b"irot\1", 1)  # Only the still has that box.
+    result = compare(content, turned)
+    assert (result["frames_a"], result["frames_b"]) == (3, 4)
 
 
 def test_an_animated_avif_states_its_delays(pxcmp, run):

@@ -175,6 +175,12 @@ frame_tags exr_file::tags_of(int part) const {
     tags.colour.end_points = {c.red_x,  c.red_y,  c.green_x, c.green_y,
                               c.blue_x, c.blue_y, c.white_x, c.white_y};
   }
+  std::int32_t length = 0;
+  char const* view = nullptr;
+  if (exr_attr_get_string(context_, part, "view", &length, &view) == EXR_ERR_SUCCESS) {
+    tags.rendering =
+        fmt::format("view {:?}", std::string_view{view, static_cast<std::size_t>(length)});
+  }
   current_trouble = {};
   float aspect = 1;
   check(exr_get_pixel_aspect_ratio(context_, part, &aspect));

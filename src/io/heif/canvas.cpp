@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "io/parts/strips.hpp"
 #include "io/parts/unpack.hpp"
@@ -85,6 +86,24 @@ void add_alpha(frame& colour, frame const& alpha, input_file const& file) {
   layout.channels.push_back(channel);
   using owners = std::array<std::shared_ptr<void const>, 2>;
   colour.pixels.owner = std::make_shared<owners>(owners{colour.pixels.owner, alpha.pixels.owner});
+}
+
+bool are_equal(frame const& a, frame const& b) {
+  auto const size = a.header.size;
+  auto const& layout = a.header.layout;
+  if (size != b.header.size || layout != b.header.layout ||
+      a.header.orientation != b.header.orientation) {
+    return false;
+  }
+  for (std::size_t i = 0; i < layout.planes.size(); ++i) {
+    auto const [data_a, stride_a] = a.pixels.planes[i];
+    auto const [data_b, stride_b] = b.pixels.planes[i];
+    auto const bytes = layout.planes[i].row_bytes(size.width);
+    for (std::int64_t y = 0; y < layout.planes[i].rows(0, size.height); ++y) {
+      if (std::memcmp(data_a + y * stride_a, data_b + y * stride_b, bytes) != 0) return false;
+    }
+  }
+  return true;
 }
 
 frame full_range_luma(frame const& limited) {

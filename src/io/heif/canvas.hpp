@@ -18,6 +18,9 @@ void paste(frame const& part, point corner, frame const& canvas);
 /// Adds the luma of `alpha` to `colour` as its alpha channel.
 void add_alpha(frame& colour, frame const& alpha, input_file const& file);
 
+/// Whether both have the same size, layout, orientation and samples.
+[[nodiscard]] bool are_equal(frame const& a, frame const& b);
+
 /// The luma of a picture in video's range, stretched to the whole range.
 [[nodiscard]] frame full_range_luma(frame const& limited);
 

@@ -1,9 +1,8 @@
-// The module that reads AVIF and HEIC. The frames are the still images that are no part of a
-// track, then each track's pictures.
+// The module that reads AVIF and HEIC. The frames are the still images, then each track's pictures.
 
 #include <algorithm>
 #include <deque>
-#include <set>
+#include <utility>
 
 #include "core/module.hpp"
 #include "io/heif/av1_decoder.hpp"
@@ -103,34 +102,25 @@ class heif_source final : public source {
   heif_source(open_request const& request, item_table items, std::vector<track> const& tracks)
       : request_{request},
         stills_{request_, std::move(items)},
+        still_ids_{stills_.ids().begin(), stills_.ids().end()},
         sequences_{pair_tracks(tracks, request)} {
-    // An animation usually offers its first frame as a still too, from the same bytes.
-    std::set<std::uint64_t> in_tracks;
-    for (auto const& each : tracks) {
-      for (auto const& picture : each.samples) in_tracks.insert(picture.start);
+    if (still_ids_.empty() && sequences_.empty()) {
+      request.file->fail("damaged or cut short: it holds no image");
     }
-    for (auto const id : stills_.ids()) {
-      auto const starts = stills_.data_starts(id);
-      auto const is_in_track = [&](std::uint64_t start) { return in_tracks.contains(start); };
-      if (!std::all_of(starts.begin(), starts.end(), is_in_track)) still_ids_.push_back(id);
-    }
-    frame_count_ = std::ssize(still_ids_);
-    for (auto const& each : sequences_) frame_count_ += std::ssize(each.colour.samples);
-    if (frame_count_ == 0) request.file->fail("damaged or cut short: it holds no image");
+    for (auto const& each : sequences_) moving_frames_ += std::ssize(each.colour.samples);
   }
 
   std::optional<frame_header> next_frame() override {
-    if (!still_ids_.empty()) {
+    while (!still_ids_.empty()) {
       frame_ = stills_.decode(still_ids_.front());
       still_ids_.pop_front();
-      return frame_.header;
+      // An animation usually offers its first picture as a still too, which is no further frame.
+      if (!upcoming_) upcoming_ = decode_from_tracks();
+      if (!upcoming_ || !are_equal(frame_, *upcoming_)) return frame_.header;
     }
-    if (!playing_ || playing_->ended()) {
-      if (sequences_.empty()) return std::nullopt;
-      playing_.emplace(std::move(sequences_.front()), request_);
-      sequences_.pop_front();
-    }
-    frame_ = playing_->decode_next();
+    auto picture = upcoming_ ? std::exchange(upcoming_, std::nullopt) : decode_from_tracks();
+    if (!picture) return std::nullopt;
+    frame_ = std::move(*picture);
     return frame_.header;
   }
 
@@ -139,17 +129,27 @@ class heif_source final : public source {
     return "HEIF (dav1d for AV1, FFmpeg for HEVC)";
   }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
-    return frame_count_;
+    return moving_frames_ > 0 ? moving_frames_ : std::ssize(stills_.ids());
   }
 
  private:
+  std::optional<frame> decode_from_tracks() {
+    if (!playing_ || playing_->ended()) {
+      if (sequences_.empty()) return std::nullopt;
+      playing_.emplace(std::move(sequences_.front()), request_);
+      sequences_.pop_front();
+    }
+    return playing_->decode_next();
+  }
+
   open_request request_;
   stills stills_;
   /// What is still to come.
   std::deque<std::uint32_t> still_ids_;
   std::deque<sequence> sequences_;
   std::optional<sequence_decoder> playing_;
-  std::int64_t frame_count_ = 0;
+  std::optional<frame> upcoming_;
+  std::int64_t moving_frames_ = 0;
   frame frame_;
 };
 

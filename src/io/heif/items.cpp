@@ -77,7 +77,9 @@ item_table read_items(input_file& file, box const& whole) {
   auto const meta = full_box{file, whole}.children();
   // A sequence needs no still, and may keep only its metadata here.
   if (find_box(meta, "iprp") == nullptr) return {};
-  item_table table{full_box{file, required(file, meta, "pitm")}.number(1)};
+  item_table table;
+  if (auto const* const primary = find_box(meta, "pitm"))
+    table.primary = full_box{file, *primary}.number(1);
   read_types({file, required(file, meta, "iinf")}, table);
   read_locations({file, required(file, meta, "iloc")}, find_box(meta, "idat"), table);
   read_properties(file, required(file, meta, "iprp"), table);

@@ -57,8 +57,8 @@ av1_layers layers_of(item const& image, input_file& file) {
 
 stills::stills(open_request const& request, item_table table)
     : request_{request}, file_{*request.file}, table_{std::move(table)}, workers_{request} {
-  if (!table_.primary) return;
-  std::set<std::uint32_t> used{*table_.primary};
+  if (table_.primary) ids_.push_back(*table_.primary);
+  std::set<std::uint32_t> used{ids_.begin(), ids_.end()};
   for (auto const& [id, candidate] : table_.items) {
     if (candidate.type == "grid") {
       for (auto const tile : targets(candidate, "dimg")) used.insert(tile);
@@ -74,20 +74,9 @@ stills::stills(open_request const& request, item_table table)
       if (table_.items.contains(owner) && alpha_of_.emplace(owner, id).second) used.insert(id);
     }
   }
-  ids_.push_back(*table_.primary);
   for (auto const& [id, candidate] : table_.items) {
     if (is_image(candidate) && !used.contains(id)) ids_.push_back(id);
   }
-}
-
-std::vector<std::uint64_t> stills::data_starts(std::uint32_t id) const {
-  std::vector<std::uint64_t> starts;
-  auto const add = [&](item const& image) {
-    starts.push_back(image.extents.empty() ? 0 : image.extents.front().start);
-  };
-  add(item_at(id));
-  if (auto const alpha = alpha_of_.find(id); alpha != alpha_of_.end()) add(item_at(alpha->second));
-  return starts;
 }
 
 frame stills::decode(std::uint32_t id) {

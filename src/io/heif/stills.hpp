@@ -18,9 +18,6 @@ class stills {
   /// The primary image, then every other that is no thumbnail, tile or alpha plane.
   [[nodiscard]] std::vector<std::uint32_t> const& ids() const { return ids_; }
 
-  /// Where the data of an image starts in the file, and that of its alpha.
-  [[nodiscard]] std::vector<std::uint64_t> data_starts(std::uint32_t id) const;
-
   [[nodiscard]] frame decode(std::uint32_t id);
 
  private:

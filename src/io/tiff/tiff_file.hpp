@@ -29,9 +29,8 @@ class tiff_file {
   /// Makes the directory at `offset` the current page.
   void select(std::uint64_t offset);
 
-  [[nodiscard]] directory_entries entries() const {
-    return {file_, TIFFCurrentDirOffset(get()), TIFFIsBigTIFF(get()) != 0,
-            TIFFIsBigEndian(get()) != 0};
+  [[nodiscard]] directory_entries entries(std::uint64_t offset) const {
+    return {file_, offset, TIFFIsBigTIFF(get()) != 0, TIFFIsBigEndian(get()) != 0};
   }
 
   /// The end of the furthest directory or tag read so far.

@@ -40,8 +40,11 @@ class tiff_source final : public source {
     if (!visited_.insert(directory_).second) {
       request_.file->fail("damaged TIFF: its pages form a loop");
     }
+    auto const entries = directories_.entries(directory_);
+    if (entries.count(TIFFTAG_JPEGIFOFFSET) > 0 && entries.count(TIFFTAG_IMAGELENGTH) == 0) {
+      request_.file->fail("cannot compare a TIFF directory that only points to a JPEG file");
+    }
     directories_.select(directory_);
-    auto const entries = directories_.entries();
     page_.emplace(directories_, entries, request_);
     refuse_unknown_coding(directories_);
     // A row of chunks is held as pixels and, while it is inflated, twice more.

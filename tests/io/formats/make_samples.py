@@ -70,7 +70,7 @@ oiiotool ten.ppm -d uint10 -o ten_packed.tif
 convert rgb.png -colorspace YCbCr -compress jpeg lossy_jpeg.tif
 convert frames_whole.gif -coalesce -type TrueColor -compress zip frames_pages.tif
 convert frames_whole.gif -coalesce PNG24:frame%d.png
-cjxl -d 0 frames_whole.gif frames_lossless.jxl
+cjxl -d 0 uncropped.png frames_lossless.jxl
 avifenc -l --fps 10 frame0.png frame1.png frame2.png frames_lossless.avif
 convert frames_whole.gif -layers optimize frames_patches.gif
 oiiotool float.pfm -d float --compression none -o float_none.exr
@@ -112,6 +112,8 @@ def write_references() -> None:
     frames[2][10:12] = colours[1]
     first, *rest = map(Image.fromarray, frames)
     first.save("frames.png", save_all=True, append_images=rest, duration=100)
+    # cjxl 0.7 loses what lies round a frame that is only a patch.
+    first.save("uncropped.png", save_all=True, append_images=rest, duration=100, disposal=1)
     first.save("frames_whole.gif", save_all=True, append_images=rest, duration=100)
     first.save("frames_lossless.webp", save_all=True, append_images=rest, lossless=True)
 
@@ -138,7 +140,8 @@ def main() -> None:
         if words[0] == "ffmpeg":
             words[1:1] = ["-y", "-v", "error"]
         subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
-    for name in "turned.png", "stretched.png", "frame0.png", "frame1.png", "frame2.png":
+    for name in ("turned.png", "stretched.png", "uncropped.png", "frame0.png", "frame1.png",
+                 "frame2.png"):
         os.remove(name)
 
 
