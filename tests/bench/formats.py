@@ -26,7 +26,7 @@ FORMATS = [
     ("lzw.tif", "4K", "convert {ppm} -compress lzw {out}"),
     ("zip16.tif", "4K", "oiiotool {ppm} -d uint16 --compression zip -o {out}"),
     ("float_tiled.tif", "4K", "oiiotool {ppm} -d float --compression zip --tile 256 256 -o {out}"),
-    ("sparse.tif", "4K", "gdal_translate -co TILED=YES -co SPARSE_OK=YES -a_nodata 235 {ppm} {out}"),
+    ("sparse.tif", "4K", "gdal_translate -co TILED=ON -co SPARSE_OK=ON -a_nodata 235 {ppm} {out}"),
     ("int64.tif", "1080p", "gdal_translate -b 1 -ot Int64 {ppm} {out}"),
     ("plain.exr", "4K", "oiiotool {ppm} -d half --compression none -o {out}"),
     ("zip.exr", "4K", "oiiotool {ppm} -d half --compression zip -o {out}"),

@@ -66,6 +66,14 @@ def test_lossy_avif_equals_what_libaom_decodes(pxcmp, run, depth, chroma):
     assert pxcmp.json("a.avif", run("avifdec", "-c", "aom", "a.avif", "b.y4m"))["status"] == "same"
 
 
+def test_a_turned_avif_counts_each_stored_sample_once(pxcmp, run, save):
+    for name in "a", "b":
+        source = save("source.png", RANDOM.integers(0, 256, (8, 12, 3), np.uint8))
+        for turns in 0, 1:
+            run("avifenc", "-s", 10, "-y", 422, "--irot", turns, source, f"{name}{turns}.avif")
+    assert pxcmp.json("a1.avif", "b1.avif")["rmse"] == pxcmp.json("a0.avif", "b0.avif")["rmse"]
+
+
 def test_heic_equals_what_libde265_decodes(pxcmp, run):
     path = SAMPLES / "lossy_hevc.heic"
     # libheif rounds as it converts to RGB, and not as we do.
@@ -74,7 +82,7 @@ def test_heic_equals_what_libde265_decodes(pxcmp, run):
 
 def test_each_frame_of_an_animated_avif_has_its_alpha(pxcmp, run, save, tmp_path):
     frames = RANDOM.integers(0, 256, (4, 9, 11, 4), np.uint8)
-    run("avifenc", "-l", "--fps", 10, *(save(f"{i}.png", f) for i, f in enumerate(frames)), "a.avif")
+    run("avifenc", "-l", *(save(f"{i}.png", frame) for i, frame in enumerate(frames)), "a.avif")
     frames[2, 3, 5, 3] ^= 1
     header = b"P7\nWIDTH 11\nHEIGHT 9\nDEPTH 4\nMAXVAL 255\nENDHDR\n"
     (tmp_path / "b.pam").write_bytes(b"".join(header + frame.tobytes() for frame in frames))
@@ -86,7 +94,8 @@ def test_each_frame_of_an_animated_avif_has_its_alpha(pxcmp, run, save, tmp_path
 
 def test_a_track_that_is_no_alpha_gives_further_frames(pxcmp, run, tmp_path):
     run("avifenc", "-l", SAMPLES / "rgba.png", SAMPLES / "rgba.png", "a.avif")
-    (tmp_path / "b.avif").write_bytes((tmp_path / "a.avif").read_bytes().replace(b":alpha", b":depth"))
+    content = (tmp_path / "a.avif").read_bytes()
+    (tmp_path / "b.avif").write_bytes(content.replace(b":alpha", b":depth"))
     # The map's still, two frames of colour and two of the map.
     assert pxcmp.json("b.avif", SAMPLES / "rgb.png")["frames_a"] == 5
 
@@ -104,10 +113,10 @@ def test_an_animated_avif_states_its_delays(pxcmp, run):
     assert pxcmp.json(fast, slow)["reason"] == "tags"
 
 
-@pytest.mark.parametrize("options", [["--cicp", "9/16/0"], ["--cicp", "12/13/0"], ["--pasp", "2,1"]])
-def test_an_avif_states_its_colour_space_and_pixel_aspect(pxcmp, run, options):
+@pytest.mark.parametrize("option", ["--cicp 9/16/0", "--cicp 12/13/0", "--pasp 2,1"])
+def test_an_avif_states_its_colour_space_and_pixel_aspect(pxcmp, run, option):
     plain = run("avifenc", "-l", "--pasp", "1,1", SAMPLES / "rgb.png", "a.avif")
-    tagged = run("avifenc", "-l", *options, SAMPLES / "rgb.png", "b.avif")
+    tagged = run("avifenc", "-l", *option.split(), SAMPLES / "rgb.png", "b.avif")
     assert pxcmp.json(plain, tagged)["reason"] == "tags"
 
 

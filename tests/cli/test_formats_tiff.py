@@ -160,8 +160,9 @@ def test_a_tiff_that_lists_too_few_strips_is_not_taken_for_sparse(compare):
 def test_a_dng_is_its_preview_and_then_its_mosaic(compare):
     def dng(mosaic, pattern=b"\0\1\1\2"):
         tags = [(33421, "H", 2, (2, 2)), (33422, "B", 4, pattern)]
-        return written(np.zeros((2, 2, 3), "u1"), (mosaic, {"photometric": 32803, "extratags": tags}),
-                       subifds=1, subfiletype=1, extratags=[(50706, "B", 4, (1, 4, 0, 0))])
+        raw = mosaic, {"photometric": 32803, "extratags": tags}
+        return written(np.zeros((2, 2, 3), "u1"), raw, subifds=1, subfiletype=1,
+                       extratags=[(50706, "B", 4, (1, 4, 0, 0))])
 
     mosaic = RANDOM.integers(1, 4096, (6, 8)).astype("u2")
     first = compare(dng(mosaic), dng(mosaic - 1))["first"]
@@ -178,7 +179,8 @@ def test_photoshop_layers_are_refused_by_name(compare, block, is_refused):
 
 
 def fractions(tag, values):
-    return tag, "2I", len(values), [part for value in values for part in (round(value * 1e4), 10**4)]
+    parts = [part for value in values for part in (round(value * 10_000), 10_000)]
+    return tag, "2I", len(values), parts
 
 
 def ycbcr(pixel, *tags):
@@ -188,9 +190,9 @@ def ycbcr(pixel, *tags):
 
 def test_ycbcr_follows_its_coefficients_and_its_range(compare):
     def studio(pixel, *tags):
-        whole, limited = ([part for code in codes for part in (code, 1)] for codes in (
+        whole, limited = (b"".join(struct.pack("<2I", code, 1) for code in codes) for codes in (
             (0, 255, 128, 255, 128, 255), (16, 235, 128, 240, 128, 240)))
-        return ycbcr(pixel, *tags).replace(struct.pack("<12I", *whole), struct.pack("<12I", *limited))
+        return ycbcr(pixel, *tags).replace(whole, limited)
 
     assert compare(studio([235, 128, 128]), b"P3 1 1 255 255 255 255\n")["status"] == "same"
     assert compare(studio([235, 128, 128]), ycbcr([235, 128, 128]))["reason"] == "tags"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "io/parts/strips.hpp"
 #include "io/parts/unpack.hpp"
@@ -40,9 +41,16 @@ void stretch_row(std::uint8_t* row, std::int64_t count, int max) {
 frame blank_like(frame_header const& model, extent size) {
   frame canvas{model};
   canvas.header.size = size;
-  for (auto& plane : canvas.header.layout.planes) plane = {plane.pixel_bytes};
+  for (auto& plane : canvas.header.layout.planes) {
+    plane.repeat_x <<= std::exchange(plane.shift_x, 0);
+    plane.repeat_y <<= std::exchange(plane.shift_y, 0);
+  }
   canvas.pixels = blank_frame(canvas.header);
   return canvas;
+}
+
+void forget_shared_samples(frame& canvas) {
+  for (auto& plane : canvas.header.layout.planes) plane.repeat_x = plane.repeat_y = 1;
 }
 
 void paste(frame const& part, point corner, frame const& canvas) {
@@ -67,6 +75,7 @@ frame cropped(frame const& whole, rect area, input_file const& file) {
   }
   auto part = blank_like(whole.header, {area.width, area.height});
   paste(whole, {-area.x, -area.y}, part);
+  if (area.x % 2 != 0 || area.y % 2 != 0) forget_shared_samples(part);
   return part;
 }
 

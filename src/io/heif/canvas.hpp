@@ -6,8 +6,12 @@
 
 namespace pxcmp::io::heif {
 
-/// A frame like `model` with new, unfilled pixels and no subsampling.
+/// A frame like `model` with new, unfilled pixels, each with samples of its own.
 [[nodiscard]] frame blank_like(frame_header const& model, extent size);
+
+/// For a canvas whose pixels lie an odd number of places from where they were coded, so that
+/// those which shared a sample no longer start at an even one.
+void forget_shared_samples(frame& canvas);
 
 /// Copies what fits of `part` to `corner` of a `blank_like` canvas.
 void paste(frame const& part, point corner, frame const& canvas);

@@ -7,6 +7,7 @@
 #include "io/heif/canvas.hpp"
 #include "io/heif/items.hpp"
 #include "io/parts/byte_reader.hpp"
+#include "io/upright.hpp"
 
 namespace pxcmp::io::heif {
 namespace {
@@ -94,6 +95,11 @@ frame finished(frame picture, std::vector<box> const& properties, int orientatio
     picture = cropped(picture, {0, 0, size.width, size.height}, file);
   }
   picture.header.orientation = orientation;
+  auto const [width, height] = picture.header.size;
+  if (orientation != 1 && (width % 2 != 0 || height % 2 != 0)) forget_shared_samples(picture);
+  if (swaps_axes(orientation)) {
+    for (auto& plane : picture.header.layout.planes) std::swap(plane.repeat_x, plane.repeat_y);
+  }
   name_rgb_planes(picture.header);
   return picture;
 }

@@ -168,6 +168,7 @@ frame stills::decode_grid(item const& grid) {
     file_.fail("damaged HEIF: a grid's tiles do not cover it");
   }
   auto canvas = blank_like(first.header, size);
+  if (tile.width % 2 != 0 || tile.height % 2 != 0) forget_shared_samples(canvas);
   workers_.run(rows * columns, [&](tile_worker& /*own*/, std::int64_t i) {
     auto const part = i == 0 ? first : decode_with_alpha(tiles[i], true);
     if (part.header.size != tile || part.header.layout != first.header.layout) {
