@@ -1,5 +1,6 @@
 #include "core/module.hpp"
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -32,11 +33,14 @@ fs::path own_folder() {
   return fs::canonical(is_program ? "/proc/self/exe" : object->l_name, unreadable).parent_path();
 }
 
-/// The loader ends the process if the heap runs out while it binds symbols, but only reports a
-/// library that does not fit. So the heap is made to grow first.
+/// The process ends if the heap runs out while the loader binds symbols or runs a library's
+/// constructors, but a library that does not fit is only reported. So the heap is made to grow
+/// first.
 void make_room_for_loader() {
-  constexpr std::size_t loader_bytes = 1 << 20;
-  byte_buffer const freed_at_once{loader_bytes};
+  // OpenCV's codecs take 6 MB. A larger piece would be mapped, and not stay in the heap.
+  constexpr std::size_t piece_bytes = 1 << 20;
+  std::array<byte_buffer, 10> freed_at_once;
+  for (auto& piece : freed_at_once) piece.reset(piece_bytes);
 }
 
 }  // namespace

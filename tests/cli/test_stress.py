@@ -75,6 +75,20 @@ def test_a_memory_cap_gives_the_answer_or_trouble_that_blames_no_file(limited, c
     assert run.returncode == 0
 
 
+@pytest.mark.parametrize("ending", ["png", "jpg", "tif", "webp", "bmp", "ppm"])
+def test_a_cap_just_too_low_for_a_picture_is_trouble(limited, save, ending):
+    words = save("a.png", COARSE), save("b.png", ~COARSE), "-o", f"d.{ending}"
+
+    def is_drawn(cap):
+        run = limited({"as": cap}, *words)
+        assert (run.returncode, run.stderr.count("\n")) in [(1, 0), (2, 1)], (cap, run.stderr)
+        return run.returncode == 1
+
+    # The search closes in on the caps under which the libraries only just fit.
+    steps = range(16 * MEBIBYTE, 1024 * MEBIBYTE, MEBIBYTE // 2)
+    assert bisect.bisect(steps, False, key=is_drawn) < len(steps)
+
+
 @pytest.fixture
 def threadless(limited):
     """Runs the program so that no thread can start."""
