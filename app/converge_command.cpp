@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 #include <new>
 
 #include "commands.hpp"
@@ -43,21 +42,10 @@ converge_operands parse_operands(command_line& line, arguments const& words) {
           {separator == words.end() ? separator : separator + 1, words.end()}};
 }
 
-/// The library gets the mask's pixels and not its name.
-void spare_mask(shared_options const& shared, converge_options const& options) {
-  for (auto const& mask : shared.showing().spared) {
-    for (auto const& name : {options.output, options.trace, options.plot}) {
-      if (std::error_code missing; std::filesystem::equivalent(name, mask, missing)) {
-        throw file_error{name, "would replace an input"};
-      }
-    }
-  }
-}
-
 convergence run_form(converge_form const& form, shared_options const& shared,
                      converge_options options) {
   try {
-    spare_mask(shared, options);
+    options.spared = shared.showing().spared;
     options.settings = shared.settings();
     options.comparing = shared.comparing();
     options.reading = shared.reading();

@@ -37,12 +37,14 @@ convergence run_kernel(std::string const& kernel, loop_files const& files,
 
 loop_forms::loop_forms(command_line& line) {
   line.group("Steps in memory");
-  line.option("--step", "NAME", "Repeat thin, reconstruct, diffuse or life",
-              [this](auto const& text) { step_ = parse_step(text); });
-  line.option("--kernel", "FILE", "Repeat the gather or scatter in this CUDA source, on a GPU",
-              [this](auto const& text) { kernel_ = text; });
-  line.option("--under", "FILE", "The image that caps reconstruct, or that a kernel also reads",
-              [this](auto const& text) { under_ = text; });
+  line.single_option("--step", "NAME", "Repeat thin, reconstruct, diffuse or life",
+                     [this](auto const& text) { step_ = parse_step(text); });
+  line.single_option("--kernel", "FILE",
+                     "Repeat the gather or scatter in this CUDA source, on a GPU",
+                     [this](auto const& text) { kernel_ = text; });
+  line.single_option("--under", "FILE",
+                     "The image that caps reconstruct, or that a kernel also reads",
+                     [this](auto const& text) { under_ = text; });
 }
 
 std::optional<converge_form> loop_forms::choose(converge_operands const& operands,
@@ -59,6 +61,7 @@ std::optional<converge_form> loop_forms::choose(converge_operands const& operand
     if (!step_) return run_command(files.start, operands.command, options);
     if (step_ == builtin_step::diffuse && !shared.tolerance_given()) {
       options.comparing.tolerance = diffuse_tolerance;
+      options.scales_tolerance = true;
     }
     return converge_step(*step_, files, options);
   };

@@ -8,11 +8,11 @@ namespace pxcmp::app {
 
 stream_forms::stream_forms(command_line& line) {
   line.group("Streams");
-  line.option("--follow", "PATH", "Watch a file being rewritten, or a folder being filled",
-              [this](std::string const& text) {
-                if (text.empty()) throw usage_error{"the name is empty"};
-                followed_ = text;
-              });
+  line.single_option("--follow", "PATH", "Watch a file being rewritten, or a folder being filled",
+                     [this](std::string const& text) {
+                       if (text.empty()) throw usage_error{"the name is empty"};
+                       followed_ = text;
+                     });
 }
 
 converge_form stream_forms::choose(converge_operands const& operands) const {

@@ -41,6 +41,9 @@ std::string text_of(convergence const& result, converge_subject const& subject) 
   if (was_moving && result.changed) {
     line += " (" + change_text(*result.changed, result.max_delta) + ')';
   }
+  if (result.tolerance) line += fmt::format("; tolerance {:g}", *result.tolerance);
+  if (result.perceptual) line += fmt::format("; perceptual tolerance {:g}", *result.perceptual);
+  if (result.still_moving) line += "; note: the state was still moving one way";
   if (result.passed_over) line += "; passed over " + *result.passed_over;
   if (result.output) line += "; saved " + *result.output;
   return printable(line);
@@ -68,6 +71,9 @@ std::string json_line_of(convergence const& result, std::string const& source) {
   fields["trace"] = json_of(result.trace);
   fields["plot"] = json_of(result.plot);
   fields["passed_over"] = json_of(result.passed_over);
+  fields["tolerance"] = json_of(result.tolerance);
+  fields["perceptual"] = json_of(result.perceptual);
+  fields["still_moving"] = result.still_moving;
   return line_of(fields);
 }
 

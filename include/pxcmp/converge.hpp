@@ -32,7 +32,8 @@ enum class builtin_step : std::uint8_t {
   life,         ///< Conway's Life on a torus; what is not black is alive.
 };
 
-/// Diffusion comes to rest only in the limit, so the command line gives it this unless told.
+/// Diffusion comes to rest only in the limit, so the command line gives it this unless told, with
+/// `converge_options::scales_tolerance`.
 inline constexpr amount diffuse_tolerance = percent(0.01);
 
 /// The files of a loop in memory.

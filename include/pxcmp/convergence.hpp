@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "pxcmp/compare.hpp"
 #include "pxcmp/outcome.hpp"
@@ -32,8 +33,7 @@ struct converge_options {
   comparator_settings settings;
 
   /// Converged once a run is quiet for this long. Unless given: once a step changes nothing, or a
-  /// run has 8 quiet states (3 in a stream) and, if drift began it, is over twice as long as the
-  /// run before.
+  /// quiet run is only noise, or what is left of its motion adds up to about one tolerance.
   std::optional<state_span> stable;
   /// Unless given: 10000 for a command, 1000000 in memory, and no limit for a stream.
   std::optional<std::int64_t> max_steps;
@@ -46,6 +46,12 @@ struct converge_options {
   std::string output;
   std::string trace;
   std::string plot;
+  /// Files that those must not be under any name, such as the mask. The inputs need no mention.
+  std::vector<std::string> spared;
+
+  /// For `converge_step` on floats: a percentage refers to START's largest sample, if that is below
+  /// 1, so that a faint image is solved as well as a bright one.
+  bool scales_tolerance = false;
 
   /// Called on the caller's thread with the latest state, though not for every state. May be empty.
   std::function<void(state_change const&)> progress;
@@ -75,6 +81,11 @@ struct convergence {
   std::optional<std::string> error;
   /// "FILE: cause", if the last file that a followed path got did not decode.
   std::optional<std::string> passed_over;
+  /// The tolerance that states were held to, in their samples' units, or else the perceptual one.
+  std::optional<double> tolerance;
+  std::optional<double> perceptual;
+  /// A stable span was reached, but by states that were still going one way.
+  bool still_moving = false;
 };
 
 /// The names that JSON results use.

@@ -10,9 +10,12 @@ pxcmp_add_layer(converge
     driver.cpp
     follow.cpp
     frame_judge.cpp
+    gauge.cpp
     interruption.cpp
+    motion.cpp
     non_finite.cpp
     process_family.cpp
+    settling.cpp
     state_file.cpp
     stream_states.cpp
   USES compare write

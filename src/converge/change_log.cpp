@@ -43,12 +43,22 @@ void change_log::add(state_change const& change) {
   if (plot_ && change.step > 0) add_to_plot(change);
 }
 
-void change_log::finish() {
+bool change_log::wants_anchor_distance() const {
+  return plot_ && !plotted_.columns.empty() && plotted_.columns.back().from_anchor.empty();
+}
+
+void change_log::add_anchor_distance(double distance) {
+  plotted_.columns.back().from_anchor = {distance, distance};
+}
+
+void change_log::finish(convergence const& result) {
   if (trace_) {
     trace_->write(unwritten_rows_);
     trace_->commit();
   }
   if (plot_) {
+    plotted_.tolerance = result.tolerance;
+    plotted_.converged_at = result.converged_at;
     write::save_image(*plot_, load_module<plot_drawer>("plot")(plotted_));
   }
 }

@@ -17,7 +17,13 @@ class change_log {
   change_log(std::string const& trace, std::string const& plot);
 
   void add(state_change const& change);
-  void finish();
+
+  /// Whether the plot has room for the latest state's distance from its anchor.
+  [[nodiscard]] bool wants_anchor_distance() const;
+  void add_anchor_distance(double distance);
+
+  /// The plot shows the tolerance of `result`, and its step of convergence.
+  void finish(convergence const& result);
 
   /// Whether it writes anything, and so needs the figures of every state.
   [[nodiscard]] bool is_kept() const { return trace_ || plot_; }

@@ -1,14 +1,14 @@
 #include "converge/driver.hpp"
 
 #include <cmath>
-#include <filesystem>
 #include <new>
 
 #include <fmt/core.h>
 
 #include "converge/change_log.hpp"
 #include "converge/frame_judge.hpp"
-#include "io/open_source.hpp"
+#include "converge/settling.hpp"
+#include "write/input_guard.hpp"
 
 namespace pxcmp {
 namespace {
@@ -23,21 +23,13 @@ void check_limits(converge_options const& options) {
   }
 }
 
-bool is_frame_in(std::string const& folder, std::string const& name) {
-  std::error_code missing;
-  auto const path = std::filesystem::canonical(name, missing);
-  return !missing && io::has_image_extension(path.native()) &&
-         std::filesystem::equivalent(path.parent_path(), folder, missing);
-}
-
-void check_file_names(std::vector<std::string> const& inputs, converge_options const& options) {
+void check_file_names(std::vector<std::string> inputs, converge_options const& options) {
+  inputs.insert(inputs.end(), options.spared.begin(), options.spared.end());
   std::vector<std::string> outputs;
   for (auto const& name : {options.output, options.trace, options.plot}) {
     if (name.empty()) continue;
     for (auto const& input : inputs) {
-      if (write::is_same_file(name, input) || is_frame_in(input, name)) {
-        throw file_error{name, "would replace an input"};
-      }
+      if (write::would_replace(name, input)) throw file_error{name, "would replace an input"};
     }
     for (auto const& other : outputs) {
       if (write::is_same_file(name, other)) throw file_error{name, "is named for two outputs"};
@@ -46,61 +38,121 @@ void check_file_names(std::vector<std::string> const& inputs, converge_options c
   }
 }
 
-/// Runs `action`. Its failure becomes the result, unless an earlier one did.
-template <class Action>
-void keep_failure(convergence& result, Action const& action) {
-  try {
-    action();
-  } catch (std::bad_alloc const&) {
-    result.error = result.error.value_or("out of memory");
-  } catch (error const& failure) {
-    result.error = result.error.value_or(failure.what());
-  }
-}
-
-void follow(state_judge& states, convergence_policy& policy, deadline const& until, change_log& log,
-            state_change& latest, converge_options const& options) {
-  constexpr double progress_interval = 0.04;
-  double next_progress = 0;
-  std::vector<state_change> changes;
-  while (!policy.stopped()) {
-    if (until.passed()) return policy.stop(outcome::limit);
-    changes.clear();
-    states.advance(policy, until, changes);
-    if (changes.empty()) continue;
-    bool const shows_progress = options.progress && until.elapsed() >= next_progress;
-    if (shows_progress || log.is_kept()) states.measure(changes.back());
-    latest = changes.back();
-    for (auto const& change : changes) log.add(change);
-    if (!shows_progress) continue;
-    options.progress(latest);
-    next_progress = until.elapsed() + progress_interval;
-  }
-}
-
 void finish(change_log& log, converge_options const& options, convergence& result) {
-  log.finish();
+  log.finish(result);
   if (!options.trace.empty()) result.trace = options.trace;
   if (!options.plot.empty()) result.plot = options.plot;
 }
 
-void describe_outcome(convergence& result, convergence_policy const& policy,
-                      state_change const& last) {
-  result.status = result.error ? outcome::error : policy.status();
-  result.steps = policy.step();
-  result.changed = last.changed;
-  result.max_delta = last.max_delta;
-  if (result.status == outcome::cycle) result.period = policy.period();
-  if (result.status != outcome::converged) return;
-  result.converged_at = policy.anchor();
-  if (policy.rule().kind != sequence_kind::step_loop && !std::isnan(policy.anchor_time())) {
-    result.time = policy.anchor_time();
+/// A sequence from state 0, which has come, to its outcome.
+class sequence_run {
+ public:
+  sequence_run(state_judge& states, engine& tools, sequence_traits const& traits,
+               converge_options const& options, state_change const& first)
+      : states_{states},
+        traits_{traits},
+        options_{options},
+        policy_{{traits.kind, options.stable.value_or(state_span{}),
+                 options.max_steps.value_or(traits.default_max_steps)},
+                first.time.value_or(NAN)},
+        gauge_{tools, options.comparing, states.layout()},
+        settling_{policy_, gauge_, [this](auto step) { return states_.copy_of(step, policy_); }},
+        latest_{first} {}
+
+  convergence to_end(deadline const& until, change_log& log, write::whole_file* output) && {
+    keep_failure([&] { follow(until, log); });
+    keep_failure([&] { states_.measure(latest_); });
+    keep_failure([&] {
+      if (output == nullptr) return;
+      states_.save(*output);
+      result_.output = output->name();
+    });
+    describe_outcome();
+    keep_failure([&] { finish(log, options_, result_); });
+    if (result_.error) describe_outcome();
+    return std::move(result_);
   }
-}
+
+ private:
+  /// Runs `action`. Its failure becomes the result, unless an earlier one did.
+  template <class Action>
+  void keep_failure(Action const& action) {
+    auto const keep = [this](std::string const& message) {
+      result_.error = result_.error.value_or(message);
+    };
+    auto const source = traits_.inputs.empty() ? "" : traits_.inputs.front() + ": ";
+    try {
+      action();
+    } catch (error const& failure) {
+      keep(failure.what());
+    } catch (std::bad_alloc const&) {
+      keep(source + "out of memory");
+    } catch (std::exception const& failure) {
+      keep(source + failure.what());
+    }
+  }
+
+  void follow(deadline const& until, change_log& log) {
+    constexpr double progress_interval = 0.04;
+    double next_progress = 0;
+    std::vector<state_change> changes;
+    while (!policy_.stopped()) {
+      if (until.passed()) return policy_.stop(outcome::limit);
+      changes.clear();
+      states_.advance(policy_, until, changes);
+      if (!changes.empty()) {
+        bool const shows_progress = options_.progress && until.elapsed() >= next_progress;
+        if (shows_progress || log.is_kept()) states_.measure(changes.back());
+        latest_ = changes.back();
+        for (auto const& change : changes) log.add(change);
+        if (log.wants_anchor_distance()) log.add_anchor_distance(distance_from_anchor());
+        if (shows_progress) {
+          options_.progress(latest_);
+          next_progress = until.elapsed() + progress_interval;
+        }
+      }
+      settling_.follow();
+    }
+    result_.still_moving = policy_.status() == outcome::converged && policy_.has_stable_span() &&
+                           settling_.moves_one_way();
+  }
+
+  [[nodiscard]] double distance_from_anchor() {
+    if (policy_.quiet_states() == 0 || policy_.status() == outcome::diverged) return 0;
+    return gauge_.max_delta(states_.copy_of(policy_.anchor(), policy_),
+                            states_.copy_of(policy_.step(), policy_));
+  }
+
+  void describe_outcome() {
+    auto const status = result_.status = result_.error ? outcome::error : policy_.status();
+    auto const if_status = [status](outcome wanted, auto value) {
+      return status == wanted ? std::optional{value} : std::nullopt;
+    };
+    result_.steps = policy_.step();
+    result_.changed = latest_.changed;
+    result_.max_delta = latest_.max_delta;
+    result_.perceptual = options_.comparing.perceptual;
+    if (!result_.perceptual) result_.tolerance = gauge_.tolerance();
+    result_.period = if_status(outcome::cycle, policy_.period());
+    result_.converged_at = if_status(outcome::converged, policy_.anchor());
+    if (traits_.kind != sequence_kind::step_loop && !std::isnan(policy_.anchor_time())) {
+      result_.time = if_status(outcome::converged, policy_.anchor_time());
+    }
+  }
+
+  state_judge& states_;
+  sequence_traits const& traits_;
+  converge_options const& options_;
+  convergence_policy policy_;
+  gauge gauge_;
+  settling settling_;
+  state_change latest_;
+  convergence result_;
+};
 
 }  // namespace
 
-convergence converge(state_judge& states, sequence_traits const& traits,
+convergence converge(state_judge& states, engine& tools, sequence_traits const& traits,
                      converge_options const& options) {
   check_limits(options);
   check_file_names(traits.inputs, options);
@@ -113,22 +165,11 @@ convergence converge(state_judge& states, sequence_traits const& traits,
   if (auto const first = states.begin(until)) {
     if (output) states.check_output(output->name());
     log.add(*first);
-    convergence_policy policy{{traits.kind, options.stable.value_or(state_span{}),
-                               options.max_steps.value_or(traits.default_max_steps)},
-                              first->time.value_or(NAN)};
-    auto latest = *first;
-    keep_failure(result, [&] { follow(states, policy, until, log, latest, options); });
-    keep_failure(result, [&] { states.measure(latest); });
-    keep_failure(result, [&] {
-      if (!output) return;
-      states.save(*output);
-      result.output = output->name();
-    });
-    keep_failure(result, [&] { finish(log, options, result); });
-    describe_outcome(result, policy, latest);
+    result = sequence_run{states, tools, traits, options, *first}.to_end(
+        until, log, output ? &*output : nullptr);
   } else {
-    finish(log, options, result);
     result.status = until.passed() ? outcome::limit : outcome::ended;
+    finish(log, options, result);
   }
   result.device = states.device();
   return result;
@@ -137,7 +178,7 @@ convergence converge(state_judge& states, sequence_traits const& traits,
 convergence converge(state_source& states, engine& tools, sequence_traits const& traits,
                      converge_options const& options) {
   frame_judge judge{states, traits.kind, tools, options.comparing};
-  return converge(judge, traits, options);
+  return converge(judge, tools, traits, options);
 }
 
 }  // namespace pxcmp

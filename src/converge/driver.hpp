@@ -20,7 +20,7 @@ using detail::convergence_policy;
 struct sequence_traits {
   sequence_kind kind = sequence_kind::step_loop;
   std::int64_t default_max_steps = detail::no_step_limit;
-  /// The files that it reads, which no output may replace.
+  /// The files that it reads, which no output may replace. Messages name the first.
   std::vector<std::string> inputs;
 };
 
@@ -32,6 +32,9 @@ class state_judge {
   /// Gets state 0. Nothing if there is none, or `until` passed first.
   [[nodiscard]] virtual std::optional<state_change> begin(deadline const& until) = 0;
 
+  /// That of state 0, once it has come.
+  [[nodiscard]] virtual pixel_layout layout() const = 0;
+
   /// Shows `policy` one or more further states, or else tells it why not. Appends the change of
   /// each to `changes`, or only of the last where no trace or plot is written.
   virtual void advance(convergence_policy& policy, deadline const& until,
@@ -41,6 +44,9 @@ class state_judge {
   /// often needs only a few pixels, and the figures need them all.
   virtual void measure(state_change& /*latest*/) {}
 
+  /// State number `step`, with pixels that it owns: the latest, the one before it or the anchor.
+  [[nodiscard]] virtual frame copy_of(std::int64_t step, convergence_policy const& policy) = 0;
+
   /// As those of `state_source`.
   virtual void check_output(std::string const& name) const = 0;
   virtual void save(write::whole_file& file) = 0;
@@ -49,10 +55,11 @@ class state_judge {
   [[nodiscard]] virtual std::string device() const = 0;
 };
 
-/// Follows `states` to an outcome.
+/// Follows `states` to an outcome. `tools` measures the gaps between those that the policy looks
+/// at.
 /// @throws error for trouble up to state 0. Later trouble is a result.
-[[nodiscard]] convergence converge(state_judge& states, sequence_traits const& traits,
-                                   converge_options const& options);
+[[nodiscard]] convergence converge(state_judge& states, engine& tools,
+                                   sequence_traits const& traits, converge_options const& options);
 
 /// The same for whole frames, compared as any pair is. A stream's times are its frames' own.
 [[nodiscard]] convergence converge(state_source& states, engine& tools,

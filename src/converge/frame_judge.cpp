@@ -19,18 +19,18 @@ frame_judge::frame_judge(state_source& source, sequence_kind kind, engine& tools
 std::optional<state_change> frame_judge::begin(deadline const& until) {
   auto first = source_.next(until);
   if (!first) return std::nullopt;
-  previous_ = anchor_ = std::move(*first);
-  if (is_loop_) start_ = checkpoint_ = previous_;
+  latest_ = anchor_ = std::move(*first);
+  if (is_loop_) start_ = checkpoint_ = latest_;
   // Refuses an ignored area or a mask that does not fit, before any step is taken.
-  pair_scan{engine_, options_}.begin_frame(previous_.header, previous_.header);
-  return state_change{0, is_loop_ ? 0 : previous_.header.time};
+  pair_scan{engine_, options_}.begin_frame(latest_.header, latest_.header);
+  return state_change{0, is_loop_ ? 0 : latest_.header.time};
 }
 
 void frame_judge::advance(convergence_policy& policy, deadline const& until,
                           std::vector<state_change>& changes) {
   auto const next = source_.next(until);
-  if (!next) return until.passed() ? policy.stop(outcome::limit) : policy.run_out();
-  frame const before = std::exchange(previous_, *next);
+  if (!next) return policy.stop(until.passed() ? outcome::limit : outcome::ended);
+  before_ = std::exchange(latest_, *next);
   auto const time = time_of(*next, until);
   if (!time && policy.rule().stable.seconds > 0) {
     throw usage_error{"these frames have no timestamps; give --stable a number of frames"};
@@ -40,40 +40,45 @@ void frame_judge::advance(convergence_policy& policy, deadline const& until,
                             .time = time.value_or(NAN)};
   // The policy asks about the state before only where a new run begins.
   facts.matches_previous =
-      facts.matches_anchor || (policy.anchor() < policy.step() && passes(before, *next, options_));
+      facts.matches_anchor || (policy.anchor() < policy.step() && passes(before_, *next, options_));
   if (is_loop_) {
-    facts.equals_previous = facts.matches_previous && passes(before, *next, {});
+    facts.equals_previous = facts.matches_previous && passes(before_, *next, {});
     facts.equals_checkpoint = policy.checkpoint() < policy.step() && passes(checkpoint_, *next, {});
     facts.diverged = has_new_non_finite(*next, start_);
   }
   policy.observe(facts);
-  if (facts.diverged) previous_ = before;  // It is the one to save.
+  has_diverged_ = facts.diverged;
 
   if (policy.anchor() == policy.step()) anchor_ = *next;
   if (policy.checkpoint() == policy.step()) checkpoint_ = *next;
-  unmeasured_.emplace(before, *next);
+  is_measured_ = false;
   changes.push_back({policy.step(), time});
 }
 
 void frame_judge::measure(state_change& latest) {
-  if (!unmeasured_) return;
+  if (std::exchange(is_measured_, true)) return;
   auto options = options_;
   options.goal = compare_goal::statistics;
-  auto const step = compare_frames(engine_, unmeasured_->first, unmeasured_->second, options);
+  auto const step = compare_frames(engine_, before_, latest_, options);
   if (step.reason > difference_kind::pixels) {
     // The figures would be those of the common part, in which nothing need have changed.
     latest = {latest.step, latest.time, step.size_b.pixels()};
   } else {
     latest = {latest.step, latest.time, step.changed, step.max_delta, step.rmse};
   }
-  unmeasured_.reset();
+}
+
+frame frame_judge::copy_of(std::int64_t step, convergence_policy const& policy) {
+  return step == policy.step() ? latest_ : step == policy.anchor() ? anchor_ : before_;
 }
 
 void frame_judge::check_output(std::string const& name) const {
-  source_.check_output(name, previous_);
+  source_.check_output(name, latest_);
 }
 
-void frame_judge::save(write::whole_file& file) { source_.save(file, previous_); }
+void frame_judge::save(write::whole_file& file) {
+  source_.save(file, has_diverged_ ? before_ : latest_);
+}
 
 std::optional<double> frame_judge::time_of(frame const& state, deadline const& clock) const {
   return is_loop_ ? clock.elapsed() : state.header.time;

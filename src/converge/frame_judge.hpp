@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <utility>
 
 #include "compare/engine.hpp"
 #include "converge/driver.hpp"
@@ -19,6 +18,8 @@ class frame_judge final : public state_judge {
   void advance(convergence_policy& policy, deadline const& until,
                std::vector<state_change>& changes) override;
   void measure(state_change& latest) override;
+  [[nodiscard]] pixel_layout layout() const override { return anchor_.header.layout; }
+  [[nodiscard]] frame copy_of(std::int64_t step, convergence_policy const& policy) override;
   void check_output(std::string const& name) const override;
   void save(write::whole_file& file) override;
   [[nodiscard]] std::string device() const override { return device_; }
@@ -32,10 +33,11 @@ class frame_judge final : public state_judge {
   engine& engine_;
   compare_options options_;
   std::string device_;
-  frame previous_;
+  frame latest_;
+  frame before_;
   frame anchor_;
-  /// The last two states, until they are measured.
-  std::optional<std::pair<frame, frame>> unmeasured_;
+  bool is_measured_ = true;
+  bool has_diverged_ = false;
   /// These two are kept only in a step loop.
   frame start_;
   frame checkpoint_;

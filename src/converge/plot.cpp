@@ -44,12 +44,26 @@ std::int64_t tick_spacing(std::int64_t span) {
   }
 }
 
+void draw_dashes(cv::Mat& picture, cv::Point from, cv::Point to) {
+  constexpr int dash = 5;
+  cv::LineIterator dot{picture, from, to};
+  for (int i = 0; i < dot.count; ++i, ++dot) {
+    if (i / dash % 2 == 0) cv::line(picture, dot.pos(), dot.pos(), ink());
+  }
+}
+
 /// One set of axes. Zero, which has no logarithm, gets a line of its own at the bottom.
 class panel {
  public:
-  panel(cv::Mat& picture, cv::Rect area, plot_data const& data, std::vector<series> lines)
-      : picture_{picture}, area_{area}, data_{data}, lines_{std::move(lines)} {
+  panel(cv::Mat& picture, cv::Rect area, plot_data const& data, std::vector<series> lines,
+        std::optional<double> tolerance = {})
+      : picture_{picture},
+        area_{area},
+        data_{data},
+        lines_{std::move(lines)},
+        tolerance_{tolerance} {
     value_range powers;
+    if (tolerance > 0) powers.merge({log10(*tolerance), log10(*tolerance)});
     for (auto const& line : lines_) {
       for (auto const& column : data.columns) {
         for (double const value : {(column.*line.values).low, (column.*line.values).high}) {
@@ -57,7 +71,7 @@ class panel {
         }
       }
     }
-    if (powers.low > powers.high) return;
+    if (powers.empty()) return;
     lowest_power_ = cvFloor(powers.low);
     highest_power_ = cvFloor(powers.high) + 1;
   }
@@ -66,8 +80,16 @@ class panel {
     draw_axes();
     cv::Point legend{area_.x, area_.y - 10};
     for (auto const& line : lines_) {
+      if (!draw_line(line)) continue;
       legend.x += label(picture_, line.name, legend, 0, line.colour) + 24;
-      draw_line(line);
+    }
+    if (tolerance_) {
+      draw_dashes(picture_, {area_.x, y_of(*tolerance_)}, {area_.br().x, y_of(*tolerance_)});
+      label(picture_, fmt::format("- - tolerance {:g}", *tolerance_), legend, 0);
+    }
+    if (auto const step = data_.converged_at) {
+      draw_dashes(picture_, {x_of(*step), area_.y}, {x_of(*step), area_.br().y});
+      label(picture_, fmt::format("| converged at {}", *step), {area_.br().x, legend.y}, 1);
     }
   }
 
@@ -103,7 +125,8 @@ class panel {
     }
   }
 
-  void draw_line(series const& line) const {
+  /// Returns whether it has any figures.
+  [[nodiscard]] bool draw_line(series const& line) const {
     std::vector<cv::Point> points;
     std::int64_t step = 1;
     for (auto const& column : data_.columns) {
@@ -113,15 +136,17 @@ class panel {
       }
       step += data_.steps_per_column;
     }
-    if (points.empty()) return;
+    if (points.empty()) return false;
     cv::polylines(picture_, points, false, line.colour, 1, cv::LINE_AA);
     cv::circle(picture_, points.back(), 3, line.colour, cv::FILLED, cv::LINE_AA);
+    return true;
   }
 
   cv::Mat& picture_;
   cv::Rect area_;
   plot_data const& data_;
   std::vector<series> lines_;
+  std::optional<double> tolerance_;
   int lowest_power_ = 0;
   int highest_power_ = 1;
 };
@@ -132,12 +157,16 @@ frame draw_plot(plot_data const& data) {
   cv::Scalar const blue{178, 114, 0};
   cv::Scalar const orange{0, 94, 213};
   cv::Scalar const green{115, 158, 0};
+  cv::Scalar const purple{167, 121, 204};
   panel{*picture, {80, 36, 840, 236}, data, {{"changed pixels", &plot_column::changed, blue}}}
       .draw();
   panel{*picture,
         {80, 348, 840, 236},
         data,
-        {{"largest change", &plot_column::max_delta, orange}, {"rmse", &plot_column::rmse, green}}}
+        {{"distance from the anchor", &plot_column::from_anchor, purple},
+         {"largest change", &plot_column::max_delta, orange},
+         {"rmse", &plot_column::rmse, green}},
+        data.tolerance}
       .draw();
   label(*picture, "step", {500, 628}, 0.5);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "core/strip.hpp"
@@ -14,6 +15,8 @@ namespace pxcmp {
 struct value_range {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
+
+  [[nodiscard]] bool empty() const { return low > high; }
 
   void merge(value_range const& other) {
     low = std::min(low, other.low);
@@ -26,11 +29,14 @@ struct plot_column {
   value_range changed;
   value_range max_delta;
   value_range rmse;
+  /// The largest difference from the anchor, at one or more of the steps.
+  value_range from_anchor;
 
   void merge(plot_column const& other) {
     changed.merge(other.changed);
     max_delta.merge(other.max_delta);
     rmse.merge(other.rmse);
+    from_anchor.merge(other.from_anchor);
   }
 };
 
@@ -39,6 +45,8 @@ struct plot_data {
   std::vector<plot_column> columns;
   std::int64_t steps_per_column = 1;
   std::int64_t steps = 0;
+  std::optional<double> tolerance;
+  std::optional<std::int64_t> converged_at;
 };
 
 inline constexpr extent plot_size{960, 640};

@@ -21,7 +21,7 @@ std::optional<Number> take_cell(std::string_view& row) {
 
 }  // namespace
 
-void plot_trace(std::string const& trace, std::string const& plot) {
+void plot_trace(std::string const& trace, std::string const& plot, convergence const& result) {
   std::ifstream rows{trace};
   std::string line;
   if (!std::getline(rows, line) || !line.starts_with("step,time,changed,max_delta,rmse")) {
@@ -34,7 +34,7 @@ void plot_trace(std::string const& trace, std::string const& plot) {
     log.add({step, take_cell<double>(row), take_cell<std::int64_t>(row), take_cell<double>(row),
              take_cell<double>(row)});
   }
-  log.finish();
+  log.finish(result);
 }
 
 }  // namespace pxcmp::report

@@ -69,31 +69,75 @@ def test_grey_saved_as_colour_or_at_another_depth_is_still_grey(pxcmp, save, tmp
 
 
 @pytest.mark.parametrize("shape", [(9, 9), (64, 64), (50, 170), (150, 150)])
-@pytest.mark.parametrize("start", ["hot edge", "noise", "dot"])
-def test_diffusion_stops_within_five_tolerances_of_the_solution(pxcmp, save, tmp_path, shape,
+@pytest.mark.parametrize("start", ["hot edge", "noise", "dot", "hump"])
+def test_diffusion_stops_within_three_tolerances_of_the_solution(pxcmp, save, tmp_path, shape,
                                                                 start):
     pixels = np.zeros(shape, np.uint8)
     if start == "noise":
         pixels[:] = np.random.default_rng(2).integers(0, 256, shape)
+    elif start == "hump":
+        pixels[:] = 255 * np.outer(*(np.sin(np.linspace(0, np.pi, side)) for side in shape))
     else:
         pixels[0 if start == "hot edge" else (4, 4)] = 255
     result = pxcmp.json("converge", save("a.png", pixels), "--step", "diffuse", "-o", "b.tif")
     assert result["status"] == "converged"
-    assert np.abs(Image.open(tmp_path / "b.tif") - harmonic(pixels / 255)).max() < 5e-4
+    assert np.abs(Image.open(tmp_path / "b.tif") - harmonic(pixels / 255)).max() < 3e-4
+
+
+@pytest.mark.any_device
+@pytest.mark.parametrize("tolerance", [0.001, 0.01, 0.05])
+@pytest.mark.parametrize("grain", [0, 3, 40])
+def test_a_hump_does_not_hide_behind_a_loose_tolerance(pxcmp, save, tmp_path, tolerance, grain):
+    arch = np.sin(np.linspace(0, np.pi, 120))
+    noise = np.random.default_rng(3).uniform(0, grain, (120, 120))
+    pixels = (200 * np.outer(arch, arch) + noise).astype(np.uint8)
+    result = pxcmp.json("converge", save("a.png", pixels), "--step", "diffuse", "-t", tolerance,
+                        "-o", "b.tif")
+    assert (result["status"], result["tolerance"]) == ("converged", tolerance)
+    assert np.abs(Image.open(tmp_path / "b.tif") - harmonic(pixels / 255)).max() < 3 * tolerance
+
+
+def test_a_faint_image_is_solved_as_well_as_a_bright_one(pxcmp, save, tmp_path):
+    pixels = np.pad(np.zeros((30, 30), np.float32), 1, constant_values=1e-4)
+    result = pxcmp.json("converge", save("a.tif", pixels), "--step", "diffuse", "-o", "b.tif")
+    assert (result["status"], result["tolerance"]) == ("converged", pytest.approx(1e-8))
+    assert np.abs(np.asarray(Image.open(tmp_path / "b.tif")) - 1e-4).max() < 3e-8
+
+
+def test_a_loop_at_its_limit_has_converged_if_little_is_left(pxcmp, save):
+    arch = np.sin(np.linspace(0, np.pi, 40, dtype=np.float32))
+    words = ["converge", save("a.tif", np.outer(arch, arch)), "--step", "diffuse", "--max-steps"]
+    # The hump shrinks by cos(pi / 39) at each step, so it is 1e-4 high at step 2835.
+    assert [pxcmp.json(*words, steps)["status"] for steps in (2500, 3200)] == ["limit", "converged"]
+
+
+@pytest.mark.any_device
+@pytest.mark.parametrize("options, is_moving", [(["--stable", 20], True), ([], False)])
+def test_a_stable_span_is_literal_and_notes_a_drift(pxcmp, save, tmp_path, options, is_moving):
+    arch = np.sin(np.linspace(0, np.pi, 60, dtype=np.float32))
+    words = ["converge", save("a.tif", np.outer(arch, arch)), "--step", "diffuse", "-t", "5%",
+             *options]
+    result = pxcmp.json(*words, "--plot", "p.png")
+    assert (result["status"], result["still_moving"]) == ("converged", is_moving)
+    assert (result["steps"] == 20) == is_moving
+    assert ("; tolerance 0.05; note: the state was still moving" in pxcmp(*words).stdout) == is_moving
+    anchor_colour = (np.asarray(Image.open(tmp_path / "p.png")) == (204, 121, 167)).all(axis=2)
+    assert anchor_colour[360:].any()
 
 
 def test_a_given_tolerance_replaces_that_of_diffusion(pxcmp, save):
     pixels = np.zeros((20, 20), np.uint8)
     pixels[0] = 255
     words = ["converge", save("a.png", pixels), "--step", "diffuse"]
-    steps = [pxcmp.json(*words, *more)["steps"]
-             for more in (["-t", "1%"], [], ["-t", "0.01%"], ["-t", "0"])]
-    assert steps[0] < steps[1] == steps[2] < steps[3]
+    results = [pxcmp.json(*words, *more) for more in (["-t", "1%"], [], ["-t", "0"])]
+    assert [result["tolerance"] for result in results] == pytest.approx([0.01, 1e-4, 0])
+    assert results[0]["steps"] < results[1]["steps"]
 
 
 @pytest.mark.parametrize("words, message", [
     (["--step", "blur"], "--step: 'blur' is not a step"),
     (["--step", "reconstruct"], "reconstruct needs --under"),
+    (["--step", "reconstruct", "--under", "a.png", "--under", "red.png"], "--under: "),
     (["--step", "life", "--under", "a.png"], "only reconstruct takes --under"),
     (["--step", "reconstruct", "--under", "small.png"], "small.png: is 2x2, and a.png is 8x8"),
     (["--step", "reconstruct", "--under", "red.png"], "red.png: holds 8-bit R,G,B, and"),
@@ -104,6 +148,15 @@ def test_a_step_that_cannot_work_is_refused(pxcmp, save, words, message):
     save("small.png", np.zeros((2, 2), np.uint8))
     save("red.png", np.full((8, 8, 3), (255, 0, 0), np.uint8))
     assert message in pxcmp.error("converge", save("a.png", glider(8)), *words)
+
+
+@pytest.mark.parametrize("words", [["-", "--step", "thin"], ["/dev/stdin", "--step", "thin"],
+                                   ["b.png", "--step", "reconstruct", "--under", "-"], ["-"]])
+def test_no_output_replaces_standard_input(pxcmp, save, tmp_path, words):
+    save("b.png", glider(8))
+    with (tmp_path / save("a.png", glider(8))).open("rb") as start:
+        assert pxcmp.error("converge", *words, "-o", "a.png", stdin=start) == (
+            "a.png: would replace an input")
 
 
 @pytest.mark.any_device

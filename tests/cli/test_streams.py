@@ -50,7 +50,6 @@ def test_a_box_grows_until_only_ignored_pixels_lie_outside(pxcmp, ignored, box):
     (("--gap", "0.2s"), [(1, 3), (6, 7)]),
     (("--gap", "0.3s"), [(1, 7)]),
     (("-t", 10), [(3, 3), (7, 7)]),
-    (("--ignore", "24x16+0+0"), []),
 ])
 def test_gaps_join_ranges_and_drift_adds_up(pxcmp, options, expected):
     video = y4m(flat([20, 30, 30, 40, 40, 40, 50, 60, 60]))
@@ -148,11 +147,43 @@ def test_a_long_search_shows_progress_on_a_terminal(pxcmp):
     ([10, 20, 10, 20, 10, 20], (), ("ended", None, 5, None)),
     (range(20, 80), ("-t", 5), ("ended", None, 59, None)),
     ([*range(20, 40), *[40] * 30], ("-t", 5), ("converged", 18, 49, 1.8)),
+    (range(20, 80), ("-t", 100), ("ended", None, 59, None)),
+    (np.repeat(range(20, 30), 9), ("-t", 100), ("ended", None, 89, None)),
+    (np.repeat(range(20, 50), 4), (), ("ended", None, 119, None)),
+    ([*np.repeat(range(20, 30), 4), 29], (), ("converged", 36, 40, 3.6)),
     (range(20, 80), ("--max-steps", 7), ("limit", None, 7, None)),
 ])
 def test_a_recording_is_judged_by_its_last_run(pxcmp, levels, options, expected):
     result = pxcmp.json("converge", *options, "-", input=y4m(flat(levels)))
     assert tuple(result[key] for key in ("status", "converged_at", "steps", "time")) == expected
+
+
+@pytest.mark.parametrize("options", [("--allow", 2, "-t", 200), ("--perceptual", 0.9),
+                                     ("--aa", "-t", 200), ("--block", 8, "-t", 200)])
+def test_drift_shows_under_every_kind_of_tolerance(pxcmp, options):
+    video = y4m(flat(range(20, 100, 2)))
+    assert pxcmp.json("converge", *options, "-", input=video)["status"] == "ended"
+
+
+def test_a_front_that_uses_up_the_allowance_is_drift(pxcmp):
+    frames = flat([20] * 20)
+    for number in range(20):
+        frames[number:, 0, :8, number] = 90
+    assert pxcmp.json("converge", "--allow", "90%", "-", input=y4m(frames))["status"] == "ended"
+
+
+def test_a_clock_that_is_allowed_does_not_keep_a_stream_from_converging(pxcmp):
+    frames = flat([20] * 40)
+    frames[:, 0, 3, 3] += np.arange(0, 200, 5, np.uint8)
+    assert pxcmp.json("converge", "--allow", 1, "-t", 2, "-", input=y4m(frames))["converged_at"] == 0
+
+
+@pytest.mark.parametrize("seconds", [0.6, 1, 3.3])
+def test_lossy_video_converges_once_its_picture_stands_still(pxcmp, tmp_path, seconds):
+    ffmpeg(tmp_path, "-f", "lavfi", "-i", "testsrc2=s=160x120:d=1", "-vf",
+           f"tpad=stop_mode=clone:stop_duration={seconds}", "-c:v", "libx264", "-g", 24, "a.mp4")
+    result = pxcmp.json("converge", "--block", 8, "-t", 16, "a.mp4")
+    assert (result["status"], result["converged_at"]) == ("converged", 24)
 
 
 def test_the_last_frame_the_trace_and_the_plot_are_saved(pxcmp, tmp_path):

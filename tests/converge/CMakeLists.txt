@@ -1,4 +1,4 @@
-pxcmp_add_test(policy SOURCES convergence_policy_test.cpp)
+pxcmp_add_test(policy SOURCES convergence_policy_test.cpp known_limits_test.cpp sequence.cpp)
 pxcmp_add_test(builtin_steps SOURCES builtin_steps_test.cpp naive_loop.cpp DEVICES cpu cuda)
 pxcmp_add_test(cut_streams SOURCES cut_streams_test.cpp)
 

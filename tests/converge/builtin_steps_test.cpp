@@ -5,6 +5,7 @@
 
 #include <doctest/doctest.h>
 
+#include "compare/pair_scan.hpp"
 #include "converge/memory/cpu_loop.hpp"
 #include "converge/memory/cpu_then_gpu.hpp"
 #include "converge/memory/gpu_loops.hpp"
@@ -206,6 +207,36 @@ TEST_CASE("diffusion gives the naive loop's states, figures and outcome") {
   check_diffusion<1>();
   check_diffusion<3>();
   check_diffusion<4>();
+}
+
+TEST_CASE("looks at a loop's states stop it where they stop the naive loop") {
+  std::mt19937 random{5};
+  for (auto const size : {std::array{12, 70}, {40, 21}, {300, 18}}) {
+    for (double const tolerance : {0.003, 0.05, 0.9}) {
+      // Most tiles of the widest are still asleep at the first looks.
+      auto state = with_patches<std::array<float, 1>>(
+          size, 1, random, [&] { return std::array{static_cast<float>(random() % 256) / 255}; });
+      auto const result = check(builtin_step::diffuse, state.view({sample_type::f32}), {},
+                                [&] { naive_diffuse(state); }, {.comparing = {{tolerance}}});
+      CHECK(result.status == outcome::converged);
+    }
+  }
+}
+
+TEST_CASE("a copy of the anchor is whole, although only tiles that are awake save it") {
+  auto state = glider(600, 70);
+  auto const start = state;
+  memory::loop_inputs const inputs{state.view(grey8), {}, {}, {.allowed = 700}};
+  auto const loop =
+      test::on_gpu()
+          ? memory::load_gpu_loops().make_builtin(builtin_step::life, inputs, 0)
+          : memory::make_cpu_loop(builtin_step::life, inputs, 1, cpu::instruction_set::baseline);
+  memory::fused_judge judge{detail::convergence_policy{{.stable = {.states = 500}}}};
+  engine tools{{}};
+  for (int const step : {1, 2, 3, 90, 200}) {
+    static_cast<void>(loop->run(judge, {0, INFINITY, step}));
+    CHECK(compare_frames(tools, loop->copy_of(0), frame_of(start.view(grey8)), {}).passed());
+  }
 }
 
 TEST_CASE("a glider wakes tiles across both edges, and comes home") {

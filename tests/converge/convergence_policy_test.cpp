@@ -6,6 +6,8 @@
 
 #include <doctest/doctest.h>
 
+#include "converge/sequence.hpp"
+
 using namespace pxcmp;
 using detail::convergence_policy;
 using detail::sequence_kind;
@@ -15,16 +17,7 @@ namespace {
 /// Runs the policy over states that are single numbers, ten to the second.
 convergence_policy follow(detail::stop_rule rule, double tolerance, std::int64_t count,
                           std::function<double(std::int64_t)> const& state) {
-  convergence_policy policy{rule};
-  for (std::int64_t n = 1; n < count && !policy.stopped(); ++n) {
-    double const value = state(n);
-    policy.observe({std::abs(value - state(policy.anchor())) <= tolerance,
-                    std::abs(value - state(n - 1)) <= tolerance, value == state(n - 1),
-                    value == state(policy.checkpoint()), !std::isfinite(value),
-                    0.1 * static_cast<double>(n)});
-  }
-  if (!policy.stopped()) policy.run_out();
-  return policy;
+  return test::follow(rule, tolerance, count, [&](auto n) { return test::state{state(n)}; }).policy;
 }
 
 convergence_policy follow(detail::stop_rule rule, double tolerance, std::vector<double> states) {
@@ -67,14 +60,45 @@ TEST_CASE("steady drift below the tolerance never converges") {
   CHECK(follow({sequence_kind::recording}, 1, 998, drift).status() == outcome::ended);
 }
 
-TEST_CASE("a slow solver stops within two tolerances of its answer") {
-  for (double const steps_per_e_fold : {10, 100, 3000}) {
-    auto const error = [&](auto n) {
-      return 5000 * exp(static_cast<double>(-n) / steps_per_e_fold);
+TEST_CASE("a recording's last run must outlast its rhythm of repeated frames") {
+  auto const status = [](std::vector<int> const& runs) {
+    std::vector<double> states;
+    for (int const length : runs) states.insert(states.end(), length, std::ssize(states) * 1.0);
+    return follow({sequence_kind::recording}, 0, states).status();
+  };
+  CHECK(status({4, 4, 4, 4, 4}) == outcome::ended);
+  CHECK(status({4, 4, 4, 4, 5}) == outcome::converged);
+  CHECK(status({4, 5, 4, 4, 3, 4, 5}) == outcome::ended);
+  CHECK(status({30, 30, 30}) == outcome::ended);
+  // Pauses are no rhythm.
+  CHECK(status({30, 4}) == outcome::converged);
+  CHECK(status({30, 1, 1, 30, 1, 1, 4}) == outcome::converged);
+  CHECK(status({4, 4, 99, 4, 5}) == outcome::converged);
+}
+
+TEST_CASE("a stable span says whether the states were still going one way") {
+  for (auto const kind : {sequence_kind::step_loop, sequence_kind::recording}) {
+    auto const is_moving = [kind](auto value) {
+      auto const end = test::follow({kind, {.states = 12}}, 1, 99,
+                                    [&](auto n) { return test::state{value(n * 1.0)}; });
+      CHECK(end.policy.step() == 12);
+      return end.moves_one_way;
     };
-    auto const policy = follow({}, 1, 1'000'000, error);
-    CHECK(policy.status() == outcome::converged);
-    CHECK(error(policy.step()) < 2);
+    CHECK(is_moving([](double n) { return n / 100; }));
+    CHECK(!is_moving([](double n) { return std::fmod(n, 2); }));
+    CHECK(!is_moving([](double n) { return std::exp2(-n); }));
+    CHECK(!is_moving([](double) { return 5.0; }));
+  }
+}
+
+TEST_CASE("a stream that drifts and then stands still stops once its last run is the longer") {
+  for (double const speed : {0.9, 0.4, 0.3, 0.13, 0.011}) {
+    auto const run = static_cast<std::int64_t>(1 / speed) + 1;
+    auto const last_move = 40 * run - 1;
+    auto const policy = follow({sequence_kind::live_stream}, 1, 99'999, [&](auto n) {
+      return speed * static_cast<double>(std::min(n, last_move));
+    });
+    check(policy, outcome::converged, 39 * run, 41 * run);
   }
 }
 

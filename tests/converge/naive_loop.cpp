@@ -69,8 +69,9 @@ converge_options random_options(std::mt19937& random, extent size, double unit) 
   if (below(2) == 0) comparing.tolerance = {unit * static_cast<double>(1 + below(8))};
   if (below(2) == 0) comparing.allow = percent(static_cast<double>(below(100)) / 10);
   if (below(3) == 0) {
-    comparing.ignore = {
-        {below(size.width), below(size.height), 1 + below(size.width), 1 + below(size.height)}};
+    rect const area{below(size.width), below(size.height), 1 + below(size.width),
+                    1 + below(size.height)};
+    if (area != rect{0, 0, size.width, size.height}) comparing.ignore = {area};
   }
   comparing.ignore_alpha = below(2) == 0;
   if (below(4) == 0) options.stable = {.states = 1 + below(20)};

@@ -39,11 +39,19 @@ struct state_facts {
 ///
 /// It holds no pixels. The caller keeps two states for it: the one numbered `anchor()`, and in a
 /// step loop the one numbered `checkpoint()`. Both start as state 0.
+///
+/// Small steps do not show that a slow solver is near its answer. So by default a quiet run is not
+/// enough: at a few states the policy `wants_look()`, and the host then measures where the states
+/// are going, and stops the policy if they have settled. Steps in between measure nothing for it.
 class convergence_policy {
  public:
+  /// The first look after a jump comes this many steps later.
+  static constexpr std::int64_t first_trend_time = 4;
+
   convergence_policy() = default;
   PXCMP_HOST_DEVICE explicit convergence_policy(stop_rule rule, double start_time = 0)
       : rule_{rule}, anchor_time_{start_time}, time_{start_time} {
+    plan_first_looks();
     if (rule.max_steps == 0) stop(outcome::limit);
   }
 
@@ -55,11 +63,11 @@ class convergence_policy {
     bool const is_loop = rule_.kind == sequence_kind::step_loop;
     if (is_loop) look_for_cycle(state);
 
-    bool const stands_still = is_loop && state.equals_previous && !has_stable_span();
-    bool const may_leave_early = rule_.kind != sequence_kind::recording || has_stable_span();
+    bool const stands_still = is_loop && state.equals_previous;
+    bool const goes_round = period_ != 0 && quiet_states() >= period_ && looks_quiet();
     if (state.diverged) {
       stop(outcome::diverged);
-    } else if (stands_still || (may_leave_early && run_is_long_enough())) {
+    } else if (has_stable_span() ? has_lasted() : stands_still || goes_round) {
       stop(outcome::converged);
     } else if (period_ != 0 && previous_anchor_ >= cycle_start_) {
       // Two states of the cycle do not match. Until that is seen, it may yet converge.
@@ -69,14 +77,49 @@ class convergence_policy {
     }
   }
 
-  /// There are no more states.
-  PXCMP_HOST_DEVICE void run_out() {
-    stop(run_is_long_enough() ? outcome::converged : outcome::ended);
-  }
-
   PXCMP_HOST_DEVICE void stop(outcome status) {
     stopped_ = true;
     status_ = status;
+  }
+
+  [[nodiscard]] PXCMP_HOST_DEVICE bool wants_look() const {
+    return step_ == run_look_ || step_ == trend_look_;
+  }
+
+  /// Sets the steps of the next two looks. A new run cancels the first, and a jump both.
+  void plan_looks(std::int64_t for_run, std::int64_t for_trend) {
+    run_look_ = for_run;
+    trend_look_ = for_trend;
+  }
+
+  /// The default rule takes no shorter run, but for a loop that stands still.
+  [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t least_quiet() const {
+    return rule_.kind == sequence_kind::step_loop ? 8 : 3;
+  }
+
+  /// Whether the run is long enough to be taken for noise.
+  [[nodiscard]] PXCMP_HOST_DEVICE bool looks_quiet() const { return step_ >= first_noise_test(); }
+
+  /// The state at which the run first `looks_quiet()`. Runs that begin by drift must lengthen.
+  [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t first_noise_test() const {
+    auto const doubled = jump_ == anchor_ ? 0 : 2 * (anchor_ - previous_anchor_);
+    return anchor_ + (doubled > least_quiet() ? doubled : least_quiet());
+  }
+
+  /// The state from which that test measures. It lies past the drift that began a long run.
+  [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t first_noise_base() const {
+    auto const quiet = first_noise_test() - anchor_;
+    if (quiet == least_quiet()) return anchor_;
+    return anchor_ + quiet - (quiet < 8 ? 3 : noise_span(quiet));
+  }
+
+  /// The steps that a test for noise spans, after so many quiet ones: a quarter, and even.
+  [[nodiscard]] PXCMP_HOST_DEVICE static std::int64_t noise_span(std::int64_t quiet) {
+    return quiet < 16 ? 4 : quiet / 8 * 2;
+  }
+
+  [[nodiscard]] PXCMP_HOST_DEVICE bool has_stable_span() const {
+    return rule_.stable.states > 0 || rule_.stable.seconds > 0;
   }
 
   [[nodiscard]] PXCMP_HOST_DEVICE stop_rule const& rule() const { return rule_; }
@@ -86,6 +129,9 @@ class convergence_policy {
   /// The number of the latest state.
   [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t step() const { return step_; }
   [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t anchor() const { return anchor_; }
+  [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t quiet_states() const { return step_ - anchor_; }
+  /// The latest state that did not match the one before it, or else 0.
+  [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t jump() const { return jump_; }
   [[nodiscard]] PXCMP_HOST_DEVICE double anchor_time() const { return anchor_time_; }
   [[nodiscard]] PXCMP_HOST_DEVICE std::int64_t checkpoint() const { return checkpoint_; }
   /// 0 until a cycle is found.
@@ -96,7 +142,16 @@ class convergence_policy {
     previous_anchor_ = anchor_;
     anchor_ = step_;
     anchor_time_ = time_;
-    began_by_drift_ = by_drift;
+    if (!by_drift) jump_ = step_;
+    plan_first_looks();
+  }
+
+  PXCMP_HOST_DEVICE void plan_first_looks() {
+    if (has_stable_span()) return;
+    // A look sees the anchor and two states, and a test for noise needs the base and four.
+    auto const base = first_noise_base();
+    run_look_ = base > anchor_ ? base : first_noise_test() - 2;
+    if (jump_ == anchor_) trend_look_ = jump_ + first_trend_time;
   }
 
   /// Brent's method: a checkpoint that moves at each power of two meets a cycle of any period.
@@ -108,34 +163,26 @@ class convergence_policy {
     if ((step_ & (step_ - 1)) == 0) checkpoint_ = step_;
   }
 
-  [[nodiscard]] PXCMP_HOST_DEVICE bool has_stable_span() const {
-    return rule_.stable.states > 0 || rule_.stable.seconds > 0;
-  }
-
-  [[nodiscard]] PXCMP_HOST_DEVICE bool run_is_long_enough() const {
+  [[nodiscard]] PXCMP_HOST_DEVICE bool has_lasted() const {
     // Timestamps are fractions rounded to doubles: 0.3 - 0.1 must count as 0.2.
     constexpr double time_slack = 1e-7;
-    auto const quiet = step_ - anchor_;
-    if (rule_.stable.states > 0) return quiet >= rule_.stable.states;
-    if (has_stable_span()) {
-      return quiet > 0 && time_ - anchor_time_ + time_slack >= rule_.stable.seconds;
-    }
-    if (quiet < (rule_.kind == sequence_kind::step_loop ? 8 : 3)) return false;
-    // Small steps alone do not show that a slow solver is near its answer. Runs that lengthen do.
-    return !began_by_drift_ || quiet + 1 > 2 * (anchor_ - previous_anchor_);
+    if (rule_.stable.states > 0) return quiet_states() >= rule_.stable.states;
+    return quiet_states() > 0 && time_ - anchor_time_ + time_slack >= rule_.stable.seconds;
   }
 
   stop_rule rule_;
   std::int64_t step_ = 0;
   std::int64_t anchor_ = 0;
   std::int64_t previous_anchor_ = -1;
+  std::int64_t jump_ = 0;
+  std::int64_t run_look_ = -1;
+  std::int64_t trend_look_ = -1;
   std::int64_t checkpoint_ = 0;
   std::int64_t period_ = 0;
   /// A state that is known to lie on the cycle.
   std::int64_t cycle_start_ = 0;
   double anchor_time_ = 0;
   double time_ = 0;
-  bool began_by_drift_ = false;
   bool stopped_ = false;
   outcome status_ = outcome::limit;
 };

@@ -83,7 +83,8 @@ struct fused_judge {
   }
 
   [[nodiscard]] PXCMP_HOST_DEVICE bool ends(loop_slice const& slice, double time) const {
-    return policy.stopped() || policy.step() >= slice.last_step || time >= slice.end_time;
+    return policy.stopped() || policy.wants_look() || policy.step() >= slice.last_step ||
+           time >= slice.end_time;
   }
 };
 

@@ -77,6 +77,12 @@ struct alignas(16) tile_record {
     return anchor == current ? *this : tile_record{current, 0, 0, false};
   }
 
+  /// Whether the saved part holds anchor number `current`. Two or more steps after it, any other
+  /// tile has slept since, and so the latest state holds its part.
+  [[nodiscard]] PXCMP_HOST_DEVICE bool has_saved(std::int64_t current) const {
+    return anchor == current && is_saved;
+  }
+
   /// Takes a step in which no pixel moved by more than `peak`. True if all steps together are still
   /// within the tolerance, so that the anchor need not be read.
   PXCMP_HOST_DEVICE bool absorbs(double peak, double tolerance) {

@@ -9,6 +9,7 @@
 
 #include "converge/deadline.hpp"
 #include "converge/memory/builtin_rules.hpp"
+#include "converge/memory/loop_images.hpp"
 #include "converge/memory/tile_loops.hpp"
 #include "core/thread_pool.hpp"
 
@@ -37,7 +38,9 @@ class cpu_loop final : public resident_loop {
 
  public:
   cpu_loop(loop_inputs const& inputs, int threads, cpu::instruction_set set)
-      : is_transposed_{is_narrow(inputs.start.size)},
+      : given_size_{inputs.start.size},
+        format_{inputs.start.format},
+        is_transposed_{is_narrow(inputs.start.size)},
         whole_{is_transposed_ ? rect{0, 0, inputs.start.size.height, inputs.start.size.width}
                               : rect{0, 0, inputs.start.size.width, inputs.start.size.height}},
         grid_{{static_cast<int>(whole_.width), cpu_tile_width},
@@ -84,6 +87,18 @@ class cpu_loop final : public resident_loop {
 
   void copy_state(std::int64_t step, void* rows, std::ptrdiff_t stride) override {
     states_[step % 2].copy_to(rows, stride, is_transposed_);
+  }
+
+  [[nodiscard]] frame copy_of(std::int64_t step) override {
+    bool const is_older = step < step_ - 1;
+    for (int tile = 0; is_older && tile < grid_.tiles(); ++tile) {
+      // A tile reads its part of the anchor only after saving it, so the rest is free.
+      if (!records_[tile].has_saved(step)) anchor_.copy_area(latest(), area_of(tile));
+    }
+    auto const copy = plain_image::blank({given_size_}, format_);
+    (is_older ? anchor_ : states_[step % 2])
+        .copy_to(copy.data(), copy.view().stride, is_transposed_);
+    return copy.pixels;
   }
 
   [[nodiscard]] std::string device() const override { return "cpu"; }
@@ -285,6 +300,8 @@ class cpu_loop final : public resident_loop {
     return true;
   }
 
+  extent given_size_;
+  pixel_format format_;
   /// All places and sizes below are those of the stored images.
   bool is_transposed_;
   rect whole_;

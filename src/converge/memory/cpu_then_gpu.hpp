@@ -21,6 +21,7 @@ class cpu_then_gpu final : public resident_loop {
   void copy_state(std::int64_t step, void* rows, std::ptrdiff_t stride) override {
     loop_->copy_state(step, rows, stride);
   }
+  [[nodiscard]] frame copy_of(std::int64_t step) override { return loop_->copy_of(step); }
   [[nodiscard]] std::string device() const override { return loop_->device(); }
 
  private:

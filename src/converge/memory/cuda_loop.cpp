@@ -47,6 +47,7 @@ cuda_loop::cuda_loop(detail::gpu_step step, loop_inputs const& inputs, int devic
     : step_{std::move(step)},
       device_{device},
       stream_{stream},
+      format_{inputs.start.format},
       pixel_bytes_{inputs.start.format.pixel_bytes()} {
   // Loads the kernel now, so that a GPU which cannot run it is refused before step 1.
   cudaFuncAttributes attributes{};
@@ -159,7 +160,7 @@ std::vector<step_totals> cuda_loop::run(fused_judge& judge, loop_slice const& sl
 
   witness_ = control.progress.witness;
   judge = control.progress.judge;
-  auto const last = judge.policy.step();
+  auto const last = latest_step_ = judge.policy.step();
   if (!arguments_.comparison.sums_squares) return {control.slot_of(last).totals};
   return read_history(first, last);
 }
@@ -178,6 +179,31 @@ void cuda_loop::copy_state(std::int64_t step, void* rows, std::ptrdiff_t stride)
              arguments_.pitch * pixel_bytes_, arguments_.width * pixel_bytes_, arguments_.height,
              cudaMemcpyDefault, stream_);
   PXCMP_CUDA(cudaStreamSynchronize, stream_);
+}
+
+frame cuda_loop::copy_of(std::int64_t step) {
+  gpu::device_scope const scope{device_};
+  auto const& loop = arguments_;
+  auto free = std::find_if(copies_.begin(), copies_.end(),
+                           [](auto const& copy) { return copy.use_count() == 1; });
+  if (free == copies_.end()) {
+    free = copies_.insert(free,
+                          std::make_shared<gpu::device_buffer<std::byte>>(loop.state_words * 16));
+  }
+  auto* const pixels = (*free)->data();
+  bool const is_older = step < latest_step_ - 1;
+  PXCMP_CUDA(cudaMemcpyAsync, pixels, loop.states[(is_older ? latest_step_ : step) % 2],
+             loop.state_words * 16, cudaMemcpyDeviceToDevice, stream_);
+  if (is_older) restore_anchor_async(loop, step, pixel_bytes_, pixels, stream_);
+  PXCMP_CUDA(cudaStreamSynchronize, stream_);
+
+  auto copy = frame_of({pixels,
+                        {loop.width, loop.height},
+                        format_,
+                        loop.pitch * pixel_bytes_,
+                        memory_space::device});
+  copy.pixels.owner = *free;
+  return copy;
 }
 
 std::string cuda_loop::device() const { return fmt::format("cuda:{}", device_); }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "converge/memory/repeating_graph.hpp"
 #include "converge/memory/resident_loop.hpp"
@@ -19,6 +21,7 @@ class cuda_loop final : public resident_loop {
 
   std::vector<step_totals> run(fused_judge& judge, loop_slice const& slice) override;
   void copy_state(std::int64_t step, void* rows, std::ptrdiff_t stride) override;
+  [[nodiscard]] frame copy_of(std::int64_t step) override;
   [[nodiscard]] std::string device() const override;
 
  private:
@@ -34,6 +37,7 @@ class cuda_loop final : public resident_loop {
   detail::gpu_step step_;
   int device_;
   cudaStream_t stream_;
+  pixel_format format_;
   std::int64_t pixel_bytes_;
   int blocks_ = 0;
   gpu::device_buffer<std::byte> memory_;
@@ -44,6 +48,9 @@ class cuda_loop final : public resident_loop {
   detail::untyped_canvas canvas_;
   std::optional<repeating_graph> scatter_steps_;
   std::uint64_t witness_ = 0;
+  std::int64_t latest_step_ = 0;
+  /// For `copy_of`, which uses one again once its frame is gone.
+  std::vector<std::shared_ptr<gpu::device_buffer<std::byte>>> copies_;
 };
 
 }  // namespace pxcmp::memory

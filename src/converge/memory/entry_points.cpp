@@ -57,7 +57,12 @@ convergence converge_step(builtin_step step, loop_files const& files,
   auto const images = prepare_images(step, files, options);
   auto loop = loop_over(images, files);
   loop.make = [&](auto const& inputs) { return make_builtin(step, inputs, options.settings); };
-  return converge(loop, options);
+  auto scaled = options;
+  if (auto& tolerance = scaled.comparing.tolerance;
+      options.scales_tolerance && tolerance.is_percent) {
+    tolerance.value *= brightness_of(images.start);
+  }
+  return converge(loop, scaled);
 }
 
 convergence converge_kernel(std::string const& kernel, loop_files const& files,

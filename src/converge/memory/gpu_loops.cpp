@@ -9,8 +9,12 @@ gpu_loops const& load_gpu_loops() {
 #if !PXCMP_HAS_CUDA
   static_cast<void>(gpu::load_gpu_module());  // It throws, and says why.
 #endif
-  static auto const& module = load_module<gpu_loops const&()>("cuda_loops")();
-  return module;
+  try {
+    static auto const& module = load_module<gpu_loops const&()>("cuda_loops")();
+    return module;
+  } catch (error const& failure) {
+    throw device_error{failure.what()};
+  }
 }
 
 }  // namespace pxcmp::memory

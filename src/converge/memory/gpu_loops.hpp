@@ -36,7 +36,7 @@ class gpu_loops {
 };
 
 /// Loads the module on first use.
-/// @throws device_error if this build has none.
+/// @throws device_error if this build or installation has none.
 [[nodiscard]] gpu_loops const& load_gpu_loops();
 
 }  // namespace pxcmp::memory

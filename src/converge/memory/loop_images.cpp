@@ -1,6 +1,8 @@
 #include "converge/memory/loop_images.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -97,6 +99,20 @@ plain_image plain_image::of_mask(pixel_mask const& mask) {
 
 image_view plain_image::view() const {
   return {data(), pixels.header.size, format, pixels.pixels.planes.front().stride};
+}
+
+double brightness_of(plain_image const& image) {
+  if (image.format.sample != sample_type::f32) return 1;
+  auto const view = image.view();
+  float largest = 0;
+  for (std::int64_t y = 0; y < view.size.height && largest < 1; ++y) {
+    for (std::int64_t i = 0; i < view.size.width * view.format.channels; ++i) {
+      float sample = 0;
+      std::memcpy(&sample, image.data() + y * view.stride + i * sizeof sample, sizeof sample);
+      if (std::isfinite(sample)) largest = std::max(largest, std::abs(sample));
+    }
+  }
+  return largest > 0 && largest < 1 ? largest : 1;
 }
 
 loop_images prepare_images(std::optional<builtin_step> step, loop_files const& files,

@@ -25,6 +25,9 @@ struct plain_image {
   }
 };
 
+/// The size of the largest finite sample in an image of floats, if that is between 0 and 1. Else 1.
+[[nodiscard]] double brightness_of(plain_image const& image);
+
 struct loop_images {
   plain_image start;
   std::optional<plain_image> under;

@@ -37,8 +37,8 @@ frame copy_of_state(resident_loop& loop, std::int64_t step, image_view const& li
 class fused_states final : public state_judge {
  public:
   /// `samples` is how many each comparison covers.
-  fused_states(resident_loop& loop, loop_inputs const& inputs, double samples)
-      : loop_{loop}, inputs_{inputs}, samples_{samples} {}
+  fused_states(resident_loop& loop, loop_inputs const& inputs, double samples, bool is_plotted)
+      : loop_{loop}, inputs_{inputs}, samples_{samples}, is_plotted_{is_plotted} {}
 
   std::optional<state_change> begin(deadline const& /*until*/) override {
     return state_change{0, 0};
@@ -48,20 +48,27 @@ class fused_states final : public state_judge {
                std::vector<state_change>& changes) override {
     judge_.policy = policy;
     auto const now = until.elapsed();
-    auto const history = run_slice(
-        loop_, judge_, {now, now + slice_seconds, policy.step() + detail::history_length});
+    // A plot has the distance from the anchor only where a slice ended.
+    constexpr std::int64_t plotted_distances = 256;
+    auto const most_steps =
+        is_plotted_ ? 1 + policy.step() / plotted_distances : detail::history_length;
+    auto const history =
+        run_slice(loop_, judge_, {now, now + slice_seconds, policy.step() + most_steps});
     policy = judge_.policy;
     auto step = policy.step() - std::ssize(history);
     for (auto const& totals : history) {
       auto& change = changes.emplace_back(state_change{++step, totals.time, totals.changed});
-      if (samples_ == 0) continue;
       change.max_delta = totals.peak;
       if (inputs_.comparison.sums_squares) change.rmse = std::sqrt(totals.squares / samples_);
     }
   }
 
+  [[nodiscard]] pixel_layout layout() const override { return layout_of(inputs_.start.format); }
+  [[nodiscard]] frame copy_of(std::int64_t step, convergence_policy const& /*policy*/) override {
+    return loop_.copy_of(step);
+  }
   void check_output(std::string const& name) const override {
-    write::check_holds(name, {inputs_.start.size, layout_of(inputs_.start.format)});
+    write::check_holds(name, {inputs_.start.size, layout()});
   }
   void save(write::whole_file& file) override {
     write::save_image(file, copy_of_state(loop_, last_good_step(), inputs_.start));
@@ -73,6 +80,7 @@ class fused_states final : public state_judge {
   resident_loop& loop_;
   loop_inputs const& inputs_;
   double samples_;
+  bool is_plotted_;
   fused_judge judge_;
 };
 
@@ -112,14 +120,18 @@ void check_size(extent size) {
 convergence converge(memory_loop const& loop, converge_options const& options) {
   auto const header = frame_of(loop.start).header;
   check_size(header.size);
-  engine tools{{.device = {device_choice::kind::cpu}, .threads = options.settings.threads}};
+  bool const is_fused = options.comparing.is_per_sample();
+  // The states that a fused loop is asked for are compared where they lie, which may be a GPU.
+  using kind = device_choice::kind;
+  bool const may_use_gpu = is_fused && options.settings.device.type != kind::cpu;
+  engine tools{
+      {.device = {may_use_gpu ? kind::automatic : kind::cpu}, .threads = options.settings.threads}};
   pair_scan{tools, options.comparing}.begin_frame(header, header);
   auto const& comparing = options.comparing;
   auto const& plan = *tools.plan_for(header.layout, header.layout, comparing.ignore_alpha);
   auto const pixels = header.size.pixels() - tools.ignored().count();
   auto const samples = static_cast<double>(pixels * std::ssize(plan.channels));
 
-  bool const is_fused = comparing.is_per_sample();
   loop_inputs inputs{.start = loop.start, .under = loop.under, .needs_figures = is_fused};
   inputs.comparison = {comparing.tolerance.of(plan.full_range), comparing.allow.count_of(pixels),
                        comparing.ignore_alpha, !options.trace.empty() || !options.plot.empty()};
@@ -132,9 +144,9 @@ convergence converge(memory_loop const& loop, converge_options const& options) {
   auto const& log = options.settings.log;
   if (log) log("device: " + resident->device());
   sequence_traits const traits{sequence_kind::step_loop, default_max_steps, loop.input_names};
-  fused_states fused{*resident, inputs, samples};
+  fused_states fused{*resident, inputs, samples, !options.plot.empty()};
   copied_states copies{*resident, loop.start};
-  auto result = is_fused ? pxcmp::converge(fused, traits, options)
+  auto result = is_fused ? pxcmp::converge(fused, tools, traits, options)
                          : pxcmp::converge(copies, tools, traits, options);
   result.device = resident->device();
   if (log) log(fmt::format("{} steps, ending on {}", *result.steps, *result.device));

@@ -40,6 +40,9 @@ class resident_loop {
   /// Copies state number `step`, the latest or the one before, to rows `stride` bytes apart.
   virtual void copy_state(std::int64_t step, void* rows, std::ptrdiff_t stride) = 0;
 
+  /// A copy, in this device's memory, of the latest state, the one before it or the anchor.
+  [[nodiscard]] virtual frame copy_of(std::int64_t step) = 0;
+
   /// "cpu" or "cuda:N".
   [[nodiscard]] virtual std::string device() const = 0;
 };
