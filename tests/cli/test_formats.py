@@ -65,6 +65,17 @@ def test_files_in_a_row_are_all_read_or_refused(compare, name):
     assert result["reason"] == "frames" or "several" in (result["error"] or ""), result
 
 
+@pytest.mark.parametrize("name, last_box", [
+    ("rgb_lossless.jp2", b"jp2c"), ("rgb_lossless.avif", b"mdat"), ("lossy_from_jpeg.jxl", b"jxlp"),
+    ("frames_lossless.avif", b"mdat")])
+def test_a_last_box_with_no_size_hides_no_second_file(compare, name, last_box):
+    content = (SAMPLES / name).read_bytes()
+    at = content.rindex(last_box)
+    unsized = content[:at - 4] + bytes(4) + content[at:]
+    assert compare(unsized, content)["status"] == "same"
+    assert "several" in compare(unsized + content, content)["error"]
+
+
 @pytest.mark.parametrize("name", [
     "rgba_interlaced.png", "rgb_v3.bmp", "rgb_binary.ppm", "rgb_own.qoi", "float_runs.hdr",
     "rgb_plain.ras"])

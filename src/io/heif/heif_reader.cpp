@@ -153,6 +153,17 @@ class heif_source final : public source {
   frame frame_;
 };
 
+std::uint64_t data_end(item_table const& table, std::vector<track> const& tracks) {
+  std::uint64_t end = 0;
+  for (auto const& [id, each] : table.items) {
+    for (auto const& piece : each.extents) end = std::max(end, piece.end);
+  }
+  for (auto const& each : tracks) {
+    for (auto const& picture : each.samples) end = std::max(end, picture.start + picture.bytes);
+  }
+  return end;
+}
+
 std::unique_ptr<source> open_heif(open_request const& request) {
   auto& file = *request.file;
   auto const top = read_boxes(file, 0, file.size());
@@ -165,9 +176,11 @@ std::unique_ptr<source> open_heif(open_request const& request) {
   if (movie == nullptr && file.holds(8, "avis")) {
     file.fail("damaged or cut short: an animated AVIF has no tracks");
   }
-  return std::make_unique<heif_source>(
-      request, meta != nullptr ? read_items(file, *meta) : item_table{},
-      movie != nullptr ? read_tracks(file, *movie) : std::vector<track>{});
+  auto items = meta != nullptr ? read_items(file, *meta) : item_table{};
+  auto const tracks = movie != nullptr ? read_tracks(file, *movie) : std::vector<track>{};
+  // A last box may state no size, and then takes in a file that follows.
+  request.check_no_second_file(data_end(items, tracks) + 4, "ftyp");
+  return std::make_unique<heif_source>(request, std::move(items), tracks);
 }
 
 }  // namespace

@@ -20,6 +20,8 @@
 namespace pxcmp::io {
 namespace {
 
+using namespace std::string_literals;
+
 constexpr std::string_view codestream_start = "\xff\x4f";
 
 box find_codestream(input_file& file) {
@@ -123,8 +125,10 @@ owned_image decode(open_request const& request) {
   auto const bytes = file.read_all();
   // No coded data holds a marker, so this is where one codestream ends and another starts.
   std::string_view const all{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
-  if (auto const end = all.find("\xff\xd9\xff\x4f\xff\x51"); end != all.npos) {
-    request.check_no_second_file(end + 2, codestream_start);
+  for (auto const& start : {"\xff\x4f\xff\x51"s, "\0\0\0\x0cjP  "s}) {
+    if (auto const end = all.find("\xff\xd9" + start); end != all.npos) {
+      request.check_no_second_file(end + 2, start);
+    }
   }
   memory_stream memory{bytes.bytes()};
   std::string complaint;

@@ -108,7 +108,6 @@ void codestream::check(JxlDecoderStatus found, JxlDecoderStatus expected) const 
 void codestream::check_ending() {
   auto const end = bytes_.size() - JxlDecoderReleaseInput(get());
   request_.check_no_second_file(end, "\xff\x0a");
-  request_.check_no_second_file(end + 3, "\x0cJXL ");
 }
 
 std::optional<std::vector<std::byte>> restore_jpeg(std::span<std::byte const> bytes) {

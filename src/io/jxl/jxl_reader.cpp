@@ -24,6 +24,8 @@ namespace {
 
 using frames = codestream::frames;
 
+constexpr std::string_view container_signature{"\0\0\0\x0cJXL \r\n\x87\n", 12};
+
 JxlPixelFormat format_of(sample_type type, std::uint32_t channels) {
   return {.num_channels = channels,
           .data_type = type == sample_type::u8    ? JXL_TYPE_UINT8
@@ -267,19 +269,21 @@ class restored_jpeg final : public source {
 };
 
 /// libjxl stops after the first codestream, and so would miss a cut, a second file and a gain map.
-std::vector<box> checked_boxes(input_file& file) {
-  if (file.holds(0, "\xff\x0a")) return {};
-  auto boxes = read_boxes(file, 0, file.size());
-  if (count_boxes(boxes, "ftyp") > 1 || count_boxes(boxes, "jxlc") > 1) {
+std::vector<box> checked_boxes(input_file& file, std::span<std::byte const> bytes) {
+  // A last box may state no size, and then takes in a file that follows.
+  std::string_view const all{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
+  if (all.find(container_signature, 1) != all.npos) {
     file.fail("cannot compare several JPEG XL files in a row");
   }
+  if (file.holds(0, "\xff\x0a")) return {};
+  auto boxes = read_boxes(file, 0, file.size());
   if (find_box(boxes, "jhgm") != nullptr) file.fail("cannot compare a JPEG XL file's gain map");
   return boxes;
 }
 
 std::unique_ptr<source> open_jxl(open_request const& request) {
   auto bytes = request.file->read_all();
-  if (find_box(checked_boxes(*request.file), "jbrd") != nullptr) {
+  if (find_box(checked_boxes(*request.file, bytes.bytes()), "jbrd") != nullptr) {
     auto const info = codestream{request, bytes.bytes(), frames::composed, 0}.info();
     request.announce_memory({info.xsize, info.ysize}, 12);  // Each coefficient is held twice.
     auto jpeg = info.num_extra_channels == 0 && info.have_animation == 0

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <mutex>
 #include <new>
-#include <thread>
 
 #include <poll.h>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -21,6 +21,12 @@ void wait_for(short events) {
   pollfd socket{STDIN_FILENO, events, 0};
   while (poll(&socket, 1, -1) < 0 && errno == EINTR) {
   }
+}
+
+/// A decoder that is stuck would not notice that the caller has gone.
+void* exit_with_caller(void* /*unused*/) {
+  wait_for(POLLRDHUP);
+  _exit(0);
 }
 
 /// Sends the rows in pieces that the caller can compare while the next is on its way.
@@ -96,11 +102,9 @@ int main() {
   using namespace pxcmp::io;
   rlimit const no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
-  // A decoder that is stuck would not notice that the caller has gone.
-  std::thread{[] {
-    wait_for(POLLRDHUP);
-    _exit(0);
-  }}.detach();
+  // Where no thread can be started, the host does without.
+  pthread_t watcher{};
+  pthread_create(&watcher, nullptr, exit_with_caller, nullptr);
   try {
     for (host_link const caller{STDIN_FILENO, wait_for}; serve(caller);) {
     }

@@ -58,7 +58,9 @@ class host_process {
   /// Whether the socket became ready for these events, or was closed, within the time.
   [[nodiscard]] bool is_ready(short events, std::chrono::milliseconds within) const {
     pollfd ready{socket(), events, 0};
-    return poll(&ready, 1, static_cast<int>(within.count())) > 0;
+    while (poll(&ready, 1, static_cast<int>(within.count())) < 0 && errno == EINTR) {
+    }
+    return ready.revents != 0;
   }
 
   /// Returns the status that `waitpid` gives.
@@ -221,7 +223,7 @@ class isolated_source final : public source {
     throw decoder_failure{
         file_.name(),
         fmt::format("its decoder crashed ({})",
-                    WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status))
+                    WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
                                         : fmt::format("exit status {}", WEXITSTATUS(status)))};
   }
 

@@ -29,6 +29,7 @@ directory_entries::directory_entries(input_file& file, std::uint64_t offset, boo
   read_next(is_big_tiff ? 8 : 2);
   // An entry is a tag, a type, a count, and the values or, if they do not fit, their offset.
   auto const entry_bytes = 4 + 2 * word;
+  require_bytes(file, offset, number(0, stored.size()), entry_bytes);
   auto const link_at = number(0, stored.size()) * entry_bytes;
   auto const start = offset;
   read_next(link_at + word);
