@@ -39,6 +39,12 @@ def test_a_depth_map_is_a_frame_of_its_file_but_not_of_a_folder(pxcmp, tmp_path)
     assert (result["frames_a"], result["frames_b"]) == (2, 1)
 
 
+def test_a_jpeg_2000_codestream_may_be_padded_to_an_even_length(compare):
+    content = (SAMPLES / "deep_lossless.j2k").read_bytes()
+    assert compare(content + b"\0", content)["status"] == "same"
+    assert "several" in compare(content + b"\0" + content, content)["error"]
+
+
 def test_a_ycbcr_jpeg_2000_keeps_the_samples_that_were_saved(pxcmp, tmp_path):
     # Pillow 9 is no reference: it reads its own file back as R, G, B, without converting.
     for name in "a.jp2", "b.tif":

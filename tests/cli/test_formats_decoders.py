@@ -143,6 +143,14 @@ def test_jpeg_xl_made_from_a_jpeg_is_that_jpeg(pxcmp, run, source):
     assert (result["status"], result["notes"]) == ("same", [])
 
 
+@pytest.mark.parametrize("shape", [(9, 14), (9, 14, 3)])
+def test_jpeg_xl_made_from_a_turned_jpeg_is_turned_once(pxcmp, run, save, shape):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    source = save("a.jpg", RANDOM.integers(0, 256, shape, np.uint8), exif=exif)
+    assert pxcmp.json(source, run("cjxl", source, "b.jxl"))["status"] == "same"
+
+
 def test_lossy_jpeg_xl_with_a_profile_keeps_its_shadows(pxcmp, run, save):
     profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
     # With a curve that no standard has, cjxl keeps the profile and does not name the space.

@@ -37,7 +37,9 @@ box find_codestream(input_file& file) {
 void check_claims(open_request const& request) {
   auto& file = *request.file;
   auto const codestream = find_codestream(file);
-  if (!file.holds(codestream.end - 2, "\xff\xd9")) file.fail_cut_short();
+  // DICOM pads a codestream to an even length.
+  auto const end = codestream.end - (file.holds(codestream.end - 1, "\0"s) ? 1 : 0);
+  if (!file.holds(end - 2, "\xff\xd9")) file.fail_cut_short();
   byte_reader in{file, codestream.start + 8};
   extent size{in.big(4), in.big(4)};
   size.width -= in.big(4);
@@ -126,8 +128,9 @@ owned_image decode(open_request const& request) {
   // No coded data holds a marker, so this is where one codestream ends and another starts.
   std::string_view const all{reinterpret_cast<char const*>(bytes.data()), bytes.size()};
   for (auto const& start : {"\xff\x4f\xff\x51"s, "\0\0\0\x0cjP  "s}) {
-    if (auto const end = all.find("\xff\xd9" + start); end != all.npos) {
-      request.check_no_second_file(end + 2, start);
+    for (auto const& ending : {"\xff\xd9"s, "\xff\xd9\0"s}) {
+      auto const at = all.find(ending + start);
+      if (at != all.npos) request.check_no_second_file(at + ending.size(), start);
     }
   }
   memory_stream memory{bytes.bytes()};

@@ -115,7 +115,8 @@ def write_references() -> None:
     # cjxl 0.7 loses what lies round a frame that is only a patch.
     first.save("uncropped.png", save_all=True, append_images=rest, duration=100, disposal=1)
     first.save("frames_whole.gif", save_all=True, append_images=rest, duration=100)
-    first.save("frames_lossless.webp", save_all=True, append_images=rest, lossless=True)
+    first.save("frames_lossless.webp", save_all=True, append_images=rest, lossless=True,
+               duration=100)
 
     for name, maxval in ("deep_binary", 65535), ("ten", 1023):
         samples = random.integers(0, maxval + 1, (*size, 3)).astype(">u2")
