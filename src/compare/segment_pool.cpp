@@ -28,11 +28,25 @@ constexpr double seconds_worth_a_gpu = 1.5;
 /// No new segment is begun while the frames that a job keeps take more device memory than this.
 constexpr std::int64_t kept_bytes_limit = std::int64_t{4} << 30;
 
+/// Each decoding thread holds several frames of each video, so large frames get fewer threads.
+int decoding_threads(engine const& tools, split_job const& job) {
+  constexpr std::size_t always_allowed = 16;
+  constexpr std::size_t bytes_for_one_frame_each = 128 << 20;
+  std::size_t bytes = 1;
+  for (auto const* video : job.videos) {
+    auto const& header = video->header();
+    bytes += packed_bytes(header.layout, header.size.width, 0, header.size.height);
+  }
+  return std::min(tools.threads(),
+                  static_cast<int>(std::max(always_allowed, bytes_for_one_frame_each / bytes)));
+}
+
 /// The time that all of the CPU would take for so many frames of each video.
 double cpu_seconds(engine const& tools, split_job const& job, std::int64_t frames) {
   double pixels = 0;
   for (auto const* video : job.videos) pixels += static_cast<double>(video->header().size.pixels());
-  return static_cast<double>(frames) * pixels / (pixels_per_core_second * tools.threads());
+  return static_cast<double>(frames) * pixels /
+         (pixels_per_core_second * decoding_threads(tools, job));
 }
 
 bool is_long(engine const& tools, split_job const& job) {
@@ -132,7 +146,7 @@ class segment_pool {
   void start_cpu_workers() {
     constexpr int usual_threads = 4;
     constexpr int segments_for_each = 3;
-    int const cores = tools_.threads();
+    int const cores = decoding_threads(tools_, job_);
     bool const has_short_gops = first_.gops[0].size() > 2;
     int const most =
         has_short_gops || cores <= usual_threads ? cores : (cores - 1) / usual_threads + 1;

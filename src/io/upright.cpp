@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "io/parts/strips.hpp"
 
 namespace pxcmp::io {
@@ -69,13 +71,20 @@ void copy_along(walk path, extent size, std::ptrdiff_t pixel_bytes, std::uint8_t
   }
 }
 
+extent plane_size(plane_layout const& plane, extent frame) {
+  return {plane.row_bytes(frame.width) / plane.pixel_bytes, plane.rows(0, frame.height)};
+}
+
 class upright_source final : public source {
  public:
-  upright_source(std::unique_ptr<source> stored, open_request request)
-      : request_{std::move(request)}, stored_{std::move(stored)} {}
+  upright_source(std::unique_ptr<source> stored, open_request request, int video_orientation = 1)
+      : request_{std::move(request)},
+        stored_{std::move(stored)},
+        video_orientation_{video_orientation} {}
 
   std::optional<frame_header> next_frame() override {
     auto header = stored_->next_frame();
+    if (header && video_orientation_ != 1) header->orientation = video_orientation_;
     if (!header || header->orientation == 1) return header;
     request_.announce_memory(header->size, bytes_per_pixel(header->layout));
     turning_ = frame{*header};
@@ -92,10 +101,13 @@ class upright_source final : public source {
     constexpr std::int64_t strip_rows = 64;
     auto rows = blank_strip(upright_, next_row_, strip_rows, storage);
     for (std::size_t i = 0; i < rows.planes.size(); ++i) {
-      auto const bytes = header.layout.planes[i].pixel_bytes;
-      auto path = upright_walk(pixels.planes[i], bytes, header.size, header.orientation);
-      path.origin += next_row_ * path.down;
-      copy_along(path, {upright_.size.width, rows.rows}, bytes, row_to_fill(rows, rows.top, i));
+      auto const& plane = upright_.layout.planes[i];
+      auto path =
+          upright_walk(pixels.planes[i], plane.pixel_bytes,
+                       plane_size(header.layout.planes[i], header.size), header.orientation);
+      path.origin += (next_row_ >> plane.shift_y) * path.down;
+      copy_along(path, plane_size(plane, {upright_.size.width, rows.rows}), plane.pixel_bytes,
+                 reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(rows.planes[i].data)));
     }
     next_row_ = rows.bottom();
     if (next_row_ == upright_.size.height) turning_.reset();
@@ -106,7 +118,10 @@ class upright_source final : public source {
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
     return stored_->expected_frames();
   }
-  [[nodiscard]] bool has_gops() const override { return stored_->has_gops(); }
+  [[nodiscard]] display_turn turn() override { return stored_->turn(); }
+  [[nodiscard]] bool has_gops() const override {
+    return video_orientation_ == 1 && stored_->has_gops();
+  }
   [[nodiscard]] std::unique_ptr<gop_reader> open_gops() const override {
     return stored_->open_gops();
   }
@@ -114,6 +129,7 @@ class upright_source final : public source {
  private:
   open_request request_;
   std::unique_ptr<source> stored_;
+  int video_orientation_;
   /// The current frame as it is stored, while some of it is still to be turned.
   std::optional<frame> turning_;
   frame_header upright_;
@@ -124,6 +140,23 @@ class upright_source final : public source {
 
 std::unique_ptr<source> upright(std::unique_ptr<source> stored, open_request const& request) {
   return std::make_unique<upright_source>(std::move(stored), request);
+}
+
+void turn_alike(std::unique_ptr<source>& a, open_request const& request_a,
+                std::unique_ptr<source>& b, open_request const& request_b) {
+  auto const turn_a = a->turn();
+  auto const turn_b = b->turn();
+  if (turn_a == turn_b) return;
+  auto const apply = [](display_turn turn, auto& video, open_request const& request) {
+    if (turn.odd_degrees != 0) {
+      request.file->fail(
+          fmt::format("unsupported: it is shown {} degrees off a right angle; use --ignore-tags",
+                      std::abs(turn.odd_degrees)));
+    }
+    video = std::make_unique<upright_source>(std::move(video), request, turn.orientation);
+  };
+  apply(turn_a, a, request_a);
+  apply(turn_b, b, request_b);
 }
 
 }  // namespace pxcmp::io

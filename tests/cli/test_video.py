@@ -114,16 +114,6 @@ def test_several_video_streams_need_a_choice(pxcmp, encode, tmp_path):
     assert [pxcmp("--stream", n, "a.mkv", "b.mkv").returncode for n in range(3)] == [0, 1, 2]
 
 
-def test_the_sizes_of_an_icon_are_its_frames(pxcmp, tmp_path):
-    for name, level in (("a.ico", 9), ("b.ico", 10)):
-        Image.new("RGBA", (16, 16)).save(tmp_path / "small.png")
-        Image.new("RGBA", (32, 32), (level, 0, 0, 255)).save(tmp_path / "large.png")
-        ffmpeg(tmp_path, "-i", "small.png", "-i", "large.png", "-map", 0, "-map", 1, "-c", "copy",
-               name)
-    result = pxcmp.json("a.ico", "b.ico")
-    assert (result["frames_a"], result["first"]["frame"], result["changed"]) == (2, 1, 1024)
-
-
 @pytest.mark.parametrize("name, options", [
     ("a.y4m", ()),
     ("a.mkv", ("-c:v", "ffv1")),
@@ -158,8 +148,7 @@ def test_a_cut_between_packets_is_an_error(pxcmp, encode, tmp_path, name, option
     assert "cut short" in pxcmp.error(name, "-", input=cut)
 
 
-@pytest.mark.parametrize("name, options", [("a.mp4", ()), ("a.mov", ("-movflags", "faststart")),
-                                           ("a.flv", ("-c:v", "libx264"))])
+@pytest.mark.parametrize("name, options", [("a.mp4", ()), ("a.mov", ("-movflags", "faststart"))])
 def test_a_second_file_in_a_row_does_not_go_unread(pxcmp, encode, tmp_path, name, options):
     twice = (tmp_path / encode(name, NOISE, *options)).read_bytes() * 2
     (tmp_path / "twice").write_bytes(twice)

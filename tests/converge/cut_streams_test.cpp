@@ -62,6 +62,7 @@ std::vector<clip> clips() {
       {"vp8.ogv", "-c:v libvpx -crf 50 -page_duration 1"},
       {"vp8.ivf", "-c:v libvpx -crf 50", ending::open},
       {"raw.y4m", "-s 8x4", ending::open},
+      {"mpeg4.nut", "-c:v mpeg4 -q:v 20", ending::open},
       {"piped.pngs", "-s 8x4 -c:v png -f image2pipe", ending::open},
       {"cabac.h264", h264, ending::open},
       {"cavlc.h264", h264 + " -coder 0", ending::open},
@@ -84,7 +85,7 @@ void encode_all(test::scratch_folder const& folder) {
     for (std::string word; options >> word;) words.push_back(word);
     words.push_back(folder.file(each.name));
   }
-  process_family const family;
+  process_family family;
   child_process const ffmpeg{words, family};
   REQUIRE(deadline{}.wait_for({ffmpeg.exit_descriptor()}));
   REQUIRE(ffmpeg.failure().value_or("") == "");

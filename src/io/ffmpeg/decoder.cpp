@@ -2,44 +2,76 @@
 
 #include <cerrno>
 #include <string>
+#include <utility>
+
+#include "io/ffmpeg/failure.hpp"
 
 namespace pxcmp::io::ffmpeg {
 
-decoder::decoder(AVCodecParameters const& stream, log_capture& log, AVCodec const* codec)
-    : log_{log} {
+decoder::decoder(AVCodecParameters const& stream, input_file const& file, AVCodec const* codec)
+    : file_{file} {
+  silence_log();
   if (codec == nullptr) codec = avcodec_find_decoder(stream.codec_id);
   if (codec == nullptr) {
-    log.file().fail(std::string{"the installed FFmpeg has no decoder for "} +
-                    avcodec_get_name(stream.codec_id));
+    file.fail(std::string{"the installed FFmpeg has no decoder for "} +
+              avcodec_get_name(stream.codec_id));
   }
   codec_ = own(avcodec_alloc_context3(codec));
-  log_.check(avcodec_parameters_to_context(codec_.get(), &stream));
-  codec_->opaque = static_cast<log_sink*>(&log);
+  check(avcodec_parameters_to_context(codec_.get(), &stream));
   codec_->flags |= AV_CODEC_FLAG_BITEXACT;
   codec_->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
+  codec_->opaque = this;
+  codec_->get_buffer2 = allocate;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  codec_->thread_safe_callbacks = 1;  // Later versions take it for granted.
+#pragma GCC diagnostic pop
+#endif
 }
 
-void decoder::open() {
-  log_capture::scope const capturing{log_};
-  log_.check(avcodec_open2(codec_.get(), nullptr, nullptr));
+void decoder::open(std::function<void(AVFrame&)> prepare) {
+  prepare_ = std::move(prepare);
+  auto const* const codec = codec_->codec;
+  errno = 0;
+  int status = avcodec_open2(codec_.get(), codec, nullptr);
+  if ((status == AVERROR(EAGAIN) || status == AVERROR(ENOMEM)) && codec_->thread_count > 1) {
+    codec_->thread_count = 1;
+    errno = 0;
+    status = avcodec_open2(codec_.get(), codec, nullptr);
+  }
+  check(status);
 }
 
 void decoder::send(AVPacket const* packet) {
-  log_capture::scope const capturing{log_};
-  log_.check(avcodec_send_packet(codec_.get(), packet));
+  errno = 0;
+  check(avcodec_send_packet(codec_.get(), packet));
 }
 
 handle<AVFrame> decoder::receive() {
-  log_capture::scope const capturing{log_};
   auto picture = own(av_frame_alloc());
+  errno = 0;
   int const status = avcodec_receive_frame(codec_.get(), picture.get());
   bool const none = status == AVERROR(EAGAIN) || status == AVERROR_EOF;
-  log_.check(none ? 0 : status);
+  check(none ? 0 : status);
   if (none) return nullptr;
   if ((picture->flags & AV_FRAME_FLAG_CORRUPT) != 0 || picture->decode_error_flags != 0) {
-    log_.file().fail("a frame is damaged");
+    check(AVERROR_INVALIDDATA);
   }
   return picture;
+}
+
+int decoder::allocate(AVCodecContext* codec, AVFrame* picture, int flags) {
+  auto& self = *static_cast<decoder*>(codec->opaque);
+  int const status = avcodec_default_get_buffer2(codec, picture, flags);
+  if (status == AVERROR(ENOMEM)) self.lacked_memory_ = true;
+  if (status >= 0 && self.prepare_) self.prepare_(*picture);
+  return status;
+}
+
+void decoder::check(int status) const {
+  if (lacked_memory_ || (status < 0 && errno == ENOMEM)) status = AVERROR(ENOMEM);
+  if (status < 0) fail(file_, status, "a frame");
 }
 
 }  // namespace pxcmp::io::ffmpeg

@@ -7,9 +7,8 @@
 
 namespace pxcmp::io::ffmpeg {
 
-handle<AVFrame> decode_still(coded_still const& still, log_capture& log, int threads) {
+handle<AVFrame> decode_still(coded_still const& still, input_file const& file, int threads) {
   constexpr std::int64_t block = 128;  // Codecs round a picture up to whole blocks.
-  auto const& file = log.file();
   if (still.packet.empty()) file.fail("an image has no data");
   if (std::max(still.packet.size(), still.extradata.size()) > INT_MAX / 2) {
     file.fail("FFmpeg decodes at most 1 GiB at once");
@@ -24,7 +23,7 @@ handle<AVFrame> decode_still(coded_still const& still, log_capture& log, int thr
   stream.extradata =
       reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(still.extradata.data()));
   stream.extradata_size = static_cast<int>(still.extradata.size());
-  decoder codec{stream, log};
+  decoder codec{stream, file};
   codec.context().thread_count = threads;
   codec.context().thread_type = FF_THREAD_SLICE;
   codec.context().max_pixels =

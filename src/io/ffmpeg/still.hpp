@@ -5,7 +5,7 @@
 #include <span>
 
 #include "io/ffmpeg/handles.hpp"
-#include "io/ffmpeg/log_capture.hpp"
+#include "io/input_file.hpp"
 #include "pxcmp/geometry.hpp"
 
 namespace pxcmp::io::ffmpeg {
@@ -20,6 +20,7 @@ struct coded_still {
 };
 
 /// @throws file_error unless the packet decodes cleanly to exactly one picture.
-[[nodiscard]] handle<AVFrame> decode_still(coded_still const& still, log_capture& log, int threads);
+[[nodiscard]] handle<AVFrame> decode_still(coded_still const& still, input_file const& file,
+                                           int threads);
 
 }  // namespace pxcmp::io::ffmpeg

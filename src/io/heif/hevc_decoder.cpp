@@ -33,9 +33,8 @@ void refuse_further_layers(coded_picture const& coded, input_file const& file) {
 
 frame decode_hevc(coded_picture const& coded, input_file const& file, int threads) {
   refuse_further_layers(coded, file);
-  ffmpeg::log_capture log{file};
   ffmpeg::coded_still const still{AV_CODEC_ID_HEVC, coded.settings, coded.data, coded.size};
-  auto picture = ffmpeg::decode_still(still, log, threads);
+  auto picture = ffmpeg::decode_still(still, file, threads);
   colour_space_tags const colour{.primaries = picture->color_primaries,
                                  .transfer = picture->color_trc};
   auto decoded = ffmpeg::to_frame(std::move(picture), file);

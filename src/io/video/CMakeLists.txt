@@ -1,14 +1,22 @@
 pxcmp_add_module(video_reader
   SOURCES
-    cut_detector.cpp
+    checks/codec_check.cpp
+    checks/container_check.cpp
+    checks/frame_marks.cpp
+    checks/last_picture.cpp
+    checks/matroska.cpp
+    checks/mp4.cpp
+    checks/plain_containers.cpp
+    checks/transport_stream.cpp
+    demuxer.cpp
     frame_clock.cpp
     gop_decoding.cpp
     gop_splitter.cpp
-    last_picture.cpp
     nal_units.cpp
     packet_reader.cpp
     stream_decoder.cpp
     video_reader.cpp
+    video_tags.cpp
   LIBRARIES pxcmp_ffmpeg pxcmp_io_parts)
 
 # NVDEC needs only these headers to build. Its library is part of the driver.

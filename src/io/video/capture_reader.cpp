@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 
 #include "core/module.hpp"
-#include "io/ffmpeg/log_router.hpp"
+#include "io/ffmpeg/failure.hpp"
 #include "io/source.hpp"
 
 namespace pxcmp::io::video {
@@ -114,11 +114,10 @@ file_descriptor copy_to_memory(input_file& file) {
 
 /// OpenCV may come with an FFmpeg of its own, which would print its errors.
 void quieten_opencvs_ffmpeg() {
-  using ffmpeg::log_router;
+  using callback_setter = void(decltype(&ffmpeg::drop_message));
   // The search covers the libraries that this module loaded, and not those of other modules.
   if (auto* const setter = dlsym(RTLD_DEFAULT, "av_log_set_callback")) {
-    load_module<log_router&()>("ffmpeg_log")().listen(
-        *reinterpret_cast<log_router::callback_setter*>(setter));
+    reinterpret_cast<callback_setter*>(setter)(ffmpeg::drop_message);
   }
 }
 

@@ -32,7 +32,6 @@ inline constexpr std::array containers = std::to_array<container>({
     {"asf", "ASF", "wmv asf"},
     {"ogg", "Ogg", "ogv"},
     {"dv", "DV", "dv"},
-    {"mpjpeg", "multipart JPEG", ""},
     {"h264", "bare H.264", "h264 264", false},
     {"hevc", "bare HEVC", "hevc h265 265", false},
     {"obu", "bare AV1", "obu"},

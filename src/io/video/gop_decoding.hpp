@@ -15,7 +15,6 @@ namespace pxcmp::io::video {
 /// What holds for all GOPs of a stream.
 struct stream_coding {
   stream_facts stream;
-  nal_syntax syntax;
   /// The parameter sets, with start codes.
   std::string parameter_sets;
   std::shared_ptr<AVPacket const> first_packet;

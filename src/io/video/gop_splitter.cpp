@@ -4,6 +4,7 @@
 #include "io/video/gop_splitter.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 #include <utility>
 
@@ -30,8 +31,7 @@ bool is_keyframe(nal_kind kind) { return kind == nal_kind::idr || kind == nal_ki
 class order_parser {
  public:
   explicit order_parser(stream_facts const& stream)
-      : log_{*stream.request.file},
-        codec_{ffmpeg::own(avcodec_alloc_context3(nullptr))},
+      : codec_{ffmpeg::own(avcodec_alloc_context3(nullptr))},
         parser_{av_parser_init(stream.coded->codec_id)} {
     if (!parser_) throw cannot_split{"the installed FFmpeg has no parser for it"};
     parser_->flags |= PARSER_FLAG_COMPLETE_FRAMES;
@@ -46,10 +46,11 @@ class order_parser {
     units.append(AV_INPUT_BUFFER_PADDING_SIZE, '\0');
     std::uint8_t* out = nullptr;
     int out_size = 0;
-    ffmpeg::log_capture::scope const capturing{log_};
+    parser_->output_picture_number = no_order;
     av_parser_parse2(parser_.get(), codec_.get(), &out, &out_size,
                      reinterpret_cast<std::uint8_t const*>(units.data()), size, 0, 0, 0);
-    if (log_.has_errors()) throw cannot_split{"a slice header is malformed"};
+    if (parser_->output_picture_number == no_order)
+      throw cannot_split{"a slice header is malformed"};
     if (codec_->codec_id == AV_CODEC_ID_H264 &&
         parser_->picture_structure != AV_PICTURE_STRUCTURE_FRAME) {
       throw cannot_split{"it is coded as fields"};
@@ -58,7 +59,8 @@ class order_parser {
   }
 
  private:
-  ffmpeg::log_capture log_;
+  static constexpr int no_order = INT_MIN;
+
   handle<AVCodecContext> codec_;
   handle<AVCodecParserContext> parser_;
 };
@@ -67,9 +69,9 @@ class gop_splitter final : public gop_reader {
  public:
   explicit gop_splitter(open_request const& request)
       : packets_{request},
-        coding_{new stream_coding{stream_facts{packets_}, nal_syntax{*packets_.stream().codecpar}}},
+        coding_{new stream_coding{stream_facts{packets_}}},
         parser_{coding_->stream} {
-    for (auto const& set : coding_->syntax.declared_sets()) add_parameter_set(set);
+    for (auto const& set : packets_.syntax()->declared_sets()) add_parameter_set(set);
     upcoming_ = read_picture();
     if (!upcoming_ || !is_keyframe(upcoming_->kind)) {
       throw cannot_split{"it does not start with a keyframe"};
@@ -128,9 +130,9 @@ class gop_splitter final : public gop_reader {
     if (std::find(parameter_sets_.begin(), parameter_sets_.end(), set) != parameter_sets_.end()) {
       return;
     }
-    bool const was_declared = has_packets_ && !coding_->syntax.declared_sets().empty();
+    bool const was_declared = has_packets_ && !packets_.syntax()->declared_sets().empty();
     if (was_declared || coding_->first_packet) throw cannot_split{"its parameters change"};
-    if (coding_->syntax.may_hide_pictures(set)) throw cannot_split{"it may hide pictures"};
+    if (packets_.syntax()->may_hide_pictures(set)) throw cannot_split{"it may hide pictures"};
     parameter_sets_.emplace_back(set);
     append_unit(coding_->parameter_sets, set);
   }
@@ -144,7 +146,7 @@ class gop_splitter final : public gop_reader {
     }
     bool const is_first = !std::exchange(has_packets_, true);
     std::vector<nal_unit> starts;
-    for (auto const& unit : coding_->syntax.units_of(*packet)) {
+    for (auto const& unit : packets_.syntax()->units_of(*packet)) {
       if (unit.kind == nal_kind::parameter_set) add_parameter_set(unit.bytes);
       if (unit.kind == nal_kind::sequence_end) sequence_ended_ = true;
       if (unit.starts_picture) starts.push_back(unit);
@@ -188,7 +190,7 @@ class gop_splitter final : public gop_reader {
       auto const tail = read_opening();
       pictures.insert(pictures.end(), tail.begin(), tail.end());
     }
-    if (!upcoming_ && !packets_.has_packet_lengths()) doubt_ending(pictures.back());
+    if (!upcoming_ && !packets_.kind().has_packet_lengths) doubt_ending(pictures.back());
     group->coding = coding_;
     group->is_closed = is_keyframe(pictures.front().kind) && !goes_on;
     group->first_frame = frames_;

@@ -1,8 +1,8 @@
 #include "io/video/nal_units.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
+#include <utility>
 
 #include "io/gops.hpp"
 
@@ -46,9 +46,14 @@ nal_unit classify_h264(std::string_view const bytes) {
   auto rest = bytes;
   auto const type = take_number(rest, 1) & 31;
   if (type == 7 || type == 8) return {bytes, nal_kind::parameter_set};
+  if (type == 6) return {bytes, nal_kind::messages};
+  if (type >= 19 && type <= 21) return {bytes, nal_kind::unread_layer};
   if (type < 1 || type > 5) return {bytes};
-  // The slice starts with the number of its first macroblock, and 0 is coded as a single 1.
-  return {bytes, type == 5 ? nal_kind::idr : nal_kind::plain, take_number(rest, 1) >= 0x80};
+  // The slice starts with the number of its first macroblock, and 0 is coded as a single 1. Then
+  // comes its type, which is intra if it is 2 or 7: 011 or 0001000.
+  auto const start = take_number(rest, 1);
+  return {bytes, type == 5 ? nal_kind::idr : nal_kind::plain, start >= 0x80,
+          start >> 4 == 0b1'011 || start == 0b1'0001000};
 }
 
 /// The numbers are those of H.265's table 7-1.
@@ -56,7 +61,10 @@ nal_unit classify_hevc(std::string_view const bytes) {
   auto rest = bytes;
   auto const header = take_number(rest, 2);
   auto const type = header >> 9 & 63;
-  if ((header >> 3 & 63) != 0) return {bytes};  // FFmpeg decodes only the base layer.
+  bool const is_upper_layer = (header >> 3 & 63) != 0;
+  if (is_upper_layer) return {bytes, type <= 21 ? nal_kind::unread_layer : nal_kind::other};
+  if (type == 63) return {bytes, nal_kind::unread_layer};  // Dolby Vision's enhancement layer.
+  if (type == 39) return {bytes, nal_kind::messages};
   if (type >= 32 && type <= 34) return {bytes, nal_kind::parameter_set};
   if (type == 36 || type == 37) return {bytes, nal_kind::sequence_end};
   if (type > 21) return {bytes};
@@ -67,7 +75,89 @@ nal_unit classify_hevc(std::string_view const bytes) {
   if (type == 6 || type == 7) kind = nal_kind::radl;
   if (type == 8 || type == 9) kind = nal_kind::rasl;
   if (type >= 19 && !drops_earlier_pictures) kind = type == 21 ? nal_kind::cra : nal_kind::idr;
-  return {bytes, kind, flags >= 0x80};
+  return {bytes, kind, flags >= 0x80, flags >= 0x80 && type >= 16};
+}
+
+/// Without the bytes that keep a unit from looking like a start code.
+std::string unescaped(std::string_view bytes) {
+  std::string plain;
+  for (auto at = bytes.find("\0\0\3"sv); at != bytes.npos; at = bytes.find("\0\0\3"sv)) {
+    plain += take(bytes, at + 3).substr(0, at + 2);
+  }
+  return plain.append(bytes);
+}
+
+/// A message's type or length: the sum of its bytes, up to the first under 255.
+std::size_t take_sum(std::string_view& rest) {
+  std::size_t sum = 0;
+  for (std::uint32_t byte = 255; byte == 255 && !rest.empty();) sum += byte = take_number(rest, 1);
+  return sum;
+}
+
+/// Gives zeros past the end.
+class bit_reader {
+ public:
+  explicit bit_reader(std::string bytes) : bytes_{std::move(bytes)} {}
+
+  std::uint32_t take(int count) {
+    std::uint32_t number = 0;
+    for (; count > 0; --count, ++position_) {
+      int const byte = position_ / 8 < bytes_.size() ? bytes_[position_ / 8] : 0;
+      number = number << 1 | (byte >> (7 - position_ % 8) & 1);
+    }
+    return number;
+  }
+
+  /// An exponential-Golomb number.
+  std::uint32_t take_coded() {
+    int zeros = 0;
+    while (zeros < 31 && take(1) == 0) ++zeros;
+    return (1U << zeros) - 1 + take(zeros);
+  }
+
+  void skip_coded(std::uint32_t count) {
+    while (count-- > 0) take_coded();
+  }
+
+ private:
+  std::string bytes_;
+  std::size_t position_ = 0;
+};
+
+void skip_scaling_list(bit_reader& bits, int length) {
+  // It is coded as signed steps, and ends early at 0.
+  for (std::uint8_t scale = 8; scale != 0 && length > 0; --length) {
+    auto const code = bits.take_coded();
+    scale += code % 2 == 1 ? code / 2 + 1 : -(code / 2);
+  }
+}
+
+/// Reads H.264's sequence parameter set (7.3.2.1.1) up to gaps_in_frame_num_value_allowed_flag.
+bool allows_frame_gaps(bit_reader bits) {
+  auto const profile = bits.take(8);
+  bits.take(16);
+  bits.skip_coded(1);
+  bool const is_high = profile != 66 && profile != 77 && profile != 88;
+  if (is_high) {
+    bool const is_444 = bits.take_coded() == 3;
+    bits.take(is_444 ? 1 : 0);
+    bits.skip_coded(2);
+    bits.take(1);
+    int const lists = bits.take(1) == 0 ? 0 : is_444 ? 12 : 8;
+    for (int i = 0; i < lists; ++i) {
+      if (bits.take(1) != 0) skip_scaling_list(bits, i < 6 ? 16 : 64);
+    }
+  }
+  bits.skip_coded(1);
+  auto const order_type = bits.take_coded();
+  if (order_type == 0) bits.skip_coded(1);
+  if (order_type == 1) {
+    bits.take(1);
+    bits.skip_coded(2);
+    bits.skip_coded(std::min(bits.take_coded(), 255U));
+  }
+  bits.skip_coded(1);
+  return bits.take(1) != 0;
 }
 
 }  // namespace
@@ -87,26 +177,63 @@ nal_syntax::nal_syntax(AVCodecParameters const& stream)
 }
 
 std::vector<nal_unit> nal_syntax::units_of(AVPacket const& packet) const {
-  auto rest = text_of(packet.data, packet.size);
   std::vector<std::string_view> pieces;
-  if (length_bytes_ == 0) split_at_start_codes(rest, pieces);
-  while (length_bytes_ != 0 && !rest.empty()) {
-    pieces.push_back(take(rest, take_number(rest, length_bytes_)));
-  }
+  split(packet, pieces);
   std::vector<nal_unit> units;
   units.reserve(pieces.size());
   for (auto const piece : pieces) units.push_back(classify(piece));
   return units;
 }
 
+std::vector<nal_unit> nal_syntax::sound_units_of(AVPacket const& packet) const {
+  std::vector<std::string_view> pieces;
+  try {
+    split(packet, pieces);
+  } catch (cannot_split const&) {
+    // The pieces before it are kept.
+  }
+  std::vector<nal_unit> units;
+  for (auto const piece : pieces) {
+    // No more of a unit is needed to tell its kind.
+    if (piece.size() >= (is_hevc_ ? 3 : 2)) units.push_back(classify(piece));
+  }
+  return units;
+}
+
+std::string nal_syntax::find_message(AVPacket const& packet, int type) const {
+  for (auto const& unit : sound_units_of(packet)) {
+    if (unit.kind != nal_kind::messages) continue;
+    auto const plain = unescaped(unit.bytes.substr(is_hevc_ ? 2 : 1));
+    for (std::string_view rest = plain; !rest.empty();) {
+      bool const is_wanted = std::cmp_equal(take_sum(rest), type);
+      auto const length = take_sum(rest);
+      auto const contents = take(rest, std::min(length, rest.size()));
+      if (is_wanted) return std::string{contents};
+    }
+  }
+  return {};
+}
+
+void nal_syntax::split(AVPacket const& packet, std::vector<std::string_view>& pieces) const {
+  auto rest = text_of(packet.data, packet.size);
+  if (length_bytes_ == 0) return split_at_start_codes(rest, pieces);
+  while (!rest.empty()) pieces.push_back(take(rest, take_number(rest, length_bytes_)));
+}
+
 bool nal_syntax::may_hide_pictures(std::string_view set) const {
   constexpr std::uint32_t hevc_picture_set = 34;
   if (!is_hevc_ || take_number(set, 2) >> 9 != hevc_picture_set) return false;
   // Two exponential-Golomb numbers and one flag come before output_flag_present_flag.
-  std::uint64_t bits = take_number(set, 3);
-  bits <<= 40;
-  for (int i = 0; i < 2; ++i) bits <<= std::min(2 * std::countl_zero(bits) + 1, 63);
-  return (bits >> 62 & 1) != 0;
+  bit_reader bits{unescaped(set)};
+  bits.skip_coded(2);
+  bits.take(1);
+  return bits.take(1) != 0;
+}
+
+bool nal_syntax::may_skip_frames(std::string_view set) const {
+  constexpr std::uint32_t h264_sequence_set = 7;
+  return !is_hevc_ && (take_number(set, 1) & 31) == h264_sequence_set &&
+         allows_frame_gaps(bit_reader{unescaped(set)});
 }
 
 /// The decoder configuration record of ISO/IEC 14496-15: avcC or hvcC.

@@ -1,4 +1,4 @@
-// The units that H.264 and HEVC packets are made of, read as far as splitting needs.
+// The units that H.264 and HEVC packets are made of, read as far as checks and splitting need.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,10 @@ enum class nal_kind : std::uint8_t {
   parameter_set,
   /// After this, HEVC decoders may drop pictures.
   sequence_end,
+  /// Supplemental information.
+  messages,
+  /// Pictures that FFmpeg skips: alpha, a second view, or detail on top of the first layer.
+  unread_layer,
   /// The rest are slices, by the kind of their picture.
   plain,
   /// Nothing after it refers to anything before it.
@@ -39,6 +43,8 @@ struct nal_unit {
   std::string_view bytes;
   nal_kind kind = nal_kind::other;
   bool starts_picture = false;
+  /// It starts a picture, and refers to no other.
+  bool is_intra = false;
 };
 
 /// How one stream's packets are made up. Whatever is amiss throws `cannot_split`.
@@ -47,6 +53,11 @@ class nal_syntax {
   explicit nal_syntax(AVCodecParameters const& stream);
 
   [[nodiscard]] std::vector<nal_unit> units_of(AVPacket const& packet) const;
+  /// The same, but it leaves out what is malformed and throws nothing.
+  [[nodiscard]] std::vector<nal_unit> sound_units_of(AVPacket const& packet) const;
+
+  /// The contents of the packet's first supplemental message of this type, if it has one.
+  [[nodiscard]] std::string find_message(AVPacket const& packet, int type) const;
 
   /// The parameter sets in the container's header.
   [[nodiscard]] std::vector<std::string> const& declared_sets() const { return declared_sets_; }
@@ -54,8 +65,12 @@ class nal_syntax {
   /// Whether this parameter set lets pictures be decoded and never shown.
   [[nodiscard]] bool may_hide_pictures(std::string_view set) const;
 
+  /// Whether this parameter set lets reference pictures be left out on purpose.
+  [[nodiscard]] bool may_skip_frames(std::string_view set) const;
+
  private:
   [[nodiscard]] std::vector<std::string_view> read_record(std::string_view record);
+  void split(AVPacket const& packet, std::vector<std::string_view>& pieces) const;
   [[nodiscard]] nal_unit classify(std::string_view bytes) const;
 
   bool is_hevc_;

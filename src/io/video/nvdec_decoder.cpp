@@ -82,7 +82,8 @@ class nvdec_decoder final : public checked_decoder {
 
   void send(AVPacket const& packet, std::size_t position) override {
     bitstream_.assign(position == 0 ? coding_.parameter_sets : std::string{});
-    for (auto const& unit : coding_.syntax.units_of(packet)) append_unit(bitstream_, unit.bytes);
+    for (auto const& unit : coding_.stream.syntax->units_of(packet))
+      append_unit(bitstream_, unit.bytes);
     parse({.flags = CUVID_PKT_ENDOFPICTURE,
            .payload_size = bitstream_.size(),
            .payload = reinterpret_cast<unsigned char const*>(bitstream_.data())});

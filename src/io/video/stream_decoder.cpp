@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <climits>
-#include <string_view>
+#include <cstdlib>
+#include <string>
 #include <utility>
 
 #include "io/ffmpeg/frames.hpp"
-#include "io/video/nal_units.hpp"
+#include "io/video/checks/frame_marks.hpp"
+#include "io/video/video_tags.hpp"
 
 namespace pxcmp::io::video {
 namespace {
@@ -16,31 +18,24 @@ constexpr int max_threads = 16;
 
 /// FFmpeg's own VP8 and VP9 decoders drop WebM's alpha.
 AVCodec const* choose_codec(AVStream const& stream, input_file const& file) {
+  if (!has_webm_alpha(stream)) return nullptr;
   auto const id = stream.codecpar->codec_id;
-  auto const* const alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
-  if ((id != AV_CODEC_ID_VP8 && id != AV_CODEC_ID_VP9) || alpha == nullptr ||
-      std::string_view{alpha->value} == "0") {
-    return nullptr;
-  }
   auto const* codec = avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
   if (codec == nullptr) file.fail("has alpha, which the installed FFmpeg needs libvpx to decode");
   return codec;
 }
 
-std::string colour_tags_of(AVFrame const& picture, frame_header const& header) {
-  std::string tags;
-  auto const add = [&tags](char const* kind, char const* name) {
-    if (name != nullptr && std::string_view{name} != "unknown") {
-      tags.append(kind).append(name) += ';';
-    }
-  };
-  add("primaries ", av_color_primaries_name(picture.color_primaries));
-  add("transfer ", av_color_transfer_name(picture.color_trc));
-  if (header.layout.model == colour_model::yuv) {
-    add("matrix ", av_color_space_name(picture.colorspace));
-    add("range ", header.yuv.full_range ? "full" : nullptr);
-  }
-  return tags;
+/// FFmpeg copies a packet's metadata to each frame that it allocates while decoding that packet.
+constexpr char const* number_key = "packet";
+
+handle<AVPacket> numbered(AVPacket const& packet, std::int64_t number) {
+  auto copy = ffmpeg::own(av_packet_clone(&packet));
+  auto const entry = std::string{number_key} + '\0' + std::to_string(number) + '\0';
+  auto* const room =
+      av_packet_new_side_data(copy.get(), AV_PKT_DATA_STRINGS_METADATA, entry.size());
+  if (room == nullptr) throw std::bad_alloc{};
+  std::ranges::copy(entry, room);
+  return copy;
 }
 
 }  // namespace
@@ -49,12 +44,14 @@ stream_facts::stream_facts(packet_reader const& packets)
     : request{packets.request()},
       coded{ffmpeg::own(avcodec_parameters_alloc())},
       codec{choose_codec(packets.stream(), *request.file)},
-      may_be_live{packets.may_be_live()} {
+      may_be_live{packets.may_be_live()},
+      syntax{packets.syntax()},
+      tags{container_tags(packets)} {
   if (avcodec_parameters_copy(coded.get(), packets.stream().codecpar) < 0) throw std::bad_alloc{};
 }
 
 stream_decoder::stream_decoder(stream_facts const& stream, int threads)
-    : request_{stream.request}, log_{*request_.file}, decoder_{*stream.coded, log_, stream.codec} {
+    : stream_{stream}, decoder_{*stream.coded, *stream.request.file, stream.codec} {
   auto& codec = decoder_.context();
   codec.thread_count = std::min(threads, max_threads);
   // Threads that work on several frames would hold a live stream's latest ones back.
@@ -62,7 +59,8 @@ stream_decoder::stream_decoder(stream_facts const& stream, int threads)
   // The exact limit is checked on each frame. This one leaves room for a codec's padding.
   constexpr std::int64_t padding = 1 << 16;
   codec.max_pixels =
-      std::min<std::int64_t>(request_.options.max_pixels, INT_MAX / 2 - padding) * 2 + padding;
+      std::min<std::int64_t>(stream_.request.options.max_pixels, INT_MAX / 2 - padding) * 2 +
+      padding;
   // Otherwise a crop on the left is rounded down.
   codec.flags |= AV_CODEC_FLAG_UNALIGNED;
   if (has_nal_units(codec.codec_id)) {
@@ -70,36 +68,92 @@ stream_decoder::stream_decoder(stream_facts const& stream, int threads)
     codec.strict_std_compliance = FF_COMPLIANCE_STRICT;
     // In these codecs, film grain is a hint to the player and no part of the picture.
     codec.export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
+    for (auto const& set : stream.syntax->declared_sets()) {
+      may_skip_frames_ |= stream.syntax->may_skip_frames(set);
+    }
   }
   if (codec.codec_id == AV_CODEC_ID_H264) {
-    // Video that was cut at an open GOP begins by releasing pictures that it never had. This
-    // decoder logs all damage, so it need not stop at any.
-    log_.tolerate("mmco: unref short failure");
+    // Otherwise it stops at a malformed caption, or when video that was cut at an open GOP releases
+    // pictures that it never had. Marks show what it could not decode.
     codec.err_recognition &= ~AV_EF_EXPLODE;
-    // With threads for its slices, it does not look for missing ones.
+    // With threads for its slices, rows are finished in any order.
     codec.thread_type &= ~FF_THREAD_SLICE;
   }
-  decoder_.open();
+  if (!needs_marks(codec.codec_id)) {
+    decoder_.open();
+    return;
+  }
+  prepare_for_marks(codec);
+  decoder_.open([this](AVFrame& picture) { prepare(picture); });
 }
 
 void stream_decoder::send(AVPacket const* packet) {
-  // Past the most pictures that a decoder refers to, and that its threads lag behind.
-  constexpr int opening_packets = 64;
-  if (++packets_sent_ == opening_packets) log_.tolerate({});
-  decoder_.send(packet);
+  ++packets_sent_;
+  bool const is_watched = packet != nullptr && needs_references(*packet);
+  try {
+    decoder_.send(is_watched ? numbered(*packet, packets_sent_).get() : packet);
+  } catch (file_error const&) {
+    // FFmpeg takes a frame past `max_pixels` for bad data.
+    extent const size{context().width, context().height};
+    if (size.pixels() > 0) stream_.request.check_size(size);
+    throw;
+  }
+}
+
+handle<AVFrame> stream_decoder::receive() {
+  while (auto picture = decoder_.receive()) {
+    if (!needs_marks(context().codec_id)) return picture;
+    if (is_incomplete(*picture)) fail_damaged("part of a frame is lost");
+    if (lacks_reference_) fail_damaged("a frame is lost");
+    if (picture->opaque == this) continue;
+    if (av_frame_apply_cropping(picture.get(), AV_FRAME_CROP_UNALIGNED) < 0) {
+      fail_damaged("a frame is cropped to nothing");
+    }
+    return picture;
+  }
+  return nullptr;
+}
+
+bool stream_decoder::needs_references(AVPacket const& packet) {
+  if (!stream_.syntax) return false;
+  auto const units = stream_.syntax->sound_units_of(packet);
+  for (auto const& unit : units) {
+    if (unit.kind != nal_kind::parameter_set) continue;
+    may_skip_frames_ |= stream_.syntax->may_skip_frames(unit.bytes);
+  }
+  bool const may_start_video = packets_sent_ == 1 || (packet.flags & AV_PKT_FLAG_KEY) != 0 ||
+                               std::ranges::any_of(units, &nal_unit::is_intra);
+  return !may_skip_frames_ && !may_start_video &&
+         std::ranges::count_if(units, &nal_unit::starts_picture) == 1;
+}
+
+void stream_decoder::prepare(AVFrame& picture) {
+  mark_blocks(stream_.coded->codec_id, picture);
+  // FFmpeg would drop a frame that an edit list hides unchecked, though others refer to it.
+  if ((picture.flags & AV_FRAME_FLAG_DISCARD) != 0) picture.opaque = this;
+  picture.flags &= ~AV_FRAME_FLAG_DISCARD;
+  // A second frame for one packet is a stand-in for a reference that is missing.
+  if (auto const* const entry = av_dict_get(picture.metadata, number_key, nullptr, 0)) {
+    auto const number = std::strtoll(entry->value, nullptr, 10);
+    if (latest_number_.exchange(number) == number) lacks_reference_ = true;
+  }
+}
+
+void stream_decoder::fail_damaged(char const* what) const {
+  stream_.request.file->fail(std::string{"damaged: "} + what);
 }
 
 frame stream_decoder::frame_of(handle<AVFrame> picture) const {
-  request_.check_size({picture->width, picture->height});
-  AVFrame const tags = *picture;
-  auto result = ffmpeg::to_frame(std::move(picture), *request_.file);
-  result.header.colour_tags = colour_tags_of(tags, result.header);
+  stream_.request.check_size({picture->width, picture->height});
+  auto const tags = ffmpeg::own(av_frame_clone(picture.get()));
+  auto result = ffmpeg::to_frame(std::move(picture), *stream_.request.file);
+  set_tags(result.header, *tags, stream_.tags, *stream_.coded);
   // Beside this frame, the decoder holds those that it refers to or reorders, and one a thread.
   auto const& codec = context();
   auto const size = result.header.size;
   auto const bytes = packed_bytes(result.header.layout, size.width, 0, size.height) *
                      (codec.refs + codec.has_b_frames + codec.thread_count + 1);
-  request_.announce_memory(size, static_cast<std::int64_t>(bytes) / size.pixels() + 1);
+  stream_.request.announce_memory(size, static_cast<std::int64_t>(bytes) / size.pixels() + 1);
   return result;
 }
 

@@ -11,6 +11,7 @@
 #include "io/video/frame_clock.hpp"
 #include "io/video/gop_splitter.hpp"
 #include "io/video/stream_decoder.hpp"
+#include "io/video/video_tags.hpp"
 
 namespace pxcmp::io::video {
 namespace {
@@ -35,7 +36,7 @@ class video_source final : public source {
 
   [[nodiscard]] std::string description() const override {
     return fmt::format("{} in {} (FFmpeg {})", avcodec_get_name(stream_.coded->codec_id),
-                       packets_.container_name(), av_version_info());
+                       packets_.kind().demuxer, av_version_info());
   }
 
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
@@ -50,7 +51,7 @@ class video_source final : public source {
     return split_into_gops(stream_.request);
   }
 
-  [[nodiscard]] int streams_to_read() const { return packets_.streams_to_read(); }
+  [[nodiscard]] display_turn turn() override { return turn_of(packets_); }
 
  private:
   handle<AVFrame> next_picture() {
@@ -95,47 +96,16 @@ class video_source final : public source {
   bool ended_ = false;
   std::deque<handle<AVFrame>> last_pictures_;
   std::exception_ptr damage_;
-  frame_clock clock_{packets_.container_name() == std::string_view{"avi"}};
+  frame_clock clock_{packets_.kind().demuxer == "avi"};
   bool has_started_ = false;
   strip pixels_;
-};
-
-/// The frames of several streams, one stream after another.
-class stream_chain final : public source {
- public:
-  stream_chain(open_request request, std::unique_ptr<video_source> first)
-      : request_{std::move(request)},
-        count_{first->streams_to_read()},
-        current_{std::move(first)} {}
-
-  std::optional<frame_header> next_frame() override {
-    auto header = current_->next_frame();
-    if (!header && ++number_ < count_) {
-      request_.options.stream = number_;
-      current_ = std::make_unique<video_source>(request_);
-      header = current_->next_frame();
-    }
-    if (header) header->time.reset();
-    return header;
-  }
-
-  strip read_strip(byte_buffer& storage) override { return current_->read_strip(storage); }
-  [[nodiscard]] std::string description() const override { return current_->description(); }
-
- private:
-  open_request request_;
-  int count_;
-  int number_ = 0;
-  std::unique_ptr<video_source> current_;
 };
 
 std::unique_ptr<source> open_video(open_request const& request) {
   if (request.options.reader == reader_choice::opencv) {
     return load_module<reader_factory>("capture_reader")(request);
   }
-  auto video = std::make_unique<video_source>(request);
-  if (video->streams_to_read() == 1) return video;
-  return std::make_unique<stream_chain>(request, std::move(video));
+  return std::make_unique<video_source>(request);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "io/video/last_picture.hpp"
+#include "io/video/checks/last_picture.hpp"
 
 #include <algorithm>
 #include <numeric>
