@@ -77,12 +77,16 @@ bool flag_leaders(paired_rows const& rows, sample_cell cell, span pixels, std::u
       if (i >= 0) flags[i] = 1;
     }
   }
-  // Only along the edge of a mask does another pixel lead.
+  // Another pixel leads only where the corner is ignored, which is along the edge of a mask.
   for (int start = 0; rows.ignored != nullptr && start < pixels.count; start += piece) {
-    span const some{{left + start, y}, std::min(piece, pixels.count - start)};
-    if (!may_ignore_corners(rows, cell, some)) continue;
-    auto const all = ~std::uint64_t{0} >> (piece - some.count);
-    auto compared = all & ~rows.ignored_bits(rows.index_of(some.start), some.count);
+    point const first{left + start, y};
+    int const count = std::min(piece, pixels.count - start);
+    auto const all = ~std::uint64_t{0} >> (piece - count);
+    auto cornerless = rows.ignored_bits(rows.index_of({first.x, corner.y}), count);
+    for (int i = 1; i < std::min(cell.width, piece); ++i) cornerless |= cornerless << 1;
+    if (cell.corner_of(first).x != first.x) cornerless = all;
+    if (cornerless == 0) continue;
+    auto compared = all & cornerless & ~rows.ignored_bits(rows.index_of(first), count);
     for (; compared != 0; compared &= compared - 1) {
       int const i = start + std::countr_zero(compared);
       flags[i] = rows.leads_cell(cell, {left + i, y}) ? 1 : 0;

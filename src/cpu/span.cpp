@@ -48,7 +48,11 @@ Work const* read_pixels(channel_rows const& channel, span pixels, std::int64_t t
   read_samples(channel, from, stored, shift == 0 ? scratch.data() : subsampled.data());
   if (shift == 1) {
     for (int i = 0; i < stored; ++i) scratch[2 * i] = scratch[2 * i + 1] = subsampled[i];
-  } else if (shift > 1) {
+  } else if (shift == 2) {
+    for (int i = 0; i < stored; ++i) {
+      scratch[4 * i] = scratch[4 * i + 1] = scratch[4 * i + 2] = scratch[4 * i + 3] = subsampled[i];
+    }
+  } else if (shift > 2) {
     for (int i = 0; i < pixels.count; ++i) scratch[i] = subsampled[i >> shift];
   }
   return scratch.data();
