@@ -241,8 +241,10 @@ void file_watch::enqueue(std::string const& path, arrival const& cause) {
 }
 
 std::shared_ptr<input_file> file_watch::copy_if_new(std::string const& path, arrival const& cause) {
-  file_descriptor const file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-  if (!file && !is_gone(errno)) throw file_error{path, system_cause()};
+  // If a link has taken the target's place, its file is for `follow_name` to find.
+  int const links = target_.is_folder ? 0 : O_NOFOLLOW;
+  file_descriptor const file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | links)};
+  if (!file && !is_gone(errno) && errno != ELOOP) throw file_error{path, system_cause()};
   auto const version = file ? file_version::of(file.get()) : std::nullopt;
   if (!version || (cause.settled && !cause.settled->has_contents_of(*version))) return nullptr;
   if (cause.was_written && was_given(path, *version)) {

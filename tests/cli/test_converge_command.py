@@ -47,12 +47,16 @@ def value_in(path):
     return np.asarray(Image.open(path))[0, 0]
 
 
-def is_running(pid):
+def state_of(pid):
     try:
         with open(f"/proc/{pid}/stat") as status:
-            return status.read().rpartition(")")[2].split()[0] != "Z"
+            return status.read().rpartition(")")[2].split()[0]
     except (FileNotFoundError, ProcessLookupError):
-        return False
+        return "Z"
+
+
+def is_running(pid):
+    return state_of(pid) != "Z"
 
 
 def wait_until(condition):
@@ -242,6 +246,7 @@ def test_a_killed_loop_leaves_nothing_running(pxcmp, playing, tmp_path, temporar
     words = [pxcmp.path, "converge", *source, *shell(script)]
     with subprocess.Popen(words, cwd=tmp_path, start_new_session=True) as loop:
         wait_until((tmp_path / "pids").exists)
+        wait_until(lambda: state_of(loop.pid) == "S")  # It has learnt the command's number.
         kill(loop.pid, signal.SIGKILL)
     wait_until(lambda: not any(map(is_running, (tmp_path / "pids").read_text().split())))
     wait_until(lambda: not any(temporary.iterdir()))
