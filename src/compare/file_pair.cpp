@@ -10,6 +10,8 @@
 #include "compare/video_pair.hpp"
 #include "io/open_frames.hpp"
 #include "io/png/png_reader.hpp"
+#include "io/upright.hpp"
+#include "pxcmp/pair_result.hpp"
 
 namespace pxcmp {
 namespace {
@@ -78,7 +80,7 @@ std::optional<comparison> skip_identical_png(engine const& tools, pair_scan& sca
   tools.log(fmt::format("{}, {}: the same sound PNG, not decoded", a.file->name(), b.file->name()));
   scan.begin_frame(*header, *header);
   scan.end_frame();
-  scan.add_note("not decoded");
+  scan.add_note(not_decoded_note);
   return scan.finish(1, 1);
 }
 
@@ -118,6 +120,7 @@ comparison compare_file_pair(engine& tools, std::string const& name_a, std::stri
   if (observer != nullptr) observer->open(a, b);
   auto input_a = open_input(tools, a);
   auto input_b = open_input(tools, b);
+  if (!options.ignore_tags) io::turn_alike(input_a.source, a, input_b.source, b);
   auto split = compare_split(tools, *input_a.source, *input_b.source, options);
   if (split && (observer == nullptr || (split->passed() && split->changed == 0))) {
     return std::move(*split);

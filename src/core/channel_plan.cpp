@@ -121,11 +121,14 @@ channel_plan::side plan_side(channel_layout const& own, bool is_absent, channel_
 
 /// Where the images are subsampled differently, the finer one's samples count.
 sample_cell common_cell(match const& pair, pixel_layout const& a, pixel_layout const& b) {
-  auto const cell_of = [](plane_layout const& plane) {
+  auto const cell_of = [](pixel_layout const& layout, channel_layout const& channel) {
+    // Luma is never subsampled, though it may share a plane with repeated chroma.
+    if (layout.model == colour_model::yuv && channel.name == "Y") return sample_cell{};
+    auto const& plane = layout.planes[channel.plane];
     return sample_cell{plane.repeat_x << plane.shift_x, plane.repeat_y << plane.shift_y};
   };
-  auto const of_a = cell_of(a.planes[pair.a->plane]);
-  auto const of_b = cell_of(b.planes[pair.b->plane]);
+  auto const of_a = cell_of(a, *pair.a);
+  auto const of_b = cell_of(b, *pair.b);
   if (pair.a_is_absent) return of_b;
   if (pair.b_is_absent) return of_a;
   return {std::gcd(of_a.width, of_b.width), std::gcd(of_a.height, of_b.height)};

@@ -73,7 +73,7 @@ def test_a_step_that_changes_nothing_converges_at_once(pxcmp, playing, tmp_path)
         "status": "converged", "converged_at": 2, "steps": 3, "time": None, "period": None,
         "changed": 0, "max_delta": 0, "output": "last.png", "device": result["device"],
         "error": None, "source": "state0.png", "trace": None, "plot": None,
-        "passed_over": None,
+        "passed_over": None, "tolerance": 0, "perceptual": None, "still_moving": None,
     }
     assert value_in(tmp_path / "last.png") == 9
 
@@ -88,7 +88,8 @@ def test_a_step_that_changes_nothing_converges_at_once(pxcmp, playing, tmp_path)
 ])
 def test_each_outcome_has_its_line_and_status(pxcmp, playing, options, values, line):
     run = pxcmp("converge", *options, *playing(values))
-    assert (run.stdout, run.stderr) == (f"state0.png: {line}\n", "")
+    tolerance = options[1] if "-t" in options else 0
+    assert (run.stdout, run.stderr) == (f"state0.png: {line}; tolerance {tolerance}\n", "")
     assert run.returncode == (0 if line.startswith("converged") else 1)
 
 
@@ -134,7 +135,8 @@ def test_a_step_may_link_its_output_to_its_input(pxcmp, playing, link):
 def test_a_new_size_changes_every_pixel(pxcmp, playing, save):
     larger = save("larger.png", np.zeros((7, 10), np.uint8))
     run = pxcmp("converge", playing([0])[0], "--max-steps", 1, "--", "cp", larger, "{out}")
-    assert run.stdout == "state0.png: not converged: limit reached at step 1 (70 pixels changed)\n"
+    assert run.stdout == (
+        "state0.png: not converged: limit reached at step 1 (70 pixels changed); tolerance 0\n")
 
 
 def test_no_shell_reads_the_words_and_output_goes_to_standard_error(pxcmp, playing):

@@ -32,7 +32,8 @@ def test_each_made_pair_gets_its_known_answer_in_both_orders(pxcmp, data, case):
         first = result["first"] or {}
         found = {f"first_{key}": first.get(key) for key in ("frame", "x", "y")}
         found |= {"expect": result["status"], "changed_pixels": result["changed"]}
-        assert all(case[key] in ("-", str(value)) for key, value in found.items()), found
+        assert all(case[key] == "-" or str(value) in case[key].split("|")
+                   for key, value in found.items()), found
 
 
 @pytest.mark.any_device
@@ -47,6 +48,7 @@ def test_json_has_every_figure(pxcmp, pair):
         "changed": 7, "total": 5000, "changed_frames": 1, "max_delta": 200,
         "box": [10, 20, 81, 21], "mae": pytest.approx(1202 / 15000), "rmse": pytest.approx(rmse),
         "psnr": pytest.approx(20 * np.log10(255 / rmse)), "regions": None, "picture": None,
+        "tags": [],
         "device": "cuda:0" if ON_GPU else "cpu", "notes": [], "error": None,
     }  # fmt: skip
 

@@ -175,7 +175,7 @@ def test_every_sample_pair_gets_a_picture_exactly_if_it_differs(pxcmp, data, tmp
     firsts = sorted((data / "cases").glob("*_a.*"))[STYLES.index(style)::len(STYLES)]
     assert len(firsts) > 15
     for a in firsts:
-        b = next(a.parent.glob(a.stem[:-1] + "b.*"))
+        b = next(a.parent.glob(a.stem[:-1] + "b.*"), a)
         result = pxcmp.json(a, b, "-o", f"{a.stem}.png", "--style", style)
         is_there = (tmp_path / f"{a.stem}.png").exists()
         assert is_there == (result["status"] == "different") == bool(result["picture"]), a
