@@ -4,6 +4,7 @@
 
 #include "pxcmp/report.hpp"
 #include "report/file_start.hpp"
+#include "write/input_guard.hpp"
 #include "write/whole_file.hpp"
 
 namespace pxcmp {
@@ -99,7 +100,8 @@ class test_suite {
 /// them.
 void check_replaceable(std::string const& file, stored_results const& results) {
   for (auto const& input : results.files) {
-    if (write::is_same_file(file, input)) throw file_error{file, "would replace a file of results"};
+    if (write::would_replace(file, input))
+      throw file_error{file, "would replace a file of results"};
   }
   auto const path = std::filesystem::path{"."} / file;  // "-" is a name here.
   std::error_code missing;

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "io/formats.hpp"
 #include "io/open_frames.hpp"
 #include "io/open_source.hpp"
 #include "report/trace_plot.hpp"
@@ -30,17 +31,15 @@ std::string locate(std::string const& name, std::string const& cwd) {
                              : "cannot be found, as JSON holds only names in UTF-8"};
 }
 
-/// "png" or "jpg" if a browser shows the samples as they are compared, or else null.
-char const* browser_extension(std::string const& name, read_options const& reading) {
+/// "png" or "jpg" if a browser shows the samples as they are compared, or else empty.
+std::string_view browser_extension(std::string const& name, read_options const& reading) {
   auto const file = io::open_input(name);
-  char const* const extension = file->holds(0, "\x89PNG")        ? "png"
-                                : file->holds(0, "\xff\xd8\xff") ? "jpg"
-                                                                 : nullptr;
-  if (extension == nullptr) return nullptr;
+  auto const* const format = io::find_format(*file);
+  if (format == nullptr || (format->id != "png" && format->id != "jpeg")) return {};
   auto const header = io::open_source({file, reading})->next_frame();
   bool const is_plain = !header->time && header->layout.model != colour_model::other &&
                         header->layout.channels.front().type == sample_type::u8;
-  return is_plain ? extension : nullptr;
+  return is_plain ? format->usual_extension() : "";
 }
 
 void copy_file(std::string const& name, std::string const& to) {
@@ -136,7 +135,7 @@ class gatherer {
     if (found.picture) shown_.addresses["difference"] = site_folder::address_of(name);
   }
 
-  [[nodiscard]] std::string name_of(std::string_view role, char const* extension) const {
+  [[nodiscard]] std::string name_of(std::string_view role, std::string_view extension) const {
     return fmt::format("{}-{}.{}", number_, role, extension);
   }
 
@@ -144,7 +143,8 @@ class gatherer {
                  bool may_copy = true) {
     attempt([&] {
       auto const place = locate(name, cwd_);
-      if (auto const* const extension = may_copy ? browser_extension(place, reading_) : nullptr) {
+      auto const extension = may_copy ? browser_extension(place, reading_) : "";
+      if (!extension.empty()) {
         add(role, extension, [&](auto const& path) { copy_file(place, path); });
       } else {
         add(role, "png", [&](auto const& path) { save_for_display(place, frame, path, reading_); });
@@ -154,7 +154,7 @@ class gatherer {
 
   /// `write` gets the path to write to.
   template <class Write>
-  void add(std::string const& role, char const* extension, Write const& write) {
+  void add(std::string const& role, std::string_view extension, Write const& write) {
     auto const name = name_of(role, extension);
     write(site_.path_of(name));
     shown_.addresses[role] = site_folder::address_of(name);

@@ -188,6 +188,8 @@ def test_junit_of_incomplete_results_fails_too(pxcmp, shards):
 def test_junit_never_replaces_results(pxcmp, store):
     whole = store("whole", "batch")
     assert "would replace" in pxcmp.error("report", "--junit", "./whole", "whole")
+    with open(pxcmp.folder / "whole") as file:
+        assert "would replace" in pxcmp.error("report", "--junit", "whole", "-", stdin=file)
     assert (pxcmp.folder / "whole").read_text() == whole
 
 

@@ -4,15 +4,13 @@ pxcmp_add_layer(io_jpeg
   LIBRARIES JPEG::JPEG)
 pxcmp_vectorise(jpeg_reader.cpp)
 
-# Our faster Huffman stage and coefficient store plug into libjpeg's private parts, which any release
-# may change. Add a version here once the JPEG tests pass with it.
+# Our faster Huffman stage and coefficient store need libjpeg's private parts, of a version that
+# libjpeg.hpp accepts. -DPXCMP_JPEG_HOOKS=OFF does without them anyway.
 include(CheckCXXSourceCompiles)
-set(CMAKE_REQUIRED_INCLUDES ${JPEG_INCLUDE_DIRS})
+set(CMAKE_REQUIRED_INCLUDES ${JPEG_INCLUDE_DIRS} ${CMAKE_CURRENT_SOURCE_DIR})
 check_cxx_source_compiles("
-  #include <cstdio>
-  #define JPEG_INTERNALS
-  #include <jpeglib.h>
-  static_assert(LIBJPEG_TURBO_VERSION_NUMBER == 2001005);
+  #define PXCMP_JPEG_HOOKS
+  #include <libjpeg.hpp>
   int main() {}" PXCMP_JPEG_HOOKS)
 if(PXCMP_JPEG_HOOKS)
   target_sources(pxcmp_io_jpeg PRIVATE
