@@ -18,6 +18,8 @@ void require(bool condition) {
 
 void read(json const& value, std::string& text) { text = value.get<std::string>(); }
 
+void read(json const& value, bool& flag) { flag = value.get<bool>(); }
+
 /// Every whole number in a result is a count or a place.
 void read(json const& value, std::int64_t& number) {
   require(value.is_number_unsigned());
@@ -167,6 +169,9 @@ stored_loop loop_from(json const& fields, std::string_view line) {
   read_field(fields, "period", result.period);
   read_field(fields, "changed", result.changed);
   read_field(fields, "max_delta", result.max_delta);
+  read_field(fields, "tolerance", result.tolerance);
+  read_field(fields, "perceptual", result.perceptual);
+  read_field(fields, "still_moving", result.still_moving);
   read_field(fields, "output", result.output);
   read_field(fields, "device", result.device);
   read_field(fields, "error", result.error);

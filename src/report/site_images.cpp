@@ -81,7 +81,8 @@ class gatherer {
       add_image("plot", *loop.plot);
     } else if (loop.trace) {
       attempt([&] {
-        add("plot", "png", [&](auto const& path) { plot_trace(locate(*loop.trace, cwd_), path); });
+        add("plot", "png",
+            [&](auto const& path) { plot_trace(locate(*loop.trace, cwd_), path, loop.result); });
       });
     } else if (!loop.result.error) {
       shown_.notes.emplace_back("For a plot, give converge --trace or --plot.");

@@ -118,6 +118,21 @@ def test_the_list_is_worst_first_and_can_be_filtered(report, put, tmp_path):
     assert (page.names(), page.find("#name").text) == ([], "Nothing to list")
 
 
+def test_other_tags_fail_and_skipped_files_are_only_listed(report, save, put, tmp_path):
+    put("a.png")
+    for side, dpi in ("old", (72, 72)), ("new", (72, 144)):
+        save(f"{side}/0.png", np.full((90, 120, 3), RED, np.uint8), dpi=dpi)
+        (tmp_path / side / "notes.txt").write_text(side)
+    page = report("old", "new")
+    assert page.find("#verdict").text == "2 of 2 failed"
+    assert page.names() == ["new/a.png", "new/0.png", "new/notes.txt"]
+    page.press("j")
+    assert "pixel aspect 1:1 vs 2:1" in page.find("#text").text
+    assert page.colour(0.4) == RED
+    page.press("j")
+    assert page.find("#text").text.endswith("its bytes differ")
+
+
 def test_the_slider_and_the_blink_show_both_images(report, put):
     put("a.png")
     page = report("old", "new")
