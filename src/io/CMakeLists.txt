@@ -4,18 +4,23 @@ pxcmp_add_layer(io_base SOURCES exif.cpp input_file.cpp source.cpp USES core)
 add_subdirectory(ffmpeg)
 add_subdirectory(parts)
 
+add_subdirectory(dds)
+add_subdirectory(dicom)
 add_subdirectory(exr)
 add_subdirectory(gif)
 add_subdirectory(heif)
+add_subdirectory(icon)
 add_subdirectory(jpeg)
 add_subdirectory(jpeg2000)
 add_subdirectory(jxl)
 add_subdirectory(opencv)
 add_subdirectory(png)
+add_subdirectory(psd)
 add_subdirectory(simple)
 add_subdirectory(tiff)
 add_subdirectory(video)
 add_subdirectory(webp)
+add_subdirectory(xpm)
 
 pxcmp_add_layer(io
   SOURCES ffmpeg_stills.cpp file_watch.cpp formats.cpp frame_folder.cpp open_frames.cpp

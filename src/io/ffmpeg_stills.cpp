@@ -16,45 +16,6 @@ std::uint32_t little_at(input_file& file, std::uint64_t offset, int bytes) {
   return byte_reader{file, offset}.little(bytes);
 }
 
-void check_dds(input_file& file) {
-  constexpr std::uint32_t cube_or_volume = 0x200 | 0x20'0000;
-  bool const has_mip_levels = little_at(file, 28, 4) > 1;
-  bool const is_array = file.holds(84, "DX10") && little_at(file, 140, 4) > 1;
-  if (has_mip_levels || is_array || (little_at(file, 112, 4) & cube_or_volume) != 0) {
-    file.fail("cannot compare DDS with mip levels, faces or slices: only the first would be read");
-  }
-  // FFmpeg fills a picture of the claimed size first. No kind of pixel takes less than a bit.
-  require_bytes(file, 0, little_at(file, 12, 4), little_at(file, 16, 4) / 8);
-}
-
-/// `in` stands at the length of the section for layers and masks.
-int count_psd_layers(byte_reader& in) {
-  constexpr std::uint32_t two_lengths = 8;
-  if (in.big(4) <= two_lengths) return 0;
-  if (in.big(4) == 0) {
-    // Layers of 16 and 32 bits come in a block of their own, after the global mask.
-    in.skip(in.big(4));
-    while (in.next_is("8BIM") && !in.next_is("8BIMLr16") && !in.next_is("8BIMLr32")) {
-      in.skip(8);
-      in.skip((std::uint64_t{in.big(4)} + 3) / 4 * 4);
-    }
-    if (!in.next_is("8BIM")) return 0;
-    in.skip(12);
-  }
-  return std::abs(static_cast<std::int16_t>(in.big(2)));
-}
-
-void check_psd(input_file& file) {
-  constexpr std::uint32_t cmyk = 4;
-  byte_reader in{file, 24};
-  if (in.big(2) == cmyk) file.fail("cannot compare CMYK PSD exactly: FFmpeg turns it into RGB");
-  in.skip(in.big(4));  // The palette.
-  in.skip(in.big(4));  // Resources.
-  if (count_psd_layers(in) > 1) {
-    file.fail("cannot compare PSD with layers: only its flattened copy would be read");
-  }
-}
-
 /// FFmpeg repeats the last row of a file that ends early.
 void check_pcx(input_file& file) {
   constexpr int run_flag = 0xc0;
@@ -83,21 +44,6 @@ void check_sgi(input_file& file) {
   for (; rows > 0; --rows) {
     if (starts.big_long(4) + lengths.big(4) > file.size()) file.fail_cut_short();
   }
-}
-
-/// Each pixel is at least a character. The size starts the first string.
-void check_xpm(input_file& file) {
-  byte_reader in{file};
-  while (in.byte() != '"') {
-  }
-  auto const number = [&in] {
-    std::uint64_t value = 0;
-    while (in.peek() == ' ' || in.peek() == '\t') in.byte();
-    while (in.peek() >= '0' && in.peek() <= '9') value = 10 * value + (in.byte() - '0');
-    return value;
-  };
-  auto const width = number();
-  require_bytes(file, 0, number(), width);
 }
 
 /// FFmpeg takes the first digit of a last byte that was cut for all of it.
@@ -141,11 +87,8 @@ struct ffmpeg_still {
 };
 
 constexpr std::array stills = std::to_array<ffmpeg_still>({
-    {0, "DDS \x7c\0\0\0"sv, check_dds},
-    {0, "8BPS\0\x01"sv, check_psd},
     {0, "\x0a\x05\x01", check_pcx},
     {0, "\x01\xda", check_sgi},
-    {0, "/* XPM */", check_xpm},
     {0, "#define ", check_xbm},
     {4, "\0\0\0\x07\0\0\0\x02"sv},  // XWD
 });

@@ -36,7 +36,7 @@ std::vector<file_format> make_table() {
   // clang-format off
   return {
       // First, since any other format's header may stand before its signature.
-      {"dicom", "DICOM", "dcm dicom", is::dicom, {"OpenCV", "opencv_reader"}},
+      {"dicom", "DICOM", "dcm dicom", is::dicom, {"built in, GDCM", "dicom_reader"}},
       {"png", "PNG, APNG", "png apng", is::png, {"built in, on ISA-L", nullptr, open_png},
        {{"png", {u8, u16}, {1, 2, 3, 4}, pictures}}},
       {"jpeg", "JPEG", "jpg jpeg jpe jfif mpo", is::jpeg, {"libjpeg-turbo", nullptr, open_jpeg},
@@ -65,13 +65,13 @@ std::vector<file_format> make_table() {
       {"jpeg_xl", "JPEG XL", "jxl", is::jpeg_xl, isolated("libjxl", "jxl_reader")},
       {"jpeg_2000", "JPEG 2000", "jp2 j2k j2c jpc jpf jpx", is::jpeg_2000,
        {"OpenJPEG", "jpeg2000_reader"}},
-      {"dds", "DDS", "dds", is::dds, ffmpeg},
-      {"psd", "PSD, PSB", "psd psb", is::psd, ffmpeg},
+      {"dds", "DDS", "dds", is::dds, {"built in", "dds_reader"}},
+      {"psd", "PSD, PSB", "psd psb", is::psd, {"built in", "psd_reader"}},
       {"dpx", "DPX", "dpx", is::dpx, ffmpeg},
-      {"xpm", "XPM", "xpm", is::xpm, ffmpeg},
+      {"xpm", "XPM", "xpm", is::xpm, {"built in", "xpm_reader"}},
       // TGA has no signature, and its header can look like the short ones that follow.
       {"tga", "TGA", "tga", is::tga, built_in(open_tga)},
-      {"ico", "ICO, CUR", "ico cur", is::icon, ffmpeg},
+      {"ico", "ICO, CUR", "ico cur", is::icon, {"built in", "icon_reader"}},
       {"pcx", "PCX", "pcx", is::pcx, ffmpeg},
       {"sgi", "SGI", "sgi rgb rgba bw", is::sgi, ffmpeg},
       {"xbm", "XBM", "xbm", is::xbm, ffmpeg},
