@@ -14,6 +14,7 @@ add_subdirectory(jpeg)
 add_subdirectory(jpeg2000)
 add_subdirectory(jxl)
 add_subdirectory(opencv)
+add_subdirectory(pcx)
 add_subdirectory(png)
 add_subdirectory(psd)
 add_subdirectory(simple)
@@ -21,6 +22,7 @@ add_subdirectory(tiff)
 add_subdirectory(video)
 add_subdirectory(webp)
 add_subdirectory(xpm)
+add_subdirectory(xwd)
 
 pxcmp_add_layer(io
   SOURCES ffmpeg_stills.cpp file_watch.cpp formats.cpp frame_folder.cpp open_frames.cpp

@@ -28,7 +28,6 @@ std::vector<file_format> make_table() {
   using enum sample_type;
   namespace is = signatures;
   constexpr bool pictures = true;
-  format_reader const ffmpeg{"FFmpeg", nullptr, open_ffmpeg_still};
   format_reader const heif{"dav1d, FFmpeg", "heif_reader"};
   auto const isolated = [](std::string_view library, char const* module) {
     return format_reader{.library = library, .module = module, .is_isolated = true};
@@ -36,7 +35,7 @@ std::vector<file_format> make_table() {
   // clang-format off
   return {
       // First, since any other format's header may stand before its signature.
-      {"dicom", "DICOM", "dcm dicom", is::dicom, {"built in, GDCM", "dicom_reader"}},
+      {"dicom", "DICOM", "dcm dicom", is::dicom, isolated("built in, GDCM", "dicom_reader")},
       {"png", "PNG, APNG", "png apng", is::png, {"built in, on ISA-L", nullptr, open_png},
        {{"png", {u8, u16}, {1, 2, 3, 4}, pictures}}},
       {"jpeg", "JPEG", "jpg jpeg jpe jfif mpo", is::jpeg, {"libjpeg-turbo", nullptr, open_jpeg},
@@ -67,15 +66,15 @@ std::vector<file_format> make_table() {
        {"OpenJPEG", "jpeg2000_reader"}},
       {"dds", "DDS", "dds", is::dds, {"built in", "dds_reader"}},
       {"psd", "PSD, PSB", "psd psb", is::psd, {"built in", "psd_reader"}},
-      {"dpx", "DPX", "dpx", is::dpx, ffmpeg},
+      {"dpx", "DPX", "dpx", is::dpx, {"FFmpeg", nullptr, open_dpx}},
       {"xpm", "XPM", "xpm", is::xpm, {"built in", "xpm_reader"}},
       // TGA has no signature, and its header can look like the short ones that follow.
       {"tga", "TGA", "tga", is::tga, built_in(open_tga)},
       {"ico", "ICO, CUR", "ico cur", is::icon, {"built in", "icon_reader"}},
-      {"pcx", "PCX", "pcx", is::pcx, ffmpeg},
-      {"sgi", "SGI", "sgi rgb rgba bw", is::sgi, ffmpeg},
-      {"xbm", "XBM", "xbm", is::xbm, ffmpeg},
-      {"xwd", "XWD", "xwd", is::xwd, ffmpeg},
+      {"pcx", "PCX", "pcx", is::pcx, {"built in", "pcx_reader"}},
+      {"sgi", "SGI", "sgi rgb rgba bw", is::sgi, {"FFmpeg", nullptr, open_sgi}},
+      {"xbm", "XBM", "xbm", is::xbm, {"FFmpeg", nullptr, open_xbm}},
+      {"xwd", "XWD", "xwd", is::xwd, {"built in", "xwd_reader"}},
 
       // Unsupported. They are listed so that a change in one cannot pass unseen in a folder.
       {"cineon", "Cineon", "cin",
