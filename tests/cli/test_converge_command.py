@@ -73,7 +73,7 @@ def test_a_step_that_changes_nothing_converges_at_once(pxcmp, playing, tmp_path)
         "status": "converged", "converged_at": 2, "steps": 3, "time": None, "period": None,
         "changed": 0, "max_delta": 0, "output": "last.png", "device": result["device"],
         "error": None, "source": "state0.png", "trace": None, "plot": None,
-        "passed_over": None, "tolerance": 0, "perceptual": None, "still_moving": None,
+        "passed_over": None, "tolerance": 0, "perceptual": None, "still_moving": False,
     }
     assert value_in(tmp_path / "last.png") == 9
 
@@ -187,6 +187,17 @@ def test_a_lossy_state_is_saved_as_the_command_wrote_it(pxcmp, playing, tmp_path
 def test_what_cannot_work_is_refused_before_step_1(pxcmp, playing, tmp_path, options, message):
     assert message in pxcmp.error("converge", playing([0])[0], *options, *shell("touch ran"))
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+@pytest.mark.parametrize("words", [
+    "{} --step thin -o", "{} --step thin --trace", "{} --plot", "state1.png --mask {} -o",
+    "state1.png --step reconstruct --under {} -o"])
+def test_no_output_replaces_standard_input(pxcmp, playing, tmp_path, name, words):
+    start = playing([0, 0])[0]
+    with open(tmp_path / start, "rb") as given:
+        message = pxcmp.error("converge", *words.format(name).split(), start, stdin=given)
+    assert message == "state0.png: would replace an input"
 
 
 def test_a_command_that_cannot_make_a_state_is_named(pxcmp, playing):

@@ -178,7 +178,8 @@ def test_every_sample_pair_gets_a_picture_exactly_if_it_differs(pxcmp, data, tmp
         b = next(a.parent.glob(a.stem[:-1] + "b.*"), a)
         result = pxcmp.json(a, b, "-o", f"{a.stem}.png", "--style", style)
         is_there = (tmp_path / f"{a.stem}.png").exists()
-        assert is_there == (result["status"] == "different") == bool(result["picture"]), a
+        can_be_drawn = result["status"] == "different" and result["reason"] != "tags"
+        assert is_there == can_be_drawn == bool(result["picture"]), a
         if is_there:
             Image.open(tmp_path / result["picture"]).load()
 
