@@ -7,6 +7,7 @@ add_subdirectory(parts)
 add_subdirectory(dds)
 add_subdirectory(dicom)
 add_subdirectory(exr)
+add_subdirectory(ffmpeg_stills)
 add_subdirectory(gif)
 add_subdirectory(heif)
 add_subdirectory(icon)
@@ -21,10 +22,11 @@ add_subdirectory(simple)
 add_subdirectory(tiff)
 add_subdirectory(video)
 add_subdirectory(webp)
+add_subdirectory(xbm)
 add_subdirectory(xpm)
 add_subdirectory(xwd)
 
 pxcmp_add_layer(io
-  SOURCES ffmpeg_stills.cpp file_watch.cpp formats.cpp frame_folder.cpp open_frames.cpp
+  SOURCES file_watch.cpp formats.cpp frame_folder.cpp open_frames.cpp
           open_source.cpp upright.cpp
   USES io_base io_jpeg io_png io_simple)

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "core/file_extension.hpp"
-#include "io/ffmpeg_stills.hpp"
 #include "io/jpeg/jpeg_reader.hpp"
 #include "io/png/png_reader.hpp"
 #include "io/signatures.hpp"
@@ -66,20 +65,20 @@ std::vector<file_format> make_table() {
        {"OpenJPEG", "jpeg2000_reader"}},
       {"dds", "DDS", "dds", is::dds, {"built in", "dds_reader"}},
       {"psd", "PSD, PSB", "psd psb", is::psd, {"built in", "psd_reader"}},
-      {"dpx", "DPX", "dpx", is::dpx, {"FFmpeg", nullptr, open_dpx}},
+      {"dpx", "DPX", "dpx", is::dpx, {"FFmpeg", "ffmpeg_still_reader"}},
       {"xpm", "XPM", "xpm", is::xpm, {"built in", "xpm_reader"}},
       // TGA has no signature, and its header can look like the short ones that follow.
       {"tga", "TGA", "tga", is::tga, built_in(open_tga)},
       {"ico", "ICO, CUR", "ico cur", is::icon, {"built in", "icon_reader"}},
       {"pcx", "PCX", "pcx", is::pcx, {"built in", "pcx_reader"}},
-      {"sgi", "SGI", "sgi rgb rgba bw", is::sgi, {"FFmpeg", nullptr, open_sgi}},
-      {"xbm", "XBM", "xbm", is::xbm, {"FFmpeg", nullptr, open_xbm}},
+      {"sgi", "SGI", "sgi rgb rgba", is::sgi, {"FFmpeg", "ffmpeg_still_reader"}},
+      {"xbm", "XBM", "xbm", is::xbm, {"built in", "xbm_reader"}},
       {"xwd", "XWD", "xwd", is::xwd, {"built in", "xwd_reader"}},
 
       // Unsupported. They are listed so that a change in one cannot pass unseen in a folder.
       {"cineon", "Cineon", "cin",
        [](auto& file) { return is::holds_any(file, 0, {"\x80\x2a\x5f\xd7", "\xd7\x5f\x2a\x80"}); }},
-      {"fits", "FITS", "fits fit fts", [](auto& file) { return is::holds(file, 0, "SIMPLE  ="); }},
+      {"fits", "FITS", "fits fts", [](auto& file) { return is::holds(file, 0, "SIMPLE  ="); }},
       {"icns", "Apple icon", "icns", [](auto& file) { return is::holds(file, 0, "icns\0"sv); }},
       {"iff", "IFF", "iff ilbm lbm", [](auto& file) {
          return is::holds(file, 0, "FOR") && is::holds_any(file, 8, {"ILBM", "PBM ", "CIMG"});
@@ -95,12 +94,12 @@ std::vector<file_format> make_table() {
        [](auto& file) { return is::holds(file, 4, "ftypcrx ") || is::holds(file, 0, "FUJIFILMCCD"); }},
       {"svg", "SVG", "svg svgz"},
       {"drawing", "a drawing", "ai cgm emf emz eps epsf wmf wmz"},
-      {"texture", "a texture container", "astc basis blp ftc ftu pkm ptex ptx pvr vtf"},
-      {"painting", "a painting program's file", "afphoto ase aseprite kra ora pdn psp pspimage"},
+      {"texture", "a texture container", "astc basis blp ftc ftu pkm ptex pvr vtf"},
+      {"painting", "a painting program's file", "afphoto aseprite kra ora pdn pspimage"},
       {"render", "a renderer's image", "rla rpf pic zfile"},
       {"volume", "a scientific image", "czi lif mha mhd mrc nd2 nii nrrd"},
       {"rare", "a rare image format",
-       "ani bpg cals dcx ff flif jb2 jbg jbig jls jph jpm msp pcd pct pgf pgx pict pix sixel vicar "
+       "ani bpg cals dcx flif jb2 jbg jbig jls jph jpm pcd pct pgf pgx pict sixel vicar "
        "viff wbmp wp2 xv"},
   };
   // clang-format on

@@ -84,7 +84,7 @@ inline bool avif(file_start const& file) {
 /// HEVC sequences have other brands, and are video.
 inline bool heif(file_start const& file) {
   return holds(file, 4, "ftyp") &&
-         holds_any(file, 8, {"heic", "heix", "heim", "heis", "mif1", "mif2"});
+         holds_any(file, 8, {"heic", "heix", "heim", "heis", "mif1", "mif2", "mif3"});
 }
 
 inline bool tga(file_start const& file) { return file.extension == "tga"; }
@@ -111,12 +111,11 @@ inline bool xwd(file_start const& file) {
   return holds(file, 0, "\0\0"sv) && holds(file, 4, "\0\0\0\x07\0\0\0"sv);
 }
 
-/// Any C source may start so, or with a comment.
+/// Any C source may start with definitions or a comment.
 inline bool xbm(file_start const& file) {
-  auto const line = file.bytes.substr(0, file.bytes.find('\n'));
-  bool const has_width = line.starts_with("#define ") && line.find("_width ") != line.npos;
-  return (has_width && file.bytes.find("_height ") != line.npos) ||
-         (file.extension == "xbm" && holds_any(file, 0, {"#define", "/*"}));
+  auto const has = [&](std::string_view text) { return file.bytes.find(text) != text.npos; };
+  return holds_any(file, 0, {"#define", "/*"}) &&
+         (file.extension == "xbm" || (has("_width ") && has("_bits[]")));
 }
 
 }  // namespace pxcmp::io::signatures

@@ -24,6 +24,7 @@ std::vector<int> lossless_parameters(std::string const& extension) {
 
 std::vector<unsigned char> encode(std::string const& extension, frame const& image,
                                   pixel_format format) {
+  cv::setNumThreads(0);  // A thread that cannot start would fail with no file's name.
   // In the order of `sample_type`.
   constexpr std::array depths{CV_8U, CV_16U, -1, CV_8S, CV_16S, CV_32S, CV_16F, CV_32F, CV_64F};
   auto const [width, height] = image.header.size;

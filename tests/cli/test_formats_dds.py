@@ -35,7 +35,8 @@ def png(pixels):
 
 @pytest.mark.parametrize("size", [(128, 128), (13, 7), (1, 2)])
 @pytest.mark.parametrize("code, dxgi", [
-    (b"DXT1", 0), (b"DXT3", 0), (b"DXT5", 0), (b"ATI1", 0), (b"ATI2", 0), (b"DX10", 83), (b"DX10", 98)])
+    (b"DXT1", 0), (b"DXT3", 0), (b"DXT5", 0), (b"ATI1", 0), (b"ATI2", 0), (b"DX10", 83),
+    (b"DX10", 98)])
 def test_random_blocks_decode_as_in_pillow(compare, code, dxgi, size):
     blocks = np.random.default_rng(2).integers(0, 256, (1024, 16), np.uint8)
     if dxgi == 98:  # The lowest set bit chooses one of the eight modes.
@@ -70,8 +71,10 @@ def test_signed_ramps_are_unsigned_ones_less_128(compare):
     (dds(PIXELS.astype("<u2") * 257, dxgi=11), PIXELS),
     (dds(PIXELS.astype("<f4") / 255, code=struct.pack("<I", 116)), PIXELS),
     (dds(PIXELS[..., 0].copy(), dxgi=61), PIXELS[..., 0]),
-    (dds(PIXELS[..., :2].copy(), masks=(255, 0, 0, 0xFF00), kind=0x20001, bits=16), PIXELS[..., :2]),
-    (dds((PIXELS.astype(int) >> 4 << [8, 4, 0, 12]).sum(2).astype("<u2"), dxgi=115), (PIXELS >> 4) * 17),
+    (dds(PIXELS[..., :2].copy(), masks=(255, 0, 0, 0xFF00), kind=0x20001, bits=16),
+     PIXELS[..., :2]),
+    (dds((PIXELS.astype(int) >> 4 << [8, 4, 0, 12]).sum(2).astype("<u2"), dxgi=115),
+     (PIXELS >> 4) * 17),
     (dds(np.pad(PIXELS[..., :3].reshape(7, 39), ((0, 0), (0, 1))), pitch=40, kind=0x40, bits=24,
          masks=(0xFF, 0xFF00, 0xFF0000, 0)), PIXELS[..., :3]),
 ], ids=["rgba", "bgra", "bgrx", "16 bits", "float", "grey", "alpha", "4 bits", "padded rows"])

@@ -63,7 +63,8 @@ def pngs(frames):
 def pnms(frames, most):
     kind, (height, width) = 6 if frames.ndim == 4 else 5, frames.shape[1:3]
     header = f"P{kind} {width} {height} {most}\n".encode()
-    return b"".join(header + each.astype(">u2" if most > 255 else "u1").tobytes() for each in frames)
+    return b"".join(header + each.astype(">u2" if most > 255 else "u1").tobytes()
+                    for each in frames)
 
 
 @pytest.mark.parametrize("frames", [GREY, DEEP, COLOUR], ids=["grey", "deep", "colour"])
@@ -96,17 +97,21 @@ def test_jpeg_frames_in_several_fragments_equal_their_files(compare):
 
 
 @pytest.mark.parametrize("content, expected", [
-    (dicom(COLOUR, PlanarConfiguration=1, PixelData=COLOUR.transpose(0, 3, 1, 2).tobytes()), pngs(COLOUR)),
+    (dicom(COLOUR, PlanarConfiguration=1, PixelData=COLOUR.transpose(0, 3, 1, 2).tobytes()),
+     pngs(COLOUR)),
     (dicom(DEEP, BitsStored=10), pnms(DEEP & 1023, 1023)),
     (dicom(DEEP, BitsStored=12, HighBit=15), pnms(DEEP >> 4, 4095)),
     (dicom(DEEP.view("i2") & 4095, BitsStored=12), dicom(DEEP.view("i2") << 4 >> 4)),
-    (dicom(DEEP >> 4, BitsStored=12, PhotometricInterpretation="MONOCHROME1"), pnms(4095 - (DEEP >> 4), 4095)),
-    (dicom(GREY, BitsAllocated=1, BitsStored=1, PixelData=np.packbits(GREY & 1, bitorder="little").tobytes()),
+    (dicom(DEEP >> 4, BitsStored=12, PhotometricInterpretation="MONOCHROME1"),
+     pnms(4095 - (DEEP >> 4), 4095)),
+    (dicom(GREY, BitsAllocated=1, BitsStored=1,
+           PixelData=np.packbits(GREY & 1, bitorder="little").tobytes()),
      pnms(GREY & 1, 1)),
     (dicom(GREY[:1] / np.float32(7)), encoded(GREY[0] / np.float32(7), "tiff")),
     (dicom(GREY, NumberOfFrames=1), pngs(GREY)),
     (dicom(GREY, preamble=encoded(GREY[0], "tiff")[:128]), pngs(GREY)),
-    (dicom(GREY, IconImageSequence=[data_set(Rows=1, BitsAllocated=8, PixelData=b"ab")]), pngs(GREY)),
+    (dicom(GREY, IconImageSequence=[data_set(Rows=1, BitsAllocated=8, PixelData=b"ab")]),
+     pngs(GREY)),
 ], ids=["planar", "spare bits", "high bits", "signed", "inverted", "one bit", "float",
         "uncounted frames", "preamble", "icon"])
 def test_samples_have_their_stored_values(compare, content, expected):
@@ -115,7 +120,8 @@ def test_samples_have_their_stored_values(compare, content, expected):
 
 def test_shared_chroma_is_as_pydicom_reads_it(compare):
     frames = COLOUR[:, :, :20]
-    content = dicom(frames, PhotometricInterpretation="YBR_FULL_422", PixelData=frames[..., :2].tobytes())
+    content = dicom(frames, PhotometricInterpretation="YBR_FULL_422",
+                    PixelData=frames[..., :2].tobytes())
     full = dicom(read(content).pixel_array, PhotometricInterpretation="YBR_FULL")
     assert compare(content, full)["status"] == "same"
 
@@ -132,7 +138,8 @@ def test_a_palette_is_applied_as_in_pydicom(compare, first_tag, table):
 
 
 def test_overlays_follow_the_frames(compare):
-    extra = [(0x60020010, "US", 5), (0x60020011, "US", 7), (0x60020015, "IS", 2), (0x60020100, "US", 1),
+    extra = [(0x60020010, "US", 5), (0x60020011, "US", 7), (0x60020015, "IS", 2),
+             (0x60020100, "US", 1),
              (0x60020050, "SS", [1, 1]), (0x60023000, "OW", RANDOM.bytes(10))]
     content = dicom(GREY, extra=extra)
     expected = pnms(GREY, 255) + pnms(read(content).overlay_array(0x6002), 1)
@@ -147,8 +154,10 @@ def test_overlays_follow_the_frames(compare):
     lambda n: {"DoseGridScaling": n},
     lambda n: {"PixelAspectRatio": [1, n]},
     lambda n: {"PerFrameFunctionalGroupsSequence": [
-        data_set(PixelValueTransformationSequence=[data_set(RescaleSlope=slope)]) for slope in (1, 1, n)]},
-    lambda n: {"ModalityLUTSequence": [data_set(LUTDescriptor=[2, 0, 16], LUTData=bytes([0, 0, n, 0]))]},
+        data_set(PixelValueTransformationSequence=[data_set(RescaleSlope=slope)])
+        for slope in (1, 1, n)]},
+    lambda n: {"ModalityLUTSequence": [data_set(LUTDescriptor=[2, 0, 16],
+                                                LUTData=bytes([0, 0, n, 0]))]},
 ], ids=["slope", "intercept", "dose", "aspect", "last frame", "table"])
 @pytest.mark.parametrize("syntax", [uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian])
 def test_equal_numbers_that_mean_something_else_differ(compare, syntax, values):
@@ -161,7 +170,8 @@ TINY = GREY[:2, :3, :3]
 
 @pytest.mark.parametrize("content", [
     dicom(TINY), dicom(TINY, uid.DeflatedExplicitVRLittleEndian),
-    dicom(TINY, uid.JPEG2000Lossless, PixelData=encapsulate([encoded(f, "jpeg2000") for f in TINY])),
+    dicom(TINY, uid.JPEG2000Lossless,
+          PixelData=encapsulate([encoded(f, "jpeg2000") for f in TINY])),
 ], ids=["plain", "deflated", "fragments"])
 def test_a_cut_or_a_second_file_is_an_error(pxcmp, compare, content):
     assert pxcmp.unseen_cuts(content) == []

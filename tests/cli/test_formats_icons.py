@@ -19,7 +19,8 @@ def png(image):
 
 def pillow_icon(mode="RGBA", kind="bmp", sides=(20, 16, 8)):
     file = io.BytesIO()
-    image = Image.fromarray(PIXELS[..., :len(mode)] if len(mode) > 1 else PIXELS[..., :3]).convert(mode)
+    image = Image.fromarray(PIXELS[..., :len(mode)]
+                            if len(mode) > 1 else PIXELS[..., :3]).convert(mode)
     image.save(file, "ico", sizes=[(side, side) for side in sides], bitmap_format=kind)
     return file.getvalue()
 
@@ -64,7 +65,8 @@ def xpm(*colours):
 
 def test_xpm_colours_may_be_names_or_have_any_length(compare):
     content = xpm("m white c Light Sky Blue s sky", "c None", "c #f80", "g gray50", "c green")
-    expected = [(135, 206, 250, 255), (0,) * 4, (255, 136, 0, 255), (127,) * 3 + (255,), (0, 255) * 2]
+    expected = [(135, 206, 250, 255), (0,) * 4, (255, 136, 0, 255), (127,) * 3 + (255,),
+                (0, 255) * 2]
     assert compare(content, png(Image.fromarray(np.uint8([expected]))))["status"] == "same"
     assert compare(xpm("c #FFFE00010001"), xpm("c #FFFF00010001"))["max_delta"] == 1
     assert compare(xpm("c reddish"), content)["error"] == "a: unsupported XPM colour 'reddish'"

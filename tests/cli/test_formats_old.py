@@ -39,6 +39,7 @@ def test_a_file_or_pipe_is_what_imagemagick_reads(pxcmp, shell, name, options):
     ("-colors 4 ppm:-", "ppmtopcx -packed"), ("-colors 2 ppm:-", "ppmtopcx"),
     ("ppm:-", "pnmtoxwd"), ("-colors 14 ppm:-", "pnmtoxwd"), ("pgm:-", "pnmtoxwd"),
     ("pbm:-", "pnmtoxwd"), ("ppm:-", "pnmtosgi"), ("pbm:-", "pbmtoxbm"),
+    ("pbm:-", "pbmtoxbm -x10"),
 ])
 def test_what_netpbm_writes_is_exact(pxcmp, shell, source, writer):
     shell(f"convert in.png {RGB} 8 {source} > b && {writer} b > a")
@@ -63,6 +64,21 @@ def test_no_frame_that_ffmpeg_sends_down_a_pipe_is_dropped(compare, shell, codec
     stream = shell(f"ffmpeg -f lavfi -i testsrc=s={size} -frames:v 3 -f image2pipe -c:v {codec} -")
     result = compare(stream, stream)
     assert result["frames_a"] == 3 or "in a row" in result["error"]
+
+
+@pytest.mark.parametrize("descriptor, pixel_format", [
+    (52, "abgr"), (100, "uyvy422"), (102, "yuv444p"), (103, "yuva444p")])
+def test_the_other_orders_of_dpx_hold_their_bytes(compare, shell, descriptor, pixel_format):
+    whole = shell("convert in.png -crop 32x21+0+0 +repage -depth 8 -endian msb dpx:-")
+    header = bytearray(whole[:-32 * 21 * 4])
+    header[800] = descriptor
+    samples = PIXELS[:, :32, :{100: 2, 102: 3}.get(descriptor, 4)]
+    header[16:20] = bytes(4)
+    planar = samples[..., [1, 0, 2, 3][:samples.shape[2]]].transpose(2, 0, 1)
+    raw = planar if descriptor > 100 else samples
+    command = f"ffmpeg -v error -f rawvideo -pix_fmt {pixel_format} -s 32x21 -i - -c:v ffv1 -f nut -"
+    expected = subprocess.check_output(command.split(), input=raw.tobytes())
+    assert compare(header + samples.tobytes(), expected)["status"] == "same"
 
 
 def test_a_dpx_is_turned_as_its_header_says(pxcmp, shell, save):

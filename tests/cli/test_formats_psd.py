@@ -22,7 +22,8 @@ def coded(planes, compression=0):
         data = b"".join([struct.pack(">H", len(run)) for run in runs] + runs)
     if compression == 3:
         if rows.itemsize == 4:
-            rows = rows.view("u1").reshape(len(rows), -1, 4).transpose(0, 2, 1).reshape(len(rows), -1)
+            rows = rows.view("u1").reshape(len(rows), -1, 4).transpose(0, 2, 1).reshape(len(rows),
+                                                                                        -1)
         data = np.diff(rows, prepend=0).astype(rows.dtype).tobytes()
     return struct.pack(">H", compression) + (zlib.compress(data) if compression > 1 else data)
 
@@ -57,7 +58,8 @@ def psd(flat=BLANK, layers=(), mode=3, compression=0):
 
 
 @pytest.mark.parametrize("name, options", [
-    ("a.psd", "-alpha off"), ("a.psd", "-alpha off -compress rle"), ("a.psd", "-alpha off -depth 16"),
+    ("a.psd", "-alpha off"), ("a.psd", "-alpha off -compress rle"),
+    ("a.psd", "-alpha off -depth 16"),
     ("a.psd", "-alpha off -compress zip"), ("a.psb", "-alpha off -compress rle"),
     ("a.psd", "-alpha off -colorspace gray -depth 8"),
     ("a.psd", "-alpha off -colorspace cmyk -depth 8")])
@@ -80,7 +82,8 @@ def test_alpha_and_palettes_are_what_pillow_reads(pxcmp, save, options):
 def test_the_flattened_copy_layers_and_masks_are_frames(pxcmp, save, scale, compression):
     planes = PLANES.astype(scale.dtype) * scale
     small = planes[:, :2, :5]
-    layers = [layer(planes, small[0], compression=compression), layer(small, compression=compression)]
+    layers = [layer(planes, small[0], compression=compression),
+              layer(small, compression=compression)]
     (pxcmp.folder / "a").write_bytes(psd(planes[1:], layers, compression=compression))
     pages = [Image.fromarray(each) for each in (PIXELS, PIXELS[:2, :5, 0], PIXELS[:2, :5])]
     save("b.tif", PIXELS[..., 1:], save_all=True, append_images=pages)
@@ -91,10 +94,11 @@ def test_the_flattened_copy_layers_and_masks_are_frames(pxcmp, save, scale, comp
 
 @pytest.mark.parametrize("change", [
     {"planes": PLANES[::-1]}, {"mask": PLANES[1]}, {"left": 1}, {"blend": b"mul "}, {"opacity": 9},
-    {"flags": 2}, {"blocks": b"8BIMlfx2" + section(b"glow")}], ids=lambda change: next(iter(change)))
+    {"flags": 2}, {"blocks": b"8BIMlfx2" + section(b"glow")}], ids=min)
 def test_a_layer_counts_though_the_flattened_copy_is_blank(compare, change):
     usual = psd(layers=[layer(mask=PLANES[0])])
-    assert compare(usual, psd(layers=[layer(**{"mask": PLANES[0], **change})]))["status"] == "different"
+    assert compare(usual,
+                   psd(layers=[layer(**{"mask": PLANES[0], **change})]))["status"] == "different"
     assert compare(usual, psd(layers=[layer(mask=PLANES[0], compression=2)]))["status"] == "same"
 
 

@@ -11,7 +11,8 @@ FILES = [
     ("miff", b"id=ImageMagick  version=1.0\n", "unsupported format: MIFF"),
     ("a.mng", b"\x8aMNG\r\n\x1a\n", "unsupported format: MNG, JNG"),
     ("a.dat", b"SIMPLE  =                    T".ljust(2880), "unsupported format: FITS"),
-    ("a.PNG.gz", b"\x1f\x8b\x08" + bytes(20), "unsupported format: a compressed image; unpack it first"),
+    ("a.PNG.gz", b"\x1f\x8b\x08" + bytes(20),
+     "unsupported format: a compressed image; unpack it first"),
     ("a.png", POINTER, "is a Git LFS pointer; fetch its content with 'git lfs pull'"),
 ]
 
@@ -29,9 +30,10 @@ def test_it_is_an_error_alone_in_folders_and_among_frames(pxcmp, tmp_path, name,
         assert run.returncode == 2 and message in run.stdout + run.stderr
 
 
-def test_a_pointer_to_something_else_is_no_image(pxcmp, tmp_path):
+def test_other_pointers_and_c_headers_are_no_images(pxcmp, tmp_path):
     for side in "old", "new":
         (tmp_path / side).mkdir()
         Image.new("L", (2, 2)).save(tmp_path / side / "0.png")
         (tmp_path / side / "weights.bin").write_bytes(POINTER)
+        (tmp_path / side / "size.h").write_text("#define map_width 3\n#define map_height 4\n")
     assert pxcmp("old", "new").returncode == 0

@@ -1,0 +1,1 @@
+pxcmp_add_module(ffmpeg_still_reader SOURCES still_reader.cpp LIBRARIES pxcmp_ffmpeg pxcmp_io_parts)
