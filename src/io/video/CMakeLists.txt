@@ -6,6 +6,7 @@ pxcmp_add_module(video_reader
     checks/last_picture.cpp
     checks/matroska.cpp
     checks/mp4.cpp
+    checks/ogg.cpp
     checks/plain_containers.cpp
     checks/transport_stream.cpp
     demuxer.cpp

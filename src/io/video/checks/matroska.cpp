@@ -42,7 +42,7 @@ class matroska_check final : public element_walk {
   void add(AVPacket& packet) override {
     element_walk::add(packet);
     auto const& stream = *container().streams[packet.stream_index];
-    if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO || packet.pos < 0) return;
+    if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO) return;
     if ((stream.disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) return;
     ++video_packets_;
     check_count();

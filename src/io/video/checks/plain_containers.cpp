@@ -1,14 +1,12 @@
 // The containers whose checks are short.
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
 
 extern "C" {
 #include <libavutil/bswap.h>
-#include <libavutil/crc.h>
 }
 
 #include "io/video/checks/container_check.hpp"
@@ -100,7 +98,9 @@ class asf_check final : public element_walk {
     if (start > 0 && in.next_is(header_name)) fail_second_file();
     if (data_end_ && start < *data_end_) {
       if (!packet_start_) packet_start_ = in.peek();
-      if (in.peek() == packet_start_) return start + container().packet_size;
+      bool const has_error_correction = (*packet_start_ & 0x80) != 0;
+      if (in.peek() == packet_start_ || !has_error_correction)
+        return start + container().packet_size;
       if (data_end_ != nowhere) fail_damaged("an ASF packet is malformed");
       data_end_ = start;
     }
@@ -124,35 +124,66 @@ class asf_check final : public element_walk {
 
   /// Set once the packets have begun; `nowhere` if their writer could not go back to say.
   std::optional<std::uint64_t> data_end_;
-  /// The flags for error correction, which are the same in all.
+  /// The first packet's first byte. If it holds flags for error correction, all have the same.
   std::optional<int> packet_start_;
 };
 
-/// Each tag holds the length of its data, and is followed by its own. FFmpeg drops it if they
-/// clash.
+/// A row of tags, each followed by its own length. FFmpeg skips some where that length is wrong.
 class flv_check final : public element_walk {
  public:
   using element_walk::element_walk;
 
+  void add(AVPacket& packet) override {
+    element_walk::add(packet);
+    if (!is_video(packet)) return;
+    ++packets_;
+    check_count();
+  }
+
+  void finish() override {
+    element_walk::finish();
+    check_count();
+  }
+
  private:
   std::uint64_t step(byte_reader& in) override {
-    constexpr std::uint32_t header_bytes = 11;
+    constexpr std::uint64_t bytes_round_data = 15;
+    constexpr int sound = 8;
+    constexpr int picture = 9;
+    constexpr int script = 18;
     auto const start = in.position();
     if (start == 0) {
       in.skip(5);
       return std::uint64_t{in.big(4)} + 4;
     }
     if (in.next_is("FLV\1")) fail_second_file();
-    in.skip(1);
+    int const type = in.byte() & 0x1f;
     auto const length = in.big(3);
-    in.seek(start + header_bytes + length);
-    auto const stated = in.big(4);
-    // Some writers leave the header out of it, or a byte of that.
-    bool const agrees = stated == length + header_bytes || stated == length + header_bytes - 1 ||
-                        (stated == length && length > 0);
-    if (!agrees) fail_damaged("an FLV tag is malformed");
-    return in.position();
+    in.skip(4);
+    auto const stream = in.big(3);
+    if ((type != sound && type != picture && type != script) || stream != 0) {
+      fail_damaged("an FLV tag is malformed");
+    }
+    if (type == picture && holds_frame(in, length)) ++frames_;
+    return start + bytes_round_data + length;
   }
+
+  /// Others hold commands, or the settings of H.264 or MPEG-4.
+  static bool holds_frame(byte_reader& in, std::uint32_t length) {
+    constexpr int first_other_kind = 5;
+    constexpr int first_codec_with_settings = 7;
+    if (length < 2) return false;
+    int const kind_and_codec = in.byte();
+    if (kind_and_codec >> 4 >= first_other_kind) return false;
+    return (kind_and_codec & 15) < first_codec_with_settings || (length > 5 && in.byte() == 1);
+  }
+
+  void check_count() const {
+    if (packets_ < frames_) fail_damaged("a frame is lost");
+  }
+
+  std::int64_t frames_ = 0;
+  std::int64_t packets_ = 0;
 };
 
 /// A row of keys, lengths and values (SMPTE ST 377-1). Its header counts the frames.
@@ -242,73 +273,6 @@ class nut_check final : public container_check {
   std::uint64_t end_ = 0;
 };
 
-/// A row of pages, as RFC 3533 defines them. FFmpeg drops one whose checksum fails.
-class ogg_check final : public element_walk {
- public:
-  using element_walk::element_walk;
-
-  void finish() override {
-    element_walk::finish();
-    if (!ended_stream_) file().fail_cut_short();
-  }
-
- private:
-  std::uint64_t step(byte_reader& in) override {
-    constexpr int first_page = 2;
-    constexpr int last_page = 4;
-    constexpr std::size_t header_bytes = 27;
-    constexpr std::size_t checksum_at = 22;
-    if (ended_stream_ && !in.next_is("OggS")) return nowhere;
-    std::string page{in.text(header_bytes)};
-    if (!page.starts_with("OggS")) fail_damaged("an Ogg page is malformed");
-    std::size_t const segments = static_cast<std::uint8_t>(page.back());
-    auto const* const lengths = in.take(segments);
-    page.append(lengths, lengths + segments);
-    auto const body = in.text(std::accumulate(lengths, lengths + segments, std::size_t{0}));
-    page += body;
-
-    auto const stream = number_at(page, 14);
-    if ((page[5] & first_page) == 0) {
-      has_data_ = true;
-    } else if (has_data_) {
-      fail_second_file();
-    } else if (!video_stream_ && (body.starts_with("\x80theora") || body.starts_with("OVP80"))) {
-      video_stream_ = stream;
-    }
-    ended_stream_ = (page[5] & last_page) != 0;
-    auto const checksum = number_at(page, checksum_at);
-    page.replace(checksum_at, 4, 4, '\0');
-    auto const* const bytes = reinterpret_cast<std::uint8_t const*>(page.data());
-    bool const is_whole =
-        av_bswap32(av_crc(av_crc_get_table(AV_CRC_32_IEEE), 0, bytes, page.size())) == checksum;
-    if (stream == video_stream_) {
-      auto const number = number_at(page, 18);
-      // A recording that joins a broadcast has its headers, and then pages from far on.
-      bool const follows = number == last_number_ + 1 || !has_frames_;
-      if (!is_whole || !follows) fail_damaged("a page of the video is lost");
-      last_number_ = number;
-      has_frames_ |= number_at(page, 6) != 0 && number_at(page, 6) != UINT32_MAX;
-    } else if (!is_whole && ended_stream_) {
-      fail_damaged("an Ogg page is malformed");
-    }
-    return in.position();
-  }
-
-  static std::uint32_t number_at(std::string const& page, std::size_t offset) {
-    std::uint32_t number = 0;
-    std::memcpy(&number, page.data() + offset, sizeof number);
-    return number;
-  }
-
-  std::optional<std::uint32_t> video_stream_;
-  std::uint32_t last_number_ = 0;
-  /// Past the pages that open streams, and past those that hold the video's headers.
-  bool has_data_ = false;
-  bool has_frames_ = false;
-  /// By the latest page.
-  bool ended_stream_ = false;
-};
-
 }  // namespace
 
 std::unique_ptr<container_check> check_row_of_frames(checked_video subject) {
@@ -337,10 +301,6 @@ std::unique_ptr<container_check> check_mxf(checked_video subject) {
 
 std::unique_ptr<container_check> check_nut(checked_video subject) {
   return std::make_unique<nut_check>(subject);
-}
-
-std::unique_ptr<container_check> check_ogg(checked_video subject) {
-  return std::make_unique<ogg_check>(subject);
 }
 
 }  // namespace pxcmp::io::video
