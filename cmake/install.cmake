@@ -1,4 +1,4 @@
-# The relocatable install tree and the Debian package. Modules and layers install themselves where
+# The relocatable install tree and the Debian package. Modules install themselves where
 # they are defined.
 
 include(CMakePackageConfigHelpers)
@@ -12,7 +12,16 @@ install(FILES app/shell/pxcmp.bash DESTINATION share/bash-completion/completions
 install(FILES app/shell/_pxcmp DESTINATION share/zsh/vendor-completions)
 
 set(package_dir lib/cmake/pxcmp)
-install(TARGETS pxcmp_layers EXPORT pxcmp-targets)
+get_property(objects GLOBAL PROPERTY PXCMP_OBJECTS)
+get_property(libraries GLOBAL PROPERTY PXCMP_LIBRARIES)
+list(FILTER libraries EXCLUDE REGEX "^pxcmp_")
+add_library(pxcmp_archive STATIC ${objects})
+set_target_properties(pxcmp_archive PROPERTIES
+  OUTPUT_NAME pxcmp EXPORT_NAME archive LINKER_LANGUAGE CXX)
+target_link_libraries(pxcmp_archive PRIVATE fmt::fmt ${libraries})
+target_include_directories(pxcmp_archive INTERFACE $<INSTALL_INTERFACE:include>)
+target_compile_features(pxcmp_archive PUBLIC cxx_std_20)
+install(TARGETS pxcmp_archive EXPORT pxcmp-targets DESTINATION ${PXCMP_MODULE_SUBDIR})
 install(EXPORT pxcmp-targets NAMESPACE pxcmp:: DESTINATION ${package_dir})
 configure_package_config_file(cmake/pxcmp-config.cmake.in pxcmp-config.cmake
   INSTALL_DESTINATION ${package_dir})

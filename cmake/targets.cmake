@@ -15,7 +15,9 @@ add_custom_target(pxcmp_modules)
 function(pxcmp_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   set(target pxcmp_module_${name})
-  add_library(${target} MODULE ${arg_SOURCES})
+  add_library(${target}_stamp OBJECT ${PROJECT_SOURCE_DIR}/src/core/module_stamp.cpp)
+  target_compile_definitions(${target}_stamp PRIVATE PXCMP_MODULE_KIND="${name}")
+  add_library(${target} MODULE ${arg_SOURCES} $<TARGET_OBJECTS:${target}_stamp>)
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} pxcmp_core fmt::fmt)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_options(${target} PRIVATE LINKER:--no-undefined)
@@ -28,20 +30,19 @@ endfunction()
 
 # pxcmp_add_layer(NAME SOURCES file... [USES layer...] [LIBRARIES library...])
 #
-# A layer is a static library named pxcmp_NAME. USES names the layers beneath it.
+# A layer is a static library named pxcmp_NAME. USES names the layers beneath it. Modules link
+# only the layers that they need; an installation has them all in one archive.
 function(pxcmp_add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;LIBRARIES")
   list(TRANSFORM arg_USES PREPEND pxcmp_)
   add_library(pxcmp_${name} STATIC ${arg_SOURCES})
   target_link_libraries(pxcmp_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_LIBRARIES})
   target_include_directories(pxcmp_${name}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
-    PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_features(pxcmp_${name} PUBLIC cxx_std_20)
   target_link_libraries(pxcmp_layers INTERFACE pxcmp_${name})
-  if(PROJECT_IS_TOP_LEVEL)
-    install(TARGETS pxcmp_${name} EXPORT pxcmp-targets DESTINATION ${PXCMP_MODULE_SUBDIR})
-  endif()
+  set_property(GLOBAL APPEND PROPERTY PXCMP_OBJECTS $<TARGET_OBJECTS:pxcmp_${name}>)
+  set_property(GLOBAL APPEND PROPERTY PXCMP_LIBRARIES ${arg_LIBRARIES})
 endfunction()
 
 # Every layer, showing include/ and nothing of src/. Our own programs link this, and find the modules

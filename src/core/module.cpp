@@ -15,6 +15,8 @@
 
 /// Defined by the CMake package, in the projects that link it.
 extern "C" [[gnu::weak]] char const* pxcmp_module_folder();
+/// See cmake/build_id.cmake.
+extern "C" char const pxcmp_build_id[];
 
 namespace pxcmp {
 namespace {
@@ -43,6 +45,20 @@ void make_room_for_loader() {
   for (auto& piece : freed_at_once) piece.reset(piece_bytes);
 }
 
+/// See module_stamp.cpp. Calling into any other module would run code of the wrong type.
+void check_stamp(void* module, std::string_view name, std::string const& path) {
+  auto const stamp = [module](char const* symbol) -> std::string_view {
+    auto* const read = reinterpret_cast<char const* (*)()>(dlsym(module, symbol));
+    return read != nullptr ? read() : "";
+  };
+  if (stamp("pxcmp_module_build") != pxcmp_build_id) {
+    throw error{path + ": is not a module of this build of pxcmp; install pxcmp again"};
+  }
+  if (auto const kind = stamp("pxcmp_module_kind"); kind != name) {
+    throw error{fmt::format("{}: holds the module {}; install pxcmp again", path, kind)};
+  }
+}
+
 }  // namespace
 
 std::string find_module_file(std::string_view file) {
@@ -67,8 +83,9 @@ void* load_module_entry(std::string_view name) {
   auto const path = find_module_file(fmt::format("{}.so", name));
   // Never closed: exceptions and objects that a module made may outlive any owner.
   void* const module = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  void* const symbol = module != nullptr ? dlsym(module, "pxcmp_module_entry") : nullptr;
-  if (symbol == nullptr) throw error{fmt::format("cannot load the {} module: {}", name, dlerror())};
+  if (module == nullptr) throw error{fmt::format("cannot load the {} module: {}", name, dlerror())};
+  check_stamp(module, name, path);
+  void* const symbol = dlsym(module, "pxcmp_module_entry");
   return entries.emplace(name, reinterpret_cast<void* (*)()>(symbol)()).first->second;
 }
 

@@ -1,1 +1,1 @@
-pxcmp_run_on_devices(cli "cpu;cuda" ${pytest} tests/cli)
+pxcmp_run_on_devices(cli "cpu;cuda" ${pytest} --numprocesses auto tests/cli)

@@ -32,6 +32,21 @@ def test_without_its_modules_the_program_says_so_and_does_not_use_the_builds(pre
     assert "the module exr_reader.so is missing" in result
 
 
+def test_a_module_of_another_kind_or_build_is_refused(prefix, tmp_path):
+    modules = shutil.copytree(prefix, tmp_path / "copy") / "lib/pxcmp"
+    words = [tmp_path / "copy/bin/pxcmp", "--json", *CASES.glob("webp_later_frame_?.webp")]
+    own = (modules / "webp_reader.so").read_bytes()
+    shutil.copy(modules / "gif_reader.so", modules / "webp_reader.so")
+    assert "webp_reader.so: holds the module gif_reader" in output(*words, status=2)
+    build_id = re.search(rb'"(\w{32})"', (BUILD / "src/core/build_id.cpp").read_bytes())[1]
+    (modules / "webp_reader.so").write_bytes(own.replace(build_id, b"0" * 32))
+    assert "webp_reader.so: is not a module of this build" in output(*words, status=2)
+
+
+def test_the_library_is_one_archive(prefix):
+    assert [file.name for file in prefix.rglob("*.a")] == ["libpxcmp.a"]
+
+
 @pytest.mark.skipif("\nOpenCV_DIR:" in (BUILD / "CMakeCache.txt").read_text(),
                     reason="no Debian package holds this build's OpenCV")
 def test_the_debian_package_holds_a_working_program_and_names_its_needs(tmp_path):
