@@ -90,7 +90,7 @@ void add_alpha(frame& colour, frame const& alpha, input_file const& file) {
   auto channel = alpha.header.layout.channels[0];
   layout.planes.push_back(alpha.header.layout.planes[channel.plane]);
   colour.pixels.planes.push_back(alpha.pixels.planes[channel.plane]);
-  channel.name = alpha_name;
+  channel.name = std::string{alpha_name};
   channel.plane = static_cast<std::int32_t>(layout.planes.size()) - 1;
   layout.channels.push_back(channel);
   using owners = std::array<std::shared_ptr<void const>, 2>;
