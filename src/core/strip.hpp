@@ -30,9 +30,6 @@ struct frame_header {
   point origin;
   /// The file's own timestamp, in seconds.
   std::optional<double> time;
-  /// Stands for the profile, gamma and the like, which are not applied. Equal tags give equal
-  /// text; no tags give none.
-  std::string colour_tags;
   /// How the stored rows must be turned, as EXIF and TIFF number it: 1 to 8. `open_source` applies
   /// it, so its callers see only 1.
   int orientation = 1;

@@ -80,8 +80,8 @@ class host_link {
       auto& [module, name, bytes, reader, max_pixels, threads, may_stop_early, skips_maps] = value;
       carry_all(module, name, bytes, reader, max_pixels, threads, may_stop_early, skips_maps);
     } else if constexpr (std::is_same_v<Value, frame_header>) {
-      auto& [size, layout, origin, time, colour_tags, orientation, yuv, tags] = value;
-      carry_all(size, layout, origin, time, colour_tags, orientation, yuv, tags);
+      auto& [size, layout, origin, time, orientation, yuv, tags] = value;
+      carry_all(size, layout, origin, time, orientation, yuv, tags);
     } else if constexpr (std::is_same_v<Value, pixel_layout>) {
       auto& [model, planes, channels] = value;
       carry_all(model, planes, channels);
