@@ -100,8 +100,8 @@ std::optional<raster> parse_qoi(byte_reader& in, open_request const& request, bo
   require_bytes(in.file(), in.position(), size.pixels() / longest_run);
 
   raster image{{size, layout_of({sample_type::u8, channels})}, size.width * channels};
-  constexpr int linear_transfer = 8;
-  if (colour_space == 1) image.header.tags.colour.transfer = linear_transfer;
+  // Only noted: the format calls this byte informative, and some writers always set it.
+  if (colour_space == 1) image.header.tags.remarks = "linear";
   if (channels == 3) {
     image.decode = qoi_decoder<3>{in, size};
   } else {
