@@ -53,6 +53,12 @@ def test_random_bc6_blocks_decode_as_in_openimageio(pxcmp, tmp_path, dxgi):
     assert pxcmp.json("a.dds", "b.exr")["status"] == "same"
 
 
+def test_rxgb_is_bc3_with_red_and_alpha_swapped(compare):
+    blocks = RANDOM.bytes(128)
+    expected = np.array(Image.open(io.BytesIO(dds(blocks, code=b"DXT5"))))[..., [3, 1, 2, 0]]
+    assert compare(dds(blocks, code=b"RXGB"), png(expected))["status"] == "same"
+
+
 def test_signed_ramps_are_unsigned_ones_less_128(compare):
     blocks = np.random.default_rng(4).integers(0, 256, (16, 16), np.uint8)
     blocks[:, [0, 1, 8, 9]] = [228, 28, 255, 1]

@@ -96,6 +96,13 @@ def test_jpeg_frames_in_several_fragments_equal_their_files(compare):
     assert compare(content, b"".join(jpegs))["status"] == "same"
 
 
+def test_any_byte_may_pad_a_jpeg_2000_frame(compare):
+    coded = (encoded(GREY[0, :rows], "jpeg2000") for rows in range(1, 18))
+    rows, odd = next((rows, each) for rows, each in enumerate(coded, 1) if len(each) % 2)
+    content = dicom(GREY[:1, :rows], uid.JPEG2000Lossless, PixelData=encapsulate([odd + b"\xff"]))
+    assert compare(content, odd)["status"] == "same"
+
+
 @pytest.mark.parametrize("content, expected", [
     (dicom(COLOUR, PlanarConfiguration=1, PixelData=COLOUR.transpose(0, 3, 1, 2).tobytes()),
      pngs(COLOUR)),

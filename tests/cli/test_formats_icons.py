@@ -56,6 +56,12 @@ def test_the_mask_is_alpha(compare, bits):
     assert result["first"]["channel"] == "A"
 
 
+def test_a_mask_beside_alpha_is_a_tag(compare):
+    a, b = (masked_icon(32, (row, 0)).replace(b"\1\2\3\0", b"\1\2\3\4") for row in (0, 1))
+    assert compare(a, b)["reason"] == "tags"
+    assert compare(b, png(Image.new("RGBA", (8, 2), (3, 2, 1, 4))))["status"] == "same"
+
+
 def xpm(*colours):
     lines = [f"{len(colours)} 1 {len(colours)} 2"]
     lines += [f"/{'*ab c'[i]} {colour}" for i, colour in enumerate(colours)]

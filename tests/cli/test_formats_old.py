@@ -76,7 +76,7 @@ def test_the_other_orders_of_dpx_hold_their_bytes(compare, shell, descriptor, pi
     header[16:20] = bytes(4)
     planar = samples[..., [1, 0, 2, 3][:samples.shape[2]]].transpose(2, 0, 1)
     raw = planar if descriptor > 100 else samples
-    command = f"ffmpeg -v error -f rawvideo -pix_fmt {pixel_format} -s 32x21 -i - -c:v ffv1 -f nut -"
+    command = f"ffmpeg -v error -f rawvideo -pix_fmt {pixel_format} -s 32x21 -i - -c copy -f nut -"
     expected = subprocess.check_output(command.split(), input=raw.tobytes())
     assert compare(header + samples.tobytes(), expected)["status"] == "same"
 

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -119,11 +120,10 @@ texel_format indexed(input_file& file, std::uint64_t& offset) {
           }};
 }
 
-/// Doom 3's normal maps are BC3 with red in the place of alpha.
+/// Doom 3's normal maps are BC3 with red and alpha swapped.
 texel_format red_in_alpha() {
   auto format = blocks(16, decode_bc3);
-  format.layout.channels.pop_back();
-  format.layout.channels[0].offset = 3;
+  std::swap(format.layout.channels[0].offset, format.layout.channels[3].offset);
   return format;
 }
 

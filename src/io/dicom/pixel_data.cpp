@@ -183,6 +183,8 @@ stored_frame pixel_data::read(std::int64_t number) const {
   if (kind == codec::runs) return expand_runs(bytes);
   if (kind == codec::none || kind == codec::deflate) return from_bytes(bytes);
   if (kind == codec::jpeg_2000) {
+    // A byte of any value may pad the codestream to an even length.
+    if (bytes.size() > 3 && bytes.end()[-3] == 0xff && bytes.end()[-2] == 0xd9) coded.pop_back();
     return read_picture(load_module<reader_factory>("jpeg2000_reader"), std::move(coded));
   }
   // A JPEG file with no marker for it is never RGB, but one in DICOM may be.

@@ -8,6 +8,7 @@
 
 #include "core/module.hpp"
 #include "io/parts/byte_reader.hpp"
+#include "io/parts/checksum.hpp"
 #include "io/parts/strips.hpp"
 #include "io/parts/unpack.hpp"
 #include "io/png/png_reader.hpp"
@@ -59,22 +60,28 @@ open_request part_of(open_request request, std::size_t prefix, std::uint64_t sta
   return request;
 }
 
-/// Adds alpha from the rows at `offset`, which run upwards and have a 1 for each hidden pixel.
-void add_mask(frame& image, input_file& file, std::uint64_t offset) {
+std::int64_t mask_stride(std::int64_t width) { return (width + 31) / 32 * 4; }
+
+/// The rows at `offset` run upwards, and have a 1 for each hidden pixel. This gives them as alpha.
+std::vector<std::uint8_t> read_mask(input_file& file, std::uint64_t offset, extent size) {
+  std::vector<std::uint8_t> alpha(size.pixels());
+  byte_reader in{file, offset};
+  for (auto y = size.height - 1; y >= 0; --y) {
+    unpack_bits(in.take(mask_stride(size.width)), 1, size.width, &alpha[y * size.width]);
+  }
+  for (auto& sample : alpha) sample = sample != 0 ? 0 : 255;
+  return alpha;
+}
+
+void add_alpha(frame& image, std::vector<std::uint8_t> const& alpha) {
   auto& layout = image.header.layout;
-  auto const [width, height] = image.header.size;
   auto const colours = std::move(image.pixels);
   auto const colour_layout = layout;
   layout.channels.push_back({alpha_name, sample_type::u8, 1});
   layout.planes.push_back({1});
   image.pixels = blank_frame(image.header);
-  copy_rows(colours, image.pixels, colour_layout, width);
-  byte_reader in{file, offset};
-  for (auto y = height - 1; y >= 0; --y) {
-    auto* const row = row_to_fill(image.pixels, y, 1);
-    unpack_bits(in.take((width + 31) / 32 * 4), 1, width, row);
-    std::transform(row, row + width, row, [](auto hidden) { return hidden != 0 ? 0 : 255; });
-  }
+  copy_rows(colours, image.pixels, colour_layout, image.header.size.width);
+  std::copy(alpha.begin(), alpha.end(), row_to_fill(image.pixels, 0, 1));
 }
 
 /// The entry is a BMP without its file header, of twice the height: the mask follows the colours.
@@ -107,9 +114,17 @@ frame read_bitmap(open_request const& request, entry const& where) {
     store<std::uint32_t>(bytes + file_header_bytes + 8, size.height);
   });
   auto image = read_frame(*open_bmp(bmp)).value();
-  // Windows ignores the mask of an image with alpha, and some writers leave it out in 32 bits.
-  bool const has_alpha = image.header.layout.channels.size() == 4;
-  if (!has_alpha && (bits != 32 || mask_at < where.end)) add_mask(image, file, mask_at);
+  // Some writers leave the mask out in 32 bits.
+  if (bits == 32 && mask_at + mask_stride(size.width) * size.height > where.end) return image;
+  auto const mask = read_mask(file, mask_at, size);
+  if (image.header.layout.channels.size() == 3) {
+    add_alpha(image, mask);
+  } else {
+    // Only a display that cannot blend uses it.
+    checksum sum;
+    sum.add({reinterpret_cast<char const*>(mask.data()), mask.size()});
+    image.header.tags.rendering = "a mask " + sum.text();
+  }
   return image;
 }
 
