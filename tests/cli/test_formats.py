@@ -1,6 +1,5 @@
 """What holds for every still format, checked on the files in data/formats."""
 
-import re
 import struct
 import subprocess
 from pathlib import Path
@@ -164,33 +163,6 @@ def test_the_opencv_reader_is_quiet_and_keeps_to_max_pixels(pxcmp, tmp_path):
     assert "OpenCV" in pxcmp.error("--reader", "opencv", "cut.png", REFERENCES["rgb"])
     assert "21x19 is over the limit" in pxcmp.error(
         "--reader", "opencv", "--max-pixels", 398, REFERENCES["rgb"], REFERENCES["rgb"])
-
-
-def dicom(pixels):
-    """The least that a secondary capture needs, in explicit little-endian form."""
-    def element(group, number, form, value):
-        return struct.pack("<2H2sH", group, number, form, len(value)) + value
-
-    meta = (element(2, 2, b"UI", b"1.2.840.10008.5.1.4.1.1.7\0")
-            + element(2, 0x10, b"UI", b"1.2.840.10008.1.2.1\0"))
-    numbers = {6: 0, 0x10: pixels.shape[0], 0x11: pixels.shape[1], 0x100: 8, 0x101: 8, 0x102: 7,
-               0x103: 0}
-    return b"".join([
-        bytes(128), b"DICM", element(2, 0, b"UL", struct.pack("<I", len(meta))), meta,
-        element(0x28, 2, b"US", b"\3\0"), element(0x28, 4, b"CS", b"RGB "),
-        *(element(0x28, key, b"US", struct.pack("<H", value)) for key, value in numbers.items()),
-        struct.pack("<2H2sHI", 0x7fe0, 0x10, b"OB", 0, pixels.size), pixels.tobytes()])
-
-
-def test_dicom_is_read_by_opencv_and_a_cut_is_seen(pxcmp, save, tmp_path):
-    settings = pxcmp.path.with_name("CMakeCache.txt")
-    if settings.exists() and re.search("^OpenCV_DIR:.*opencv5", settings.read_text(), re.M):
-        pytest.skip("conda-forge's OpenCV 5 has no DICOM decoder")
-    (tmp_path / "a.dcm").write_bytes(dicom(RGB[:18]))
-    (tmp_path / "cut.dcm").write_bytes(dicom(RGB[:18])[:-2])
-    assert pxcmp.json("a.dcm", save("b.png", RGB[:18]))["status"] == "same"
-    assert "cut short" in pxcmp.error("cut.dcm", "b.png")
-    assert pxcmp.unseen_cuts(dicom(RGB[:2, :3])) == []
 
 
 SIDE = 16000

@@ -58,6 +58,8 @@ def test_subsampled_chroma_counts_for_each_pixel_that_it_covers(compare):
     blocks = tiff((3, 2), bytes([1, 2, 4, 5, 70, 80, 3, 0, 6, 0, 71, 81]), {**tags, 530: (2, 2)})
     whole = bytes([1, 70, 80, 2, 70, 80, 3, 71, 81, 4, 70, 80, 5, 70, 80, 6, 71, 81])
     assert compare(blocks, tiff((3, 2), whole, {**tags, 530: (1, 1)}))["status"] == "same"
+    result = compare(blocks, blocks[:-1] + bytes([81 + 20]))
+    assert (result["changed"], result["mae"]) == (2, 20 / 10)  # 6 samples of luma, 4 of chroma.
 
 
 def test_extra_samples_are_alpha_and_then_unnamed(compare):
@@ -250,6 +252,8 @@ def test_a_subsampled_exr_channel_counts_for_each_pixel_that_it_covers(compare):
     whole = exr((4, 2), [(b"RY", 1), (b"Y", 1)],
                 [halves(8, 8, 9, 9, 1, 2, 3, 4), halves(8, 8, 9, 9, 5, 6, 7, 0)])
     assert compare(sparse, whole)["status"] == "same"
+    result = compare(sparse, sparse.replace(halves(8, 9), halves(8, 29)))
+    assert (result["changed"], result["mae"]) == (4, 20 / 10)
 
 
 def test_exr_layers_are_reported_by_name_after_colour(compare):

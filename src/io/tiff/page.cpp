@@ -279,6 +279,10 @@ void page::lay_out(std::vector<std::string> const& names) {
     layout.planes[channel.plane].pixel_bytes += size_of(channel.type);
     layout.channels.push_back(std::move(channel));
   }
+  if (header_.orientation == 1) {  // Turning may move the blocks off their grid.
+    layout.planes[0].repeat_x = static_cast<std::int32_t>(chroma_block_.width);
+    layout.planes[0].repeat_y = static_cast<std::int32_t>(chroma_block_.height);
+  }
   // Alpha is reported before any unnamed channel.
   std::stable_partition(layout.channels.begin(), layout.channels.end(), [](auto const& channel) {
     return channel.name.size() == 1 || channel.name[0] != 'C';
