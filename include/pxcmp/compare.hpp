@@ -15,7 +15,7 @@
 
 namespace pxcmp {
 
-class engine;
+class scan_engine;
 struct picture_options;
 
 /// How far work on a sequence of frames has come.
@@ -68,7 +68,7 @@ class comparator {
                                      picture_options const& showing, compare_options const& options,
                                      read_options const& reading);
 
-  std::unique_ptr<engine> engine_;
+  std::unique_ptr<scan_engine> engine_;
 };
 
 /// `comparator::compare` with default settings, on a comparator that the calling thread keeps.

@@ -8,7 +8,7 @@
 namespace pxcmp {
 
 comparator::comparator(comparator_settings settings)
-    : engine_{std::make_unique<engine>(std::move(settings))} {}
+    : engine_{std::make_unique<scan_engine>(std::move(settings))} {}
 
 comparator::comparator(comparator&&) noexcept = default;
 comparator& comparator::operator=(comparator&&) noexcept = default;

@@ -24,7 +24,7 @@ double seconds_now() {
 
 }  // namespace
 
-engine::engine(comparator_settings settings, cpu::instruction_set set)
+scan_engine::scan_engine(comparator_settings settings, cpu::instruction_set set)
     : settings_{std::move(settings)}, threads_{thread_count(settings_.threads)} {
   cpu_ = cpu::make_backend(threads_, set);
   if (settings_.device.type == device_kind::cuda) {
@@ -43,7 +43,7 @@ engine::engine(comparator_settings settings, cpu::instruction_set set)
   log(fmt::format("device: cpu ({}, {} threads)", cpu::name_of(set), threads()));
 }
 
-backend& engine::backend_for(strip const& a, strip const& b) {
+backend& scan_engine::backend_for(strip const& a, strip const& b) {
   std::optional<int> device;
   if (settings_.device.type == device_kind::cuda) device = settings_.device.index;
   for (auto const* pixels : {&a, &b}) {
@@ -61,8 +61,8 @@ backend& engine::backend_for(strip const& a, strip const& b) {
   return device ? gpu_backend(*device) : *host_backend_;
 }
 
-channel_plan const* engine::plan_for(pixel_layout const& a, pixel_layout const& b,
-                                     bool ignore_alpha) {
+channel_plan const* scan_engine::plan_for(pixel_layout const& a, pixel_layout const& b,
+                                          bool ignore_alpha) {
   if (!plan_ || plan_->layout_a != a || plan_->layout_b != b ||
       plan_ignores_alpha_ != ignore_alpha) {
     plan_ = plan_channels(a, b, ignore_alpha);
@@ -71,11 +71,11 @@ channel_plan const* engine::plan_for(pixel_layout const& a, pixel_layout const& 
   return plan_ ? &*plan_ : nullptr;
 }
 
-void engine::log(std::string_view line) const {
+void scan_engine::log(std::string_view line) const {
   if (settings_.log) settings_.log(line);
 }
 
-backend& engine::gpu_backend(int device) {
+backend& scan_engine::gpu_backend(int device) {
   auto& gpu = gpus_[device];
   if (!gpu) {
     gpu = gpu::load_gpu_module().make_backend(device, threads_);

@@ -18,11 +18,11 @@ namespace pxcmp {
 
 /// What outlives one comparison: threads, back ends, and plans that the next pair may share.
 /// Used by one thread at a time.
-class engine {
+class scan_engine {
  public:
   /// @throws device_error if `settings` asks for a GPU that cannot be used.
-  explicit engine(comparator_settings settings,
-                  cpu::instruction_set set = cpu::usable_instruction_sets().back());
+  explicit scan_engine(comparator_settings settings,
+                       cpu::instruction_set set = cpu::usable_instruction_sets().back());
 
   /// The back end for two strips, by the settings and by where the strips lie.
   [[nodiscard]] backend& backend_for(strip const& a, strip const& b);

@@ -10,7 +10,7 @@
 namespace pxcmp {
 
 /// Opens two files and compares them frame by frame, as their strips are decoded.
-[[nodiscard]] comparison compare_file_pair(engine& tools, std::string const& name_a,
+[[nodiscard]] comparison compare_file_pair(scan_engine& engine, std::string const& name_a,
                                            std::string const& name_b,
                                            compare_options const& options,
                                            read_options const& reading,

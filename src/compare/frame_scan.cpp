@@ -48,10 +48,10 @@ scan_result scan(backend& device, scan_job const& job) {
 
 }  // namespace
 
-frame_scan::frame_scan(engine& tools, channel_plan const& plan, frame_overlap const& overlap,
+frame_scan::frame_scan(scan_engine& engine, channel_plan const& plan, frame_overlap const& overlap,
                        compare_options const& options, cuda_stream stream,
                        row_watcher const& watcher)
-    : engine_{tools},
+    : engine_{engine},
       plan_{plan},
       overlap_{overlap},
       size_{overlap.size},
@@ -60,7 +60,7 @@ frame_scan::frame_scan(engine& tools, channel_plan const& plan, frame_overlap co
       rule_{options.tolerance.of(plan.full_range), options.block, appearance_of(plan, options)},
       stream_{stream},
       watcher_{watcher},
-      compared_pixels_{size_.pixels() - tools.ignored().count()},
+      compared_pixels_{size_.pixels() - engine.ignored().count()},
       allowed_{options.allow.count_of(compared_pixels_)},
       first_only_{options.goal != compare_goal::statistics && allowed_ == 0 && !watcher} {}
 

@@ -24,9 +24,9 @@ using row_watcher = std::function<void(compared_rows const&)>;
 /// Takes the strips of one pair of frames to a back end, joined where the rule needs more rows.
 class frame_scan {
  public:
-  /// All references must outlive the scan, and `tools.ignored()` must be up to date.
+  /// All references must outlive the scan, and `engine.ignored()` must be up to date.
   /// @throws usage_error if the options do not suit these channels.
-  frame_scan(engine& tools, channel_plan const& plan, frame_overlap const& overlap,
+  frame_scan(scan_engine& engine, channel_plan const& plan, frame_overlap const& overlap,
              compare_options const& options, cuda_stream stream, row_watcher const& watcher);
 
   /// Compares the rows of the common part that both strips hold, as far as the rule yet allows.
@@ -56,7 +56,7 @@ class frame_scan {
   void compare(strip const& a, strip const& b);
   void compare_watched(scan_job const& whole);
 
-  engine& engine_;
+  scan_engine& engine_;
   channel_plan const& plan_;
   frame_overlap const& overlap_;
   extent size_;

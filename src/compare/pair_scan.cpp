@@ -17,8 +17,8 @@ std::string channel_names(pixel_layout const& layout) {
 
 }  // namespace
 
-pair_scan::pair_scan(engine& tools, compare_options const& options, cuda_stream stream)
-    : engine_{tools}, options_{options}, stream_{stream} {
+pair_scan::pair_scan(scan_engine& engine, compare_options const& options, cuda_stream stream)
+    : engine_{engine}, options_{options}, stream_{stream} {
   options.validate();
   result_.device = engine_.usual_device();
 }
@@ -201,9 +201,9 @@ void pair_scan::add_statistics() {
   result_.psnr = 20 * std::log10(full_range_ / *result_.rmse);
 }
 
-comparison compare_frames(engine& tools, frame const& a, frame const& b,
+comparison compare_frames(scan_engine& engine, frame const& a, frame const& b,
                           compare_options const& options, cuda_stream stream) {
-  pair_scan scan{tools, options, stream};
+  pair_scan scan{engine, options, stream};
   scan.add_frames(a, b);
   return scan.finish(1, 1);
 }

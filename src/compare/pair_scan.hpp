@@ -25,7 +25,7 @@ class pair_scan {
  public:
   /// Both must outlive the scan. Strips in device memory are read in the order of `stream`.
   /// @throws usage_error if an option makes no sense.
-  pair_scan(engine& tools, compare_options const& options, cuda_stream stream = {});
+  pair_scan(scan_engine& engine, compare_options const& options, cuda_stream stream = {});
 
   /// From the next frame on, shows `watcher` all compared rows in order, with the pixels that
   /// changed. The strips must be in host memory.
@@ -74,7 +74,7 @@ class pair_scan {
   [[nodiscard]] sample_change describe(std::int64_t index, sample_pair const& samples) const;
   void add_statistics();
 
-  engine& engine_;
+  scan_engine& engine_;
   compare_options const& options_;
   cuda_stream stream_;
   row_watcher watcher_;
@@ -106,7 +106,7 @@ class pair_scan {
 };
 
 /// The result for two whole frames.
-[[nodiscard]] comparison compare_frames(engine& tools, frame const& a, frame const& b,
+[[nodiscard]] comparison compare_frames(scan_engine& engine, frame const& a, frame const& b,
                                         compare_options const& options, cuda_stream stream = {});
 
 }  // namespace pxcmp

@@ -29,7 +29,7 @@ constexpr double seconds_worth_a_gpu = 1.5;
 constexpr std::int64_t kept_bytes_limit = std::int64_t{4} << 30;
 
 /// Each decoding thread holds several frames of each video, so large frames get fewer threads.
-int decoding_threads(engine const& tools, split_job const& job) {
+int decoding_threads(scan_engine const& engine, split_job const& job) {
   constexpr std::size_t always_allowed = 16;
   constexpr std::size_t bytes_for_one_frame_each = 128 << 20;
   std::size_t bytes = 1;
@@ -37,38 +37,38 @@ int decoding_threads(engine const& tools, split_job const& job) {
     auto const& header = video->header();
     bytes += packed_bytes(header.layout, header.size.width, 0, header.size.height);
   }
-  return std::min(tools.threads(),
+  return std::min(engine.threads(),
                   static_cast<int>(std::max(always_allowed, bytes_for_one_frame_each / bytes)));
 }
 
 /// The time that all of the CPU would take for so many frames of each video.
-double cpu_seconds(engine const& tools, split_job const& job, std::int64_t frames) {
+double cpu_seconds(scan_engine const& engine, split_job const& job, std::int64_t frames) {
   double pixels = 0;
   for (auto const* video : job.videos) pixels += static_cast<double>(video->header().size.pixels());
   return static_cast<double>(frames) * pixels /
-         (pixels_per_core_second * decoding_threads(tools, job));
+         (pixels_per_core_second * decoding_threads(engine, job));
 }
 
-bool is_long(engine const& tools, split_job const& job) {
-  return cpu_seconds(tools, job, job.expected_frames.value_or(0)) > seconds_worth_a_gpu;
+bool is_long(scan_engine const& engine, split_job const& job) {
+  return cpu_seconds(engine, job, job.expected_frames.value_or(0)) > seconds_worth_a_gpu;
 }
 
-bool may_use_gpu(engine const& tools, split_job const& job) {
-  return tools.device().type != device_kind::cpu && !job.needs_host_frames &&
+bool may_use_gpu(scan_engine const& engine, split_job const& job) {
+  return engine.device().type != device_kind::cpu && !job.needs_host_frames &&
          std::all_of(job.videos.begin(), job.videos.end(),
                      [](auto const* video) { return video->suits_gpu(); });
 }
 
 /// For a job that keeps frames, and so cannot share its work with the CPU.
-bool gpu_alone_wins(engine const& tools, split_job const& job) {
+bool gpu_alone_wins(scan_engine const& engine, split_job const& job) {
   // One decoder gains little from more cores than this.
   constexpr int useful_cores = 8;
-  if (!may_use_gpu(tools, job)) return false;
-  if (tools.device().type == device_kind::cuda) return true;
-  if (job.may_stop_early || !is_long(tools, job)) return false;
+  if (!may_use_gpu(engine, job)) return false;
+  if (engine.device().type == device_kind::cuda) return true;
+  if (job.may_stop_early || !is_long(engine, job)) return false;
   try {
-    return job.videos.front()->gpu_engines(tools.device().index) * pixels_per_engine_second >
-           std::min(tools.threads(), useful_cores) * pixels_per_core_second;
+    return job.videos.front()->gpu_engines(engine.device().index) * pixels_per_engine_second >
+           std::min(engine.threads(), useful_cores) * pixels_per_core_second;
   } catch (device_error const& failure) {
     throw io::cannot_split{failure.what()};
   }
@@ -81,12 +81,12 @@ segment_result deferred_failure() {
 
 class segment_pool {
  public:
-  segment_pool(engine const& tools, split_job const& job)
-      : tools_{tools},
+  segment_pool(scan_engine const& engine, split_job const& job)
+      : engine_{engine},
         job_{job},
         planner_{job.videos},
         first_{planner_.next().value()},
-        gpu_may_join_{may_use_gpu(tools, job)} {
+        gpu_may_join_{may_use_gpu(engine, job)} {
     auto const length = first_.is_equal ? usual_gop_frames : first_.end;
     expected_segments_ = (job.expected_frames.value_or(1 << 30) - 1) / length + 1;
   }
@@ -103,9 +103,9 @@ class segment_pool {
   void run() {
     std::unique_lock lock{mutex_};
     bool const gpu_leads =
-        gpu_may_join_ && (job_.keeps_frames || tools_.device().type == device_kind::cuda);
+        gpu_may_join_ && (job_.keeps_frames || engine_.device().type == device_kind::cuda);
     if (gpu_leads) start_gpu_workers();
-    if (!gpu_leads || (!job_.keeps_frames && is_long(tools_, job_))) start_cpu_workers();
+    if (!gpu_leads || (!job_.keeps_frames && is_long(engine_, job_))) start_cpu_workers();
     while (!is_planned_ || !line_.empty()) {
       if (failed_start_) std::rethrow_exception(failed_start_);
       if (gpu_pays()) start_gpu_workers();
@@ -138,7 +138,7 @@ class segment_pool {
     if (job_.may_stop_early && done_frames_ == 0) return false;
     auto const left = job_.expected_frames.value_or(2 * issued_frames_) - issued_frames_;
     double const share = static_cast<double>(decoded_frames_) / static_cast<double>(issued_frames_);
-    return share * cpu_seconds(tools_, job_, left) > seconds_worth_a_gpu;
+    return share * cpu_seconds(engine_, job_, left) > seconds_worth_a_gpu;
   }
 
   /// A decoder with several threads wastes some of their time, but it gets through a segment
@@ -146,7 +146,7 @@ class segment_pool {
   void start_cpu_workers() {
     constexpr int usual_threads = 4;
     constexpr int segments_for_each = 3;
-    int const cores = decoding_threads(tools_, job_);
+    int const cores = decoding_threads(engine_, job_);
     bool const has_short_gops = first_.gops[0].size() > 2;
     int const most =
         has_short_gops || cores <= usual_threads ? cores : (cores - 1) / usual_threads + 1;
@@ -154,8 +154,9 @@ class segment_pool {
         static_cast<int>(std::clamp<std::int64_t>(expected_segments_ / segments_for_each, 1, most));
     // A lone worker's threads often wait for each other, with no other worker to use the core.
     int const threads = count == 1 && cores > 1 ? cores + 2 : (cores + count - 1) / count;
-    tools_.log(fmt::format("split: CPU workers: {}, threads for each decoder: {}", count, threads));
-    comparator_settings const settings{tools_.device(), count == 1 ? cores : 1};
+    engine_.log(
+        fmt::format("split: CPU workers: {}, threads for each decoder: {}", count, threads));
+    comparator_settings const settings{engine_.device(), count == 1 ? cores : 1};
     for (int i = 0; i < count; ++i) {
       start([settings, threads, this] {
         segment_worker own{job_, settings, threads};
@@ -174,23 +175,23 @@ class segment_pool {
   }
 
   void serve_on_gpu(int number) {
-    auto const device = tools_.device();
+    auto const device = engine_.device();
     comparator_settings const settings{{device_kind::cuda, device.index}, 1};
     std::optional<segment_worker> own;
     try {
       auto const sessions = static_cast<int>(job_.videos.size());
       int const count = (job_.videos.front()->gpu_engines(device.index) - 1) / sessions + 1;
       if (number >= count || abandoned_) return;
-      own.emplace(job_, settings, std::max(tools_.threads() / count, 1));
+      own.emplace(job_, settings, std::max(engine_.threads() / count, 1));
       own->use_gpu();
-      if (number == 0) tools_.log(fmt::format("split: NVDEC workers: up to {}", count));
+      if (number == 0) engine_.log(fmt::format("split: NVDEC workers: up to {}", count));
     } catch (device_error const& failure) {
       if (number != 0) return;
       if (job_.keeps_frames) throw io::cannot_split{failure.what()};
-      tools_.log(failure.what());
+      engine_.log(failure.what());
       if (device.type != device_kind::cuda) return;
       // There may be no other worker.
-      own.emplace(job_, settings, tools_.threads());
+      own.emplace(job_, settings, engine_.threads());
     }
     serve(*own);
   }
@@ -218,7 +219,7 @@ class segment_pool {
     for (segment part; auto* const place = take(part);) {
       segment_result result;
       try {
-        result = own.examine(part, abandoned_, tools_);
+        result = own.examine(part, abandoned_, engine_);
       } catch (...) {
         result = deferred_failure();
       }
@@ -267,7 +268,7 @@ class segment_pool {
     return job_.keeps_frames && frames * static_cast<std::int64_t>(bytes) > kept_bytes_limit;
   }
 
-  engine const& tools_;
+  scan_engine const& engine_;
   split_job const& job_;
   std::mutex planner_mutex_;
   segment_planner planner_;
@@ -292,11 +293,11 @@ class segment_pool {
 
 }  // namespace
 
-void run_split(engine const& tools, split_job const& job) {
-  if (job.keeps_frames && !gpu_alone_wins(tools, job)) {
+void run_split(scan_engine const& engine, split_job const& job) {
+  if (job.keeps_frames && !gpu_alone_wins(engine, job)) {
     throw io::cannot_split{"its frames are needed in turn, and no GPU would gain on that"};
   }
-  segment_pool{tools, job}.run();
+  segment_pool{engine, job}.run();
 }
 
 }  // namespace pxcmp

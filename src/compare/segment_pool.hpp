@@ -16,7 +16,7 @@ struct segment_work {
   /// For each video; none if the segment is equal.
   std::span<segment_frames> frames;
   /// The thread's own, and the stream on which it may read frames in device memory.
-  engine& tools;
+  scan_engine& engine;
   cuda_stream stream;
 };
 
@@ -37,9 +37,9 @@ struct split_job {
   std::function<segment_result(segment_work const&)> examine;
 };
 
-/// Decodes the videos' segments on the CPU and, where `tools` allow it and it pays, on NVDEC too.
+/// Decodes the videos' segments on the CPU and, where `engine` allow it and it pays, on NVDEC too.
 /// Their results, and their failures, reach the calling thread in the order of the frames.
 /// @throws cannot_split, file_error, device_error, usage_error
-void run_split(engine const& tools, split_job const& job);
+void run_split(scan_engine const& engine, split_job const& job);
 
 }  // namespace pxcmp

@@ -8,24 +8,24 @@ namespace pxcmp {
 
 segment_worker::segment_worker(split_job const& job, comparator_settings settings,
                                int decoder_threads)
-    : job_{job}, tools_{std::move(settings)}, decoder_threads_{decoder_threads} {}
+    : job_{job}, engine_{std::move(settings)}, decoder_threads_{decoder_threads} {}
 
 void segment_worker::use_gpu() {
   for (auto const* video : job_.videos) {
-    decoders_.push_back(video->make_gpu_decoder(tools_.device().index));
+    decoders_.push_back(video->make_gpu_decoder(engine_.device().index));
   }
   is_on_gpu_ = true;
 }
 
 segment_result segment_worker::examine(segment const& part, std::atomic<bool> const& abandoned,
-                                       engine const& log) {
-  if (part.is_equal) return job_.examine({part, {}, tools_, {}});
+                                       scan_engine const& engine) {
+  if (part.is_equal) return job_.examine({part, {}, engine_, {}});
   if (is_on_gpu_) {
     try {
       return decode(part, abandoned);
     } catch (device_error const& failure) {
       if (job_.keeps_frames) throw io::cannot_split{failure.what()};
-      log.log(fmt::format("{}; decoding on the CPU", failure.what()));
+      engine.log(fmt::format("{}; decoding on the CPU", failure.what()));
     }
     is_on_gpu_ = false;
     decoders_.clear();
@@ -42,7 +42,7 @@ segment_result segment_worker::decode(segment const& part, std::atomic<bool> con
   for (int side = 0; side < std::ssize(decoders_); ++side) {
     frames.emplace_back(part, side, *decoders_[side], abandoned);
   }
-  return job_.examine({part, frames, tools_, decoders_.front()->stream()});
+  return job_.examine({part, frames, engine_, decoders_.front()->stream()});
 }
 
 }  // namespace pxcmp

@@ -20,13 +20,13 @@ class segment_worker {
 
   /// The job's work on `part`. Once `abandoned` is set, it ends soon, with a result of no use.
   [[nodiscard]] segment_result examine(segment const& part, std::atomic<bool> const& abandoned,
-                                       engine const& log);
+                                       scan_engine const& engine);
 
  private:
   [[nodiscard]] segment_result decode(segment const& part, std::atomic<bool> const& abandoned);
 
   split_job const& job_;
-  engine tools_;
+  scan_engine engine_;
   int decoder_threads_;
   std::vector<std::unique_ptr<io::gop_decoder>> decoders_;
   bool is_on_gpu_ = false;

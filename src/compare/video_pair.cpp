@@ -13,19 +13,19 @@ namespace {
 
 class split_comparison {
  public:
-  split_comparison(engine& tools, io::gop_reader& a, io::gop_reader& b,
+  split_comparison(scan_engine& engine, io::gop_reader& a, io::gop_reader& b,
                    compare_options const& options, std::optional<std::int64_t> expected_frames)
-      : tools_{tools},
+      : engine_{engine},
         options_{options},
         job_{.videos = {&a, &b},
              .expected_frames = expected_frames,
              .may_stop_early = options.goal != compare_goal::statistics,
              .needs_host_frames = options.judges_colours()},
-        whole_{tools, options} {}
+        whole_{engine, options} {}
 
   comparison run() {
     job_.examine = [this](segment_work const& work) { return examine(work); };
-    run_split(tools_, job_);
+    run_split(engine_, job_);
     if (whole_.decided()) return whole_.finish(std::nullopt, std::nullopt);
     auto const counted = [this](std::int64_t own, std::int64_t other) {
       return job_.may_stop_early && own > other ? std::nullopt : std::optional{own};
@@ -38,7 +38,7 @@ class split_comparison {
     if (work.part.is_equal) {
       return [this, count = work.part.end - work.part.begin] { return add_equal_frames(count); };
     }
-    auto const scan = std::make_shared<pair_scan>(work.tools, options_, work.stream);
+    auto const scan = std::make_shared<pair_scan>(work.engine, options_, work.stream);
     auto& a = work.frames[0];
     auto& b = work.frames[1];
     while (!scan->decided()) {
@@ -69,11 +69,11 @@ class split_comparison {
   bool count_frames(std::int64_t count_a, std::int64_t count_b) {
     frames_a_ += count_a;
     frames_b_ += count_b;
-    tools_.report({std::max(frames_a_, frames_b_), job_.expected_frames});
+    engine_.report({std::max(frames_a_, frames_b_), job_.expected_frames});
     return !whole_.decided() && (!job_.may_stop_early || frames_a_ == frames_b_);
   }
 
-  engine& tools_;
+  scan_engine& engine_;
   compare_options const& options_;
   split_job job_;
   pair_scan whole_;
@@ -83,16 +83,16 @@ class split_comparison {
 
 }  // namespace
 
-std::optional<comparison> compare_split(engine& tools, io::source const& a, io::source const& b,
-                                        compare_options const& options) {
+std::optional<comparison> compare_split(scan_engine& engine, io::source const& a,
+                                        io::source const& b, compare_options const& options) {
   if (!a.has_gops() || !b.has_gops()) return std::nullopt;
   try {
     auto const gops_a = a.open_gops();
     auto const gops_b = b.open_gops();
     auto const expected = std::max(a.expected_frames(), b.expected_frames());
-    return split_comparison{tools, *gops_a, *gops_b, options, expected}.run();
+    return split_comparison{engine, *gops_a, *gops_b, options, expected}.run();
   } catch (io::cannot_split const& cause) {
-    tools.log(fmt::format("not split: {}", cause.what()));
+    engine.log(fmt::format("not split: {}", cause.what()));
   } catch (file_error const&) {
     // A change may come before the damage, in a GOP that was never finished.
     if (options.goal == compare_goal::statistics) throw;

@@ -8,10 +8,10 @@
 #include <fmt/core.h>
 
 #include "compare/engine.hpp"
-#include "converge/child_process.hpp"
 #include "converge/driver.hpp"
 #include "converge/state_file.hpp"
 #include "core/file_extension.hpp"
+#include "os/child_process.hpp"
 #include "pxcmp/converge.hpp"
 
 namespace pxcmp {
@@ -180,9 +180,10 @@ convergence converge_command(std::string const& start, std::vector<std::string> 
       })) {
     throw usage_error{"the command must name {out}, the file that each step writes"};
   }
-  engine tools{options.settings};
-  command_states states{start, command, options, tools.threads()};
-  return converge(states, tools, {sequence_kind::step_loop, default_max_steps, {start}}, options);
+  scan_engine engine{options.settings};
+  command_states states{start, command, options, engine.threads()};
+  return converge_frames(states, engine, {sequence_kind::step_loop, default_max_steps, {start}},
+                         options);
 }
 
 }  // namespace pxcmp

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "converge/change_log.hpp"
 #include "converge/frame_judge.hpp"
 #include "converge/settling.hpp"
+#include "converge/trace_log.hpp"
 #include "write/input_guard.hpp"
 
 namespace pxcmp {
@@ -38,7 +38,7 @@ void check_file_names(std::vector<std::string> inputs, converge_options const& o
   }
 }
 
-void finish(change_log& log, converge_options const& options, convergence& result) {
+void finish(trace_log& log, converge_options const& options, convergence& result) {
   log.finish(result);
   if (!options.trace.empty()) result.trace = options.trace;
   if (!options.plot.empty()) result.plot = options.plot;
@@ -47,7 +47,7 @@ void finish(change_log& log, converge_options const& options, convergence& resul
 /// A sequence from state 0, which has come, to its outcome.
 class sequence_run {
  public:
-  sequence_run(state_judge& states, engine& tools, sequence_traits const& traits,
+  sequence_run(state_judge& states, scan_engine& engine, sequence_traits const& traits,
                converge_options const& options, state_change const& first)
       : states_{states},
         traits_{traits},
@@ -55,11 +55,11 @@ class sequence_run {
         policy_{{traits.kind, options.stable.value_or(state_span{}),
                  options.max_steps.value_or(traits.default_max_steps)},
                 first.time.value_or(NAN)},
-        gauge_{tools, options.comparing, states.layout()},
+        gauge_{engine, options.comparing, states.layout()},
         settling_{policy_, gauge_, [this](auto step) { return states_.copy_of(step, policy_); }},
         latest_{first} {}
 
-  convergence to_end(deadline const& until, change_log& log, write::whole_file* output) && {
+  convergence to_end(deadline const& until, trace_log& log, write::whole_file* output) && {
     keep_failure([&] { follow(until, log); });
     keep_failure([&] { states_.measure(latest_); });
     keep_failure([&] {
@@ -92,7 +92,7 @@ class sequence_run {
     }
   }
 
-  void follow(deadline const& until, change_log& log) {
+  void follow(deadline const& until, trace_log& log) {
     constexpr double progress_interval = 0.04;
     double next_progress = 0;
     std::vector<state_change> changes;
@@ -152,20 +152,20 @@ class sequence_run {
 
 }  // namespace
 
-convergence converge(state_judge& states, engine& tools, sequence_traits const& traits,
-                     converge_options const& options) {
+convergence follow_to_outcome(state_judge& states, scan_engine& engine,
+                              sequence_traits const& traits, converge_options const& options) {
   check_limits(options);
   check_file_names(traits.inputs, options);
   std::optional<write::whole_file> output;
   if (!options.output.empty()) output.emplace(options.output);
-  change_log log{options.trace, options.plot};
+  trace_log log{options.trace, options.plot};
 
   deadline const until{options.timeout, options.interrupt};
   convergence result;
   if (auto const first = states.begin(until)) {
     if (output) states.check_output(output->name());
     log.add(*first);
-    result = sequence_run{states, tools, traits, options, *first}.to_end(
+    result = sequence_run{states, engine, traits, options, *first}.to_end(
         until, log, output ? &*output : nullptr);
   } else {
     result.status = until.passed() ? outcome::limit : outcome::ended;
@@ -175,10 +175,10 @@ convergence converge(state_judge& states, engine& tools, sequence_traits const& 
   return result;
 }
 
-convergence converge(state_source& states, engine& tools, sequence_traits const& traits,
-                     converge_options const& options) {
-  frame_judge judge{states, traits.kind, tools, options.comparing};
-  return converge(judge, tools, traits, options);
+convergence converge_frames(state_source& states, scan_engine& engine,
+                            sequence_traits const& traits, converge_options const& options) {
+  frame_judge judge{states, traits.kind, engine, options.comparing};
+  return follow_to_outcome(judge, engine, traits, options);
 }
 
 }  // namespace pxcmp

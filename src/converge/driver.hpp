@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "converge/deadline.hpp"
 #include "converge/state_source.hpp"
+#include "os/deadline.hpp"
 #include "pxcmp/convergence.hpp"
 #include "pxcmp/detail/convergence_policy.hpp"
 #include "write/whole_file.hpp"
@@ -55,14 +55,16 @@ class state_judge {
   [[nodiscard]] virtual std::string device() const = 0;
 };
 
-/// Follows `states` to an outcome. `tools` measures the gaps between those that the policy looks
+/// Follows `states` to an outcome. `engine` measures the gaps between those that the policy looks
 /// at.
 /// @throws error for trouble up to state 0. Later trouble is a result.
-[[nodiscard]] convergence converge(state_judge& states, engine& tools,
-                                   sequence_traits const& traits, converge_options const& options);
+[[nodiscard]] convergence follow_to_outcome(state_judge& states, scan_engine& engine,
+                                            sequence_traits const& traits,
+                                            converge_options const& options);
 
 /// The same for whole frames, compared as any pair is. A stream's times are its frames' own.
-[[nodiscard]] convergence converge(state_source& states, engine& tools,
-                                   sequence_traits const& traits, converge_options const& options);
+[[nodiscard]] convergence converge_frames(state_source& states, scan_engine& engine,
+                                          sequence_traits const& traits,
+                                          converge_options const& options);
 
 }  // namespace pxcmp

@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "converge/child_process.hpp"
 #include "converge/driver.hpp"
 #include "converge/state_file.hpp"
 #include "converge/stream_states.hpp"
 #include "io/file_watch.hpp"
+#include "os/child_process.hpp"
 #include "pxcmp/streams.hpp"
 
 namespace pxcmp {
@@ -20,11 +20,11 @@ constexpr double longest_silence_seconds = 60;
 class followed_states final : public video_states {
  public:
   followed_states(std::string const& path, std::vector<std::string> command,
-                  converge_options const& options, engine const& tools)
+                  converge_options const& options, scan_engine const& engine)
       : watch_{path, command.empty()},
         command_{std::move(command)},
         options_{options},
-        tools_{tools} {}
+        engine_{engine} {}
 
   std::optional<frame> next(deadline const& until) override {
     // Started only now, when the options have all been accepted.
@@ -58,13 +58,13 @@ class followed_states final : public video_states {
   /// Nothing for a file that is not whole yet. Its writer will change it again.
   std::optional<frame> decode(std::shared_ptr<io::input_file> const& file, double time) {
     try {
-      auto state = state_file{file, options_.reading, tools_.threads()}.image;
-      tools_.log(fmt::format("state {}: {}", states_++, file->name()));
+      auto state = state_file{file, options_.reading, engine_.threads()}.image;
+      engine_.log(fmt::format("state {}: {}", states_++, file->name()));
       state.header.time = time;
       passed_over_.reset();
       return state;
     } catch (file_error const& failure) {
-      tools_.log(fmt::format("not a state: {}", failure.what()));
+      engine_.log(fmt::format("not a state: {}", failure.what()));
       passed_over_ = failure.what();
       return std::nullopt;
     }
@@ -73,7 +73,7 @@ class followed_states final : public video_states {
   io::file_watch watch_;
   std::vector<std::string> command_;
   converge_options const& options_;
-  engine const& tools_;
+  scan_engine const& engine_;
   std::optional<process_family> family_;
   std::optional<child_process> producer_;
   bool has_ended_ = false;
@@ -85,10 +85,10 @@ class followed_states final : public video_states {
 
 convergence converge_follow(std::string const& path, std::vector<std::string> const& producer,
                             converge_options const& options) {
-  engine tools{options.settings};
-  followed_states states{path, producer, options, tools};
-  auto result =
-      converge(states, tools, {sequence_kind::live_stream, detail::no_step_limit, {path}}, options);
+  scan_engine engine{options.settings};
+  followed_states states{path, producer, options, engine};
+  auto result = converge_frames(
+      states, engine, {sequence_kind::live_stream, detail::no_step_limit, {path}}, options);
   result.passed_over = states.passed_over();
   return result;
 }

@@ -8,13 +8,13 @@
 
 namespace pxcmp {
 
-frame_judge::frame_judge(state_source& source, sequence_kind kind, engine& tools,
+frame_judge::frame_judge(state_source& source, sequence_kind kind, scan_engine& engine,
                          compare_options options)
     : source_{source},
       is_loop_{kind == sequence_kind::step_loop},
-      engine_{tools},
+      engine_{engine},
       options_{std::move(options)},
-      device_{tools.usual_device()} {}
+      device_{engine.usual_device()} {}
 
 std::optional<state_change> frame_judge::begin(deadline const& until) {
   auto first = source_.next(until);

@@ -11,8 +11,9 @@ namespace pxcmp {
 /// Judges whole frames with the general comparison, so every layout and option works.
 class frame_judge final : public state_judge {
  public:
-  /// `source` and `tools` must outlive the judge.
-  frame_judge(state_source& source, sequence_kind kind, engine& tools, compare_options options);
+  /// `source` and `engine` must outlive the judge.
+  frame_judge(state_source& source, sequence_kind kind, scan_engine& engine,
+              compare_options options);
 
   std::optional<state_change> begin(deadline const& until) override;
   void advance(convergence_policy& policy, deadline const& until,
@@ -30,7 +31,7 @@ class frame_judge final : public state_judge {
 
   state_source& source_;
   bool is_loop_;
-  engine& engine_;
+  scan_engine& engine_;
   compare_options options_;
   std::string device_;
   frame latest_;

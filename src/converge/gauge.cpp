@@ -8,9 +8,9 @@
 
 namespace pxcmp {
 
-gauge::gauge(engine& tools, compare_options options, pixel_layout const& layout)
-    : engine_{tools}, options_{std::move(options)} {
-  tolerance_ = options_.tolerance.of(tools.plan_for(layout, layout, false)->full_range);
+gauge::gauge(scan_engine& engine, compare_options options, pixel_layout const& layout)
+    : engine_{engine}, options_{std::move(options)} {
+  tolerance_ = options_.tolerance.of(engine.plan_for(layout, layout, false)->full_range);
   options_.goal = compare_goal::statistics;
 }
 

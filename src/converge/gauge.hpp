@@ -16,8 +16,8 @@ struct gap {
 /// Measures gaps under the caller's options, so that what those forgive counts for nothing.
 class gauge {
  public:
-  /// `tools` must outlive the gauge. `layout` is that of the states.
-  gauge(engine& tools, compare_options options, pixel_layout const& layout);
+  /// `engine` must outlive the gauge. `layout` is that of the states.
+  gauge(scan_engine& engine, compare_options options, pixel_layout const& layout);
 
   /// The states may lie on a GPU.
   [[nodiscard]] gap between(frame const& a, frame const& b) const;
@@ -36,7 +36,7 @@ class gauge {
   }
   [[nodiscard]] double least_passing_scale(frame const& a, frame const& b) const;
 
-  engine& engine_;
+  scan_engine& engine_;
   compare_options options_;
   double tolerance_;
 };

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "converge/deadline.hpp"
 #include "core/strip.hpp"
+#include "os/deadline.hpp"
 #include "pxcmp/detail/convergence_policy.hpp"
 #include "write/image_writer.hpp"
 

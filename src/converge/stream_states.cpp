@@ -52,20 +52,20 @@ io::source const* stream_states::source(deadline const& until) {
     if (!until_->wait_for({descriptor})) throw deadline_passed{};
   };
   try {
-    int const threads = tools_.threads() > 1 ? tools_.threads() + spare_threads : 1;
+    int const threads = engine_.threads() > 1 ? engine_.threads() + spare_threads : 1;
     source_ = io::open_frames({io::open_input(name_, wait), reading_, threads});
   } catch (deadline_passed const&) {
     return nullptr;
   }
-  tools_.log(fmt::format("{}: {}", name_, source_->description()));
+  engine_.log(fmt::format("{}: {}", name_, source_->description()));
   return source_.get();
 }
 
 convergence converge_stream(std::string const& source, converge_options const& options) {
-  engine tools{options.settings};
-  stream_states states{source, options.reading, tools};
+  scan_engine engine{options.settings};
+  stream_states states{source, options.reading, engine};
   auto const kind = io::is_camera(source) ? sequence_kind::live_stream : sequence_kind::recording;
-  return converge(states, tools, {kind, detail::no_step_limit, {source}}, options);
+  return converge_frames(states, engine, {kind, detail::no_step_limit, {source}}, options);
 }
 
 }  // namespace pxcmp

@@ -20,9 +20,9 @@ class video_states : public state_source {
 /// The frames of a video, an animated image, a pipe, a folder or a camera.
 class stream_states final : public video_states {
  public:
-  /// `tools` must outlive this object.
-  stream_states(std::string name, read_options const& reading, engine const& tools)
-      : name_{std::move(name)}, reading_{reading}, tools_{tools} {}
+  /// `engine` must outlive this object.
+  stream_states(std::string name, read_options const& reading, scan_engine const& engine)
+      : name_{std::move(name)}, reading_{reading}, engine_{engine} {}
 
   std::optional<frame> next(deadline const& until) override;
 
@@ -32,7 +32,7 @@ class stream_states final : public video_states {
  private:
   std::string name_;
   read_options reading_;
-  engine const& tools_;
+  scan_engine const& engine_;
   /// That of the call under way, for a pipe that keeps it waiting.
   deadline const* until_ = nullptr;
   std::unique_ptr<io::source> source_;

@@ -13,5 +13,5 @@ target_include_directories(pxcmp_cuda_runtime PUBLIC ${PROJECT_SOURCE_DIR}/src)
 
 pxcmp_add_module(cuda
   SOURCES answer_box.cpp cuda_backend.cpp cuda_module.cpp packed_runs.cpp scan_kernels.cu
-          scan_lane.cpp
+          scan_slot.cpp
   LIBRARIES pxcmp_cuda_runtime)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "gpu/scan_lane.hpp"
+#include "gpu/scan_slot.hpp"
 
 namespace pxcmp::gpu {
 namespace {
@@ -37,7 +37,7 @@ class cuda_backend final : public backend {
  public:
   /// `device` must be current.
   cuda_backend(int device, thread_pool& threads)
-      : device_{device}, lanes_{scan_lane{device, threads}, scan_lane{device, threads}} {}
+      : device_{device}, slots_{scan_slot{device, threads}, scan_slot{device, threads}} {}
 
   scan_result scan(scan_job const& job) override {
     if (!job.rule.look.forgives() || needs_upload(job) || job.plan.interleaved_samples == 0) {
@@ -59,27 +59,27 @@ class cuda_backend final : public backend {
  private:
   scan_result scan_in_bands(scan_job const& job) {
     device_scope const scope{device_};
-    // A scan that failed part-way may have left a lane in flight.
-    for (auto& lane : lanes_) static_cast<void>(lane.collect());
+    // A scan that failed part-way may have left a slot in flight.
+    for (auto& slot : slots_) static_cast<void>(slot.collect());
     auto const* const mask = resident_mask(job.ignored);
     auto const rows = band_rows(job);
     if (rows >= job.a.rows) {
-      lanes_[0].start_async(job, mask);
-      return lanes_[0].collect();
+      slots_[0].start_async(job, mask);
+      return slots_[0].collect();
     }
 
     scan_result result;
     std::size_t turn = 0;
     for (auto top = job.a.top; top < job.a.bottom(); top += rows, turn ^= 1) {
-      result.merge(lanes_[turn].collect());
+      result.merge(slots_[turn].collect());
       if (job.is_answered_by(result)) break;
       auto const count = std::min(rows, job.a.bottom() - top);
-      lanes_[turn].start_async(job.with_strips(rows_of(job.a, job.plan.layout_a, top, count),
+      slots_[turn].start_async(job.with_strips(rows_of(job.a, job.plan.layout_a, top, count),
                                                rows_of(job.b, job.plan.layout_b, top, count)),
                                mask);
     }
-    result.merge(lanes_[turn].collect());
-    result.merge(lanes_[turn ^ 1].collect());
+    result.merge(slots_[turn].collect());
+    result.merge(slots_[turn ^ 1].collect());
     return result;
   }
 
@@ -95,7 +95,7 @@ class cuda_backend final : public backend {
   }
 
   int device_;
-  std::array<scan_lane, 2> lanes_;
+  std::array<scan_slot, 2> slots_;
   std::shared_ptr<pixel_mask const> uploaded_mask_;
   device_buffer<std::uint64_t> mask_words_;
 };

@@ -16,8 +16,9 @@ namespace pxcmp::picture {
 class first_difference final : public pair_observer {
  public:
   /// All three must outlive it.
-  first_difference(engine& tools, picture_options const& showing, compare_options const& options)
-      : engine_{tools}, showing_{showing}, options_{options} {}
+  first_difference(scan_engine& engine, picture_options const& showing,
+                   compare_options const& options)
+      : engine_{engine}, showing_{showing}, options_{options} {}
 
   void open(io::open_request const& a, io::open_request const& b) override;
   void begin_frame(int side, std::int64_t index,
@@ -32,7 +33,7 @@ class first_difference final : public pair_observer {
  private:
   void draw();
 
-  engine& engine_;
+  scan_engine& engine_;
   picture_options const& showing_;
   compare_options const& options_;
   /// Absent if no pixels are to be drawn.

@@ -113,9 +113,9 @@ class row_heat {
   rect common_ = shown_.places.common();
   ramp ramp_ = make_ramp();
   std::vector<colour> levels_;
-  engine tools_{{.device = {device_choice::kind::cpu}, .threads = 1}};
+  scan_engine engine_{{.device = {device_choice::kind::cpu}, .threads = 1}};
   compare_options options_;
-  pair_scan scan_{tools_, options_};
+  pair_scan scan_{engine_, options_};
 };
 
 }  // namespace

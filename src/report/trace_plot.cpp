@@ -4,7 +4,7 @@
 #include <charconv>
 #include <fstream>
 
-#include "converge/change_log.hpp"
+#include "converge/trace_log.hpp"
 
 namespace pxcmp::report {
 namespace {
@@ -27,7 +27,7 @@ void plot_trace(std::string const& trace, std::string const& plot, convergence c
   if (!std::getline(rows, line) || !line.starts_with("step,time,changed,max_delta,rmse")) {
     throw file_error{trace, "is not a trace of pxcmp"};
   }
-  change_log log{"", plot};
+  trace_log log{"", plot};
   for (std::int64_t step = 0; std::getline(rows, line); ++step) {
     std::string_view row = line;
     if (take_cell<std::int64_t>(row) != step) throw file_error{trace, "a step is missing"};

@@ -46,12 +46,12 @@ test_image patches(extent size, pixel_format format, unsigned seed, int shift) {
 std::pair<comparison, std::vector<std::uint8_t>> compare_in_strips(test_image const& a,
                                                                    test_image const& b,
                                                                    compare_options const& options) {
-  static engine tools{{test_device()}};
+  static scan_engine engine{{test_device()}};
   std::mt19937 random{1};
   auto const one = frame_of(a.view());
   auto const other = frame_of(b.view());
   std::vector<std::uint8_t> marks;
-  pair_scan scan{tools, options};
+  pair_scan scan{engine, options};
   scan.watch([&](compared_rows const& rows) {
     auto const count = rows.job.a.rows * rows.job.size.width;
     marks.resize(marks.size() + count);

@@ -10,7 +10,7 @@
 namespace pxcmp::test {
 namespace {
 
-engine& tools() {
+scan_engine& engine() {
   static engine shared{{test_device()}};
   return shared;
 }
@@ -45,27 +45,27 @@ pixel_layout yuv420(sample_type type, std::uint32_t max) {
 
 TEST_CASE("a depth that does not divide the wider one is scaled to the nearest value") {
   auto const ten_bit = row_of<std::uint16_t>({0, 1, 512, 1023}, 1023);
-  CHECK(compare_frames(tools(), ten_bit, row_of<std::uint16_t>({0, 64, 32800, 65535}, 65535), {})
+  CHECK(compare_frames(engine(), ten_bit, row_of<std::uint16_t>({0, 64, 32800, 65535}, 65535), {})
             .status == verdict::same);
   auto const result =
-      compare_frames(tools(), row_of<std::uint8_t>({0, 0, 128, 255}, 255), ten_bit, {});
+      compare_frames(engine(), row_of<std::uint8_t>({0, 0, 128, 255}, 255), ten_bit, {});
   CHECK(result.changed == 2);
   CHECK(result.worst == sample_change{0, {}, 2, 2, 0, "Y", 514, 512});
 }
 
 TEST_CASE("channels pair up by name, and a missing one makes the images different") {
   auto const one = row_of<std::uint8_t>({1, 2, 3, 4}, 255, {"Z", "id"});
-  CHECK(compare_frames(tools(), one, row_of<std::uint8_t>({2, 1, 4, 3}, 255, {"id", "Z"}), {})
+  CHECK(compare_frames(engine(), one, row_of<std::uint8_t>({2, 1, 4, 3}, 255, {"id", "Z"}), {})
             .status == verdict::same);
   auto const result =
-      compare_frames(tools(), one, row_of<std::uint8_t>({1, 2, 3, 4}, 255, {"Z", "W"}), {});
+      compare_frames(engine(), one, row_of<std::uint8_t>({1, 2, 3, 4}, 255, {"Z", "W"}), {});
   CHECK(result.reason == difference_kind::channels);
   CHECK_FALSE(result.changed);
 }
 
 TEST_CASE("ignoring alpha where there is nothing else is refused") {
   auto const matte = row_of<std::uint8_t>({1, 2}, 255, {"A"});
-  CHECK_THROWS_AS(static_cast<void>(compare_frames(tools(), matte, matte, {.ignore_alpha = true})),
+  CHECK_THROWS_AS(static_cast<void>(compare_frames(engine(), matte, matte, {.ignore_alpha = true})),
                   usage_error);
 }
 
@@ -82,9 +82,9 @@ TEST_CASE("YUV depths widen by shifting, whichever end of the word holds the bit
   auto const padded = frame_over<std::uint16_t>(
       p010, {2, 2}, {{64 << 6, 68 << 6, 940 << 6, 1020 << 6}, {512 << 6, 961 << 6}});
 
-  CHECK(compare_frames(tools(), narrow, wide, {}).status == verdict::same);
+  CHECK(compare_frames(engine(), narrow, wide, {}).status == verdict::same);
   for (auto const* other : {&narrow, &wide}) {
-    auto const result = compare_frames(tools(), *other, padded, {});
+    auto const result = compare_frames(engine(), *other, padded, {});
     CHECK(result.changed == 4);
     CHECK(result.first == sample_change{0, {}, 0, 0, 0, "V", 960, 961});
   }
@@ -95,7 +95,7 @@ TEST_CASE("frames at different places differ, and their common part is compared"
   auto b = row_of<std::uint8_t>({3, 5, 0, 0}, 255);
   b.header.origin = {2, 0};
 
-  auto const result = compare_frames(tools(), a, b, {});
+  auto const result = compare_frames(engine(), a, b, {});
   CHECK(result.reason == difference_kind::size);
   CHECK(result.total == 2);
   CHECK(result.first == sample_change{0, {}, 1, 1, 0, "Y", 4, 5});
@@ -104,7 +104,7 @@ TEST_CASE("frames at different places differ, and their common part is compared"
 TEST_CASE("the allowance holds for each frame, and figures add up over frames") {
   auto const still = row_of<std::uint8_t>({0, 0, 0}, 255);
   compare_options const options{.allow = {1}};
-  pair_scan scan{tools(), options};
+  pair_scan scan{engine(), options};
   scan.add_frames(still, still);
   scan.add_frames(still, row_of<std::uint8_t>({0, 0, 7}, 255));
   scan.add_frames(still, row_of<std::uint8_t>({7, 0, 0}, 255));

@@ -18,10 +18,10 @@ namespace pxcmp::test {
 namespace {
 
 subject on_cpu(cpu::instruction_set set, int threads) {
-  auto const tools = std::make_shared<engine>(comparator_settings{.threads = threads}, set);
+  auto const engine = std::make_shared<scan_engine>(comparator_settings{.threads = threads}, set);
   return {fmt::format("{} on {} threads", cpu::name_of(set), threads),
-          [tools](test_image const& a, test_image const& b, compare_options const& options) {
-            return compare_frames(*tools, frame_of(a.view()), frame_of(b.view()), options);
+          [engine](test_image const& a, test_image const& b, compare_options const& options) {
+            return compare_frames(*engine, frame_of(a.view()), frame_of(b.view()), options);
           }};
 }
 

@@ -92,7 +92,7 @@ compare_options random_options(extent size, std::mt19937& random) {
 }
 
 TEST_CASE("subsampled frames match the reference, in any mixture and however the rows arrive") {
-  engine tools{{test_device()}};
+  scan_engine engine{{test_device()}};
   for (unsigned seed = 0; seed < 600; ++seed) {
     CAPTURE(seed);
     std::mt19937 random{seed};
@@ -106,7 +106,7 @@ TEST_CASE("subsampled frames match the reference, in any mixture and however the
     auto const b = sparse_frame(yuv_layout(type, chroma_b, below(3) == 0), full[1], random);
     auto const options = random_options(size, random);
 
-    pair_scan scan{tools, options};
+    pair_scan scan{engine, options};
     scan.begin_frame(a.header, b.header);
     for (std::int64_t top = 0, rows = 0; top < size.height; top += rows) {
       rows = 1 + below(size.height - top);
@@ -119,7 +119,7 @@ TEST_CASE("subsampled frames match the reference, in any mixture and however the
     auto const by_sample = reference_compare(full[0], full[1], options, {{1, 1}, chroma, chroma});
     // Blocks of whole pixels are held to a plain version elsewhere.
     auto expected = options.block == 1 ? by_sample
-                                       : compare_frames(tools, frame_of(full[0].view()),
+                                       : compare_frames(engine, frame_of(full[0].view()),
                                                         frame_of(full[1].view()), options);
     expected.mae = by_sample.mae;
     expected.rmse = by_sample.rmse;

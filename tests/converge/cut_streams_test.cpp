@@ -12,9 +12,9 @@
 
 #include "compare/engine.hpp"
 #include "compare/pair_scan.hpp"
-#include "converge/child_process.hpp"
-#include "converge/deadline.hpp"
 #include "io/open_source.hpp"
+#include "os/child_process.hpp"
+#include "os/deadline.hpp"
 #include "pxcmp/streams.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -122,10 +122,10 @@ std::vector<frame> frames_of(std::string const& name) {
 
 /// Frames that were to be shown between others may be lost, since they are stored after them.
 bool are_among(std::vector<frame> const& some, std::vector<frame> const& all) {
-  engine tools{{.device = {device_choice::kind::cpu}, .threads = 1}};
+  scan_engine engine{{.device = {device_choice::kind::cpu}, .threads = 1}};
   auto next = some.begin();
   for (auto const& each : all) {
-    if (next != some.end() && compare_frames(tools, *next, each, {}).passed()) ++next;
+    if (next != some.end() && compare_frames(engine, *next, each, {}).passed()) ++next;
   }
   return next == some.end();
 }

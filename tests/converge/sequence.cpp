@@ -36,8 +36,8 @@ ending follow(detail::stop_rule rule, double tolerance, std::int64_t count,
   auto before = latest;
   auto anchor = latest;
   auto checkpoint = latest;
-  engine tools{{.device = {device_choice::kind::cpu}, .threads = 1}};
-  gauge const measure{tools, {.tolerance = {tolerance}}, layout_of(doubles)};
+  scan_engine engine{{.device = {device_choice::kind::cpu}, .threads = 1}};
+  gauge const measure{engine, {.tolerance = {tolerance}}, layout_of(doubles)};
   settling looks{policy, measure, [&](std::int64_t step) {
                    REQUIRE((step >= policy.step() - 1 || step == policy.anchor()));
                    return frame_holding(step == policy.step()     ? latest

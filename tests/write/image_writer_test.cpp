@@ -15,10 +15,10 @@ using namespace pxcmp;
 namespace {
 
 bool reads_back_as(std::string const& name, frame const& image) {
-  engine tools{{.threads = 1}};
+  scan_engine engine{{.threads = 1}};
   auto const source = io::open_source({std::make_shared<io::input_file>(name)});
   auto const saved = io::read_frame(*source).value();
-  return !source->next_frame() && compare_frames(tools, image, saved, {}).status == verdict::same;
+  return !source->next_frame() && compare_frames(engine, image, saved, {}).status == verdict::same;
 }
 
 /// False if the format is refused.

@@ -40,7 +40,7 @@ struct loop_progress {
   loop_slice slice;
   bool slice_ended = false;
   /// A 16-byte word in which the state last differed from the checkpoint.
-  std::uint64_t witness = 0;
+  std::uint64_t mismatch = 0;
 };
 
 /// The host writes this before a slice and reads it afterwards.
@@ -55,7 +55,7 @@ struct loop_control {
   /// Used in turn: one is being summed, one may still be read, and one is being cleared.
   struct alignas(128) step_slot {
     step_totals totals;
-    /// A search for a new witness leaves its number plus 1 here.
+    /// A search for a new mismatch leaves its number plus 1 here.
     std::uint64_t found = 0;
   };
   step_slot slots[3];

@@ -29,7 +29,7 @@ class block_loop {
     /// A bit for each of the tiles that are being swept.
     unsigned awake[warps];
     partial_totals<work> sums[warps];
-    bool witness_failed;
+    bool mismatch_is_gone;
   };
 
   __device__ block_loop(loop_arguments const& loop, Rule const& rule, shared_memory& shared)
@@ -193,19 +193,20 @@ class block_loop {
   __device__ void judge_state() {
     if (is_judging_warp()) {
       auto const totals = slot_of(step_).totals;
-      auto const near_witness = shared_.progress.witness / warp_lanes * warp_lanes + lane_number();
-      bool const differs = __any_sync(all_lanes, differs_from_checkpoint(near_witness)) != 0;
+      auto const near_mismatch =
+          shared_.progress.mismatch / warp_lanes * warp_lanes + lane_number();
+      bool const differs = __any_sync(all_lanes, differs_from_checkpoint(near_mismatch)) != 0;
       if (lane_number() == 0) {
-        shared_.witness_failed = !differs && shared_.progress.judge.needs_checkpoint(totals);
-        if (!shared_.witness_failed) observe(totals, false);
+        shared_.mismatch_is_gone = !differs && shared_.progress.judge.needs_checkpoint(totals);
+        if (!shared_.mismatch_is_gone) observe(totals, false);
       }
     }
     find_awake(step_ + 1, 0);
     __syncthreads();
-    if (shared_.witness_failed) search_for_witness();
+    if (shared_.mismatch_is_gone) search_for_mismatch();
   }
 
-  __device__ void search_for_witness() {
+  __device__ void search_for_mismatch() {
     auto& slot = slot_of(step_);
     std::uint64_t word = first_word();
     while (word < loop_.state_words && !differs_from_checkpoint(word)) word += word_stride();
@@ -216,7 +217,7 @@ class block_loop {
     }
     barrier();
     if (threadIdx.x == 0) {
-      if (slot.found != 0) shared_.progress.witness = slot.found - 1;
+      if (slot.found != 0) shared_.progress.mismatch = slot.found - 1;
       observe(slot.totals, slot.found == 0);
     }
     __syncthreads();

@@ -14,9 +14,9 @@
 
 #include "bench/loops/workload.hpp"
 #include "bench/resident/stopwatch.hpp"
-#include "converge/deadline.hpp"
 #include "converge/state_file.hpp"
 #include "core/thread_pool.hpp"
+#include "os/deadline.hpp"
 #include "support/scratch_folder.hpp"
 #include "write/image_writer.hpp"
 

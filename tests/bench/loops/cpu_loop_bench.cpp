@@ -9,8 +9,8 @@
 
 #include "bench/loops/workload.hpp"
 #include "bench/resident/stopwatch.hpp"
-#include "converge/deadline.hpp"
-#include "converge/memory/builtin_rules.hpp"
+#include "loops/builtin_rules.hpp"
+#include "os/deadline.hpp"
 #include "support/scratch_folder.hpp"
 
 using namespace pxcmp;
@@ -31,7 +31,7 @@ class opencv_steps {
       std::array<std::uint8_t, 9> cells{};
       for (int i = 0; i < 9; ++i) cells[i] = i == 4 || (code >> (i < 4 ? i : i - 1) & 1) ? 255 : 0;
       for (int pass = 0; pass < 2; ++pass) {
-        kept_[pass](code) = memory::thin_rule{}({.storage = {&cells[4], nullptr, 3, 1}}, pass) & 1;
+        kept_[pass](code) = loops::thin_rule{}({.storage = {&cells[4], nullptr, 3, 1}}, pass) & 1;
       }
     }
   }

@@ -8,9 +8,9 @@
 
 #include "bench/loops/workload.hpp"
 #include "bench/resident/stopwatch.hpp"
-#include "converge/deadline.hpp"
-#include "converge/memory/builtin_rules.hpp"
 #include "gpu/resources.hpp"
+#include "loops/builtin_rules.hpp"
+#include "os/deadline.hpp"
 #include "pxcmp/gpu/loop.cuh"
 #include "support/scratch_folder.hpp"
 
@@ -57,7 +57,7 @@ struct thin {
     if (at() == 0) return 0;
     pixel copy[9];
     for (int i = 0; i < 9; ++i) copy[i] = at(i % 3 - 1, i / 3 - 1);
-    return memory::thin_rule{}({.storage = {&copy[4], nullptr, 3, 1, nullptr}}, pass);
+    return loops::thin_rule{}({.storage = {&copy[4], nullptr, 3, 1, nullptr}}, pass);
   }
 };
 

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "converge/deadline.hpp"
+#include "os/deadline.hpp"
 #include "write/image_writer.hpp"
 
 namespace pxcmp::bench {

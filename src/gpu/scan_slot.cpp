@@ -1,0 +1,82 @@
+#include "gpu/scan_slot.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/packed_runs.hpp"
+
+namespace pxcmp::gpu {
+
+scan_slot::scan_slot(int device, thread_pool& threads)
+    : threads_{threads},
+      multiprocessors_{device_attribute(cudaDevAttrMultiProcessorCount, device)},
+      state_{scan_state_bytes()} {
+  reset_state_async(reinterpret_cast<scan_state*>(state_.data()), stream_.get());
+  stream_.synchronize();
+}
+
+void scan_slot::start_async(scan_job const& job, std::uint64_t const* mask) {
+  bool const upload_a = job.a.memory == memory_space::host;
+  bool const upload_b = job.b.memory == memory_space::host;
+  auto* const on =
+      upload_a && upload_b ? stream_.get() : static_cast<cudaStream_t>(job.stream.handle);
+  auto const upload = [&](strip const& pixels, pixel_layout const& layout, staging& room) {
+    auto const top = std::max<std::int64_t>(0, pixels.top - job.rule.reach());
+    auto const bottom = std::min(job.size.height, pixels.bottom() + job.rule.reach());
+    auto const resident =
+        upload_async(rows_of(pixels, layout, top, bottom - top), layout, job.size.width, room, on);
+    return rows_of(resident, layout, pixels.top, pixels.rows);
+  };
+  auto const a = upload_a ? upload(job.a, job.plan.layout_a, staging_a_) : strip{};
+  auto const b = upload_b ? upload(job.b, job.plan.layout_b, staging_b_) : strip{};
+  launch_async(job.with_strips(upload_a ? a : job.a, upload_b ? b : job.b), mask, on);
+}
+
+scan_result scan_slot::collect() {
+  auto const on = std::exchange(in_flight_on_, std::nullopt);
+  return on ? answer_.read(arguments_, *on) : scan_result{};
+}
+
+strip scan_slot::upload_async(strip const& pixels, pixel_layout const& layout, std::int64_t width,
+                              staging& room, cudaStream_t on) {
+  auto const bytes = packed_bytes(layout, width, pixels.top, pixels.rows);
+  auto const pinned =
+      packed_strip(layout, width, pixels.top, pixels.rows, room.pinned.reserve(bytes));
+  // One core copies at a fifth of the bus's speed. Subsampled rows are not split, since two pieces
+  // could share one.
+  constexpr std::int64_t piece_bytes = 256 << 10;
+  bool const subsampled = std::any_of(layout.planes.begin(), layout.planes.end(),
+                                      [](plane_layout plane) { return plane.shift_y > 0; });
+  auto const pieces = subsampled ? 1
+                                 : std::clamp(static_cast<std::int64_t>(bytes) / piece_bytes,
+                                              std::int64_t{1}, pixels.rows);
+  threads_.for_each(pieces, [&](std::int64_t piece) {
+    auto const begin = pixels.rows * piece / pieces;
+    auto const end = pixels.rows * (piece + 1) / pieces;
+    copy_rows(rows_of(pixels, layout, pixels.top + begin, end - begin), pinned, layout, width);
+  });
+  auto* const resident = room.resident.assign_async({room.pinned.data(), bytes}, on);
+  auto uploaded = packed_strip(layout, width, pixels.top, pixels.rows, resident);
+  uploaded.memory = memory_space::device;
+  return uploaded;
+}
+
+void scan_slot::launch_async(scan_job const& job, std::uint64_t const* mask, cudaStream_t on) {
+  job.plan.bind(job.a, job.b, channels_);
+  arguments_ = {.rows = job.paired(nullptr, mask),
+                .packed = find_packed_runs(job),
+                .in_doubles = job.plan.work == work_type::real || job.rule.block > 1,
+                // With a mask, blocks are not in the order of their first pixels.
+                .first_only = job.first_only && job.rule.block == 1,
+                .state = reinterpret_cast<scan_state*>(state_.data())};
+  if (channels_.size() <= scan_arguments::max_inline_channels) {
+    std::copy(channels_.begin(), channels_.end(), arguments_.inline_channels);
+  } else {
+    arguments_.rows.channels = many_channels_.assign_async(channels_, on);
+  }
+  arguments_.answer = answer_.prepare(arguments_);
+  scan_async(arguments_, multiprocessors_, on);
+  in_flight_on_ = on;
+}
+
+}  // namespace pxcmp::gpu

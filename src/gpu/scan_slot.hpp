@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/thread_pool.hpp"
+#include "gpu/answer_box.hpp"
+#include "gpu/resources.hpp"
+#include "gpu/scan_launch.hpp"
+
+namespace pxcmp::gpu {
+
+/// The buffers and stream for one scan in flight. With two slots, one uploads while the other
+/// scans. Its device must be current in every call.
+class scan_slot {
+ public:
+  /// `threads` copy host strips to pinned memory.
+  scan_slot(int device, thread_pool& threads);
+
+  /// Queues a scan, once the one before was collected. Strips in host memory are copied before this
+  /// returns. `mask` is `job.ignored` in device memory.
+  void start_async(scan_job const& job, std::uint64_t const* mask);
+
+  /// Waits for the scan in flight. With none, the result is empty.
+  [[nodiscard]] scan_result collect();
+
+ private:
+  /// Room for one image's rows on their way to the device.
+  struct staging {
+    pinned_buffer<std::byte> pinned;
+    device_buffer<std::byte> resident;
+  };
+
+  strip upload_async(strip const& pixels, pixel_layout const& layout, std::int64_t width,
+                     staging& room, cudaStream_t on);
+  void launch_async(scan_job const& job, std::uint64_t const* mask, cudaStream_t on);
+
+  thread_pool& threads_;
+  int multiprocessors_;
+  stream stream_;
+  device_buffer<std::byte> state_;
+  answer_box answer_;
+  staging staging_a_;
+  staging staging_b_;
+  std::vector<channel_pair> channels_;
+  device_buffer<channel_pair> many_channels_;
+  scan_arguments arguments_;
+  std::optional<cudaStream_t> in_flight_on_;
+};
+
+}  // namespace pxcmp::gpu

@@ -1,0 +1,41 @@
+// Reading the images of a loop, in the format that its step computes in.
+#pragma once
+
+#include <optional>
+
+#include "core/strip.hpp"
+#include "pxcmp/converge.hpp"
+#include "pxcmp/pixel_mask.hpp"
+
+namespace pxcmp::loops {
+
+/// One plane of pixels in host memory, with rows from the top down.
+struct plain_image {
+  frame pixels;
+  pixel_format format;
+
+  /// With its pixels still to be written.
+  [[nodiscard]] static plain_image blank(frame_header header, pixel_format format);
+  /// 8-bit grey, white where `mask` is set.
+  [[nodiscard]] static plain_image of_mask(pixel_mask const& mask);
+
+  [[nodiscard]] image_view view() const;
+  [[nodiscard]] std::byte* data() const {
+    return const_cast<std::byte*>(pixels.pixels.planes.front().data);
+  }
+};
+
+/// The size of the largest finite sample in an image of floats, if that is between 0 and 1. Else 1.
+[[nodiscard]] double brightness_of(plain_image const& image);
+
+struct loop_images {
+  plain_image start;
+  std::optional<plain_image> under;
+};
+
+/// With no `step`, which is for a user's kernel, each image keeps its own samples and channels.
+/// @throws file_error, usage_error
+[[nodiscard]] loop_images prepare_images(std::optional<builtin_step> step, loop_files const& files,
+                                         converge_options const& options);
+
+}  // namespace pxcmp::loops
