@@ -11,4 +11,4 @@ pxcmp_add_layer(batch
     record_reader.cpp
     scheduler.cpp
     worker.cpp
-  USES picture)
+  USES pair)

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "changes/change_finder.hpp"
-#include "compare/segment_pool.hpp"
 #include "converge/stream_states.hpp"
 #include "pxcmp/streams.hpp"
+#include "split/segment_pool.hpp"
 
 namespace pxcmp {
 namespace {

@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 
-#include "compare/auto_backend.hpp"
 #include "compare/ignored_pixels.hpp"
 #include "core/backend.hpp"
 #include "core/thread_pool.hpp"
 #include "cpu/instruction_set.hpp"
+#include "device/auto_backend.hpp"
 #include "pxcmp/compare.hpp"
 
 namespace pxcmp {

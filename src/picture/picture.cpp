@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "compare/file_pair.hpp"
 #include "io/open_frames.hpp"
 #include "picture/display.hpp"
-#include "picture/first_difference.hpp"
-#include "picture/picture_path.hpp"
+#include "write/png_writer.hpp"
 
 namespace pxcmp {
 namespace {
@@ -22,17 +20,6 @@ void for_each_strip(io::source& from, frame_header const& header, Visit visit) {
 }
 
 }  // namespace
-
-comparison compare_and_show(comparator& tool, std::string const& a, std::string const& b,
-                            picture_options const& showing, compare_options const& options,
-                            read_options const& reading) {
-  if (!showing.regions && showing.path.empty()) return tool.compare_files(a, b, options, reading);
-  if (!showing.path.empty()) picture::check_path(showing, a, b);
-  picture::first_difference observer{*tool.engine_, showing, options};
-  auto result = compare_file_pair(*tool.engine_, a, b, options, reading, &observer);
-  observer.complete(result);
-  return result;
-}
 
 void save_for_display(std::string const& input, std::int64_t index, std::string const& path,
                       read_options const& reading) {

@@ -1,6 +1,6 @@
 // The choice of device for pixels in host memory, on a simulated clock.
 
-#include "compare/auto_backend.hpp"
+#include "device/auto_backend.hpp"
 
 #include <atomic>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "compare/video_pair.hpp"
+#include "split/video_pair.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "compare/pair_scan.hpp"
-#include "compare/segment_pool.hpp"
+#include "split/segment_pool.hpp"
 
 namespace pxcmp {
 namespace {

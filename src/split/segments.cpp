@@ -1,4 +1,4 @@
-#include "compare/segments.hpp"
+#include "split/segments.hpp"
 
 #include <algorithm>
 

@@ -1,17 +1,17 @@
-#include "compare/file_pair.hpp"
+#include "pair/file_pair.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "compare/file_cursor.hpp"
 #include "compare/pair_scan.hpp"
-#include "compare/read_ahead.hpp"
-#include "compare/video_pair.hpp"
 #include "io/open_frames.hpp"
 #include "io/png/png_reader.hpp"
 #include "io/upright.hpp"
+#include "pair/file_cursor.hpp"
+#include "pair/read_ahead.hpp"
 #include "pxcmp/pair_result.hpp"
+#include "split/video_pair.hpp"
 
 namespace pxcmp {
 namespace {

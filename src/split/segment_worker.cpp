@@ -1,4 +1,4 @@
-#include "compare/segment_worker.hpp"
+#include "split/segment_worker.hpp"
 
 #include <utility>
 

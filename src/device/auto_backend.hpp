@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 
-#include "compare/device_balance.hpp"
 #include "core/backend.hpp"
 #include "core/side_thread.hpp"
+#include "device/device_balance.hpp"
 
 namespace pxcmp {
 

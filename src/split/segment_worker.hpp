@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "compare/segment_pool.hpp"
+#include "split/segment_pool.hpp"
 
 namespace pxcmp {
 

@@ -1,4 +1,4 @@
-#include "compare/auto_backend.hpp"
+#include "device/auto_backend.hpp"
 
 #include <algorithm>
 #include <exception>

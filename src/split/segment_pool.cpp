@@ -1,4 +1,4 @@
-#include "compare/segment_pool.hpp"
+#include "split/segment_pool.hpp"
 
 #include <algorithm>
 #include <condition_variable>
@@ -11,7 +11,7 @@
 
 #include <fmt/core.h>
 
-#include "compare/segment_worker.hpp"
+#include "split/segment_worker.hpp"
 
 namespace pxcmp {
 namespace {

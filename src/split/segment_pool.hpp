@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "compare/engine.hpp"
-#include "compare/segments.hpp"
+#include "split/segments.hpp"
 
 namespace pxcmp {
 

@@ -1,8 +1,10 @@
 #include <utility>
 
 #include "compare/engine.hpp"
-#include "compare/file_pair.hpp"
 #include "compare/pair_scan.hpp"
+#include "pair/file_pair.hpp"
+#include "picture/first_difference.hpp"
+#include "picture/picture_path.hpp"
 #include "pxcmp/compare.hpp"
 
 namespace pxcmp {
@@ -23,6 +25,17 @@ comparison comparator::compare(image_view const& a, image_view const& b,
 comparison comparator::compare_files(std::string const& a, std::string const& b,
                                      compare_options const& options, read_options const& reading) {
   return compare_file_pair(*engine_, a, b, options, reading);
+}
+
+comparison compare_and_show(comparator& tool, std::string const& a, std::string const& b,
+                            picture_options const& showing, compare_options const& options,
+                            read_options const& reading) {
+  if (!showing.regions && showing.path.empty()) return tool.compare_files(a, b, options, reading);
+  if (!showing.path.empty()) picture::check_path(showing, a, b);
+  picture::first_difference observer{*tool.engine_, showing, options};
+  auto result = compare_file_pair(*tool.engine_, a, b, options, reading, &observer);
+  observer.complete(result);
+  return result;
 }
 
 void comparator::expect_more(std::int64_t pairs) { engine_->expect_more(pairs); }

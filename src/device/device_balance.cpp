@@ -1,4 +1,4 @@
-#include "compare/device_balance.hpp"
+#include "device/device_balance.hpp"
 
 #include <algorithm>
 
