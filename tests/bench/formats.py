@@ -33,6 +33,10 @@ FORMATS = [
     ("float_tiled.exr", "4K", "oiiotool {ppm} -d float --compression zip --tile 64 64 -o {out}"),
     ("piz.exr", "4K", "oiiotool {ppm} -d half --compression piz -o {out}"),
     ("dwaa.exr", "4K", "oiiotool {ppm} -d half --compression dwaa -o {out}"),
+    ("bc3.dds", "1080p", "convert {ppm} -define dds:compression=dxt5 {out}"),
+    ("runs.psd", "1080p", "convert {ppm} -compress rle {out}"),
+    ("plain.dcm", "1080p", "gdcmimg {ppm} {out}"),
+    ("ten_bits.dpx", "1080p", "convert {ppm} -depth 10 {out}"),
     ("plain.bmp", "1080p", FFMPEG + "{out}"),
     ("binary.ppm", "1080p", FFMPEG + "{out}"),
     ("text.ppm", "1080p", "convert {ppm} -compress none {out}"),
@@ -82,7 +86,7 @@ def converted_pair(folder: Path, size: str, name: str, command: str) -> Pair:
 
 
 def peer_for(name: str, pair: Pair) -> timing.Command | None:
-    if name.endswith((".tif", ".exr")):
+    if name.endswith((".tif", ".exr", ".dds", ".psd", ".dcm", ".dpx")):
         return timing.Command(["idiff", *pair], statuses=(1, 2))
     if subprocess.run(["identify", "-ping", pair[0]], capture_output=True).returncode != 0:
         return None
