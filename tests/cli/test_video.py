@@ -125,6 +125,7 @@ def test_several_video_streams_need_a_choice(pxcmp, encode, tmp_path):
     ("a.mxf", ("-q:v", 1, "-vf", "settb=1/25,setpts=N", "-r", 25, "-frames:v", 6)),
     ("a.ogv", ("-q:v", 10)),
     ("a.ivf", ("-lossless", 1)),
+    ("a.nut", ("-c:v", "ffv1")),
 ])
 def test_a_cut_is_an_error_even_against_itself(pxcmp, encode, tmp_path, name, options):
     whole = (tmp_path / encode(name, NOISE, *options)).read_bytes()

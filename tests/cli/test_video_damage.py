@@ -2,6 +2,7 @@
 
 import io
 import re
+import resource
 import struct
 
 import numpy as np
@@ -121,12 +122,16 @@ def test_a_malformed_message_is_no_damage(encode, against):
     ("a.hevc", "libx265 -preset ultrafast -x265-params log-level=0:bframes=0", -4),
     ("a.h264", "libx264 -bf 0", -4),
     ("a.h264", "libx264 -x264-params slices=2:interlaced=1:cqm4=" + ",".join("9" * 16), -7),
+    ("a.m4v", "mpeg4 -bf 1 -f m4v", None),
     ("a.m2v", "mpeg2video", -12),
 ])
 def test_a_lost_slice_or_reference_is_damage(encode, against, name, encoder, lost):
     units = nal_units(encode(name, encoder))
     assert against(b"".join(units), name) == "same"
-    del units[lost]
+    if lost is None:
+        units[-4] = units[-4][:len(units[-4]) // 2]
+    else:
+        del units[lost]
     assert against(b"".join(units), name) == "damaged"
 
 
@@ -192,3 +197,24 @@ def test_a_second_file_after_one_written_to_a_pipe_is_refused(against, tmp_path,
     (tmp_path / "a").write_bytes(video)
     assert against(video, "a") == "same"
     assert against(video * 2, "a") == "cannot compare several video files in a row"
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_a_lack_of_memory_is_no_damage(pxcmp, tmp_path, threads):
+    def within(megabytes):
+        limit = (megabytes << 20,) * 2
+        return pxcmp("changes", "-j", threads, "a.mp4",
+                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit))
+
+    ffmpeg(tmp_path, "-f", "lavfi", "-i", "color=s=3840x2160:d=0.2", "-preset", "ultrafast",
+           "a.mp4")
+    messages = []
+    for megabytes in range(200, 2000, 20):
+        run = within(megabytes)
+        if run.returncode == 0:
+            break
+        messages.append(run.stderr)
+    else:
+        pytest.skip("this build needs more address space, as a sanitizer does")
+    assert any("out of memory" in each for each in messages)
+    assert not any("damaged" in each for each in messages)

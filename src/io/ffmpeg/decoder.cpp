@@ -33,24 +33,18 @@ decoder::decoder(AVCodecParameters const& stream, input_file const& file, AVCode
 void decoder::open(std::function<void(AVFrame&)> prepare) {
   prepare_ = std::move(prepare);
   auto const* const codec = codec_->codec;
-  errno = 0;
   int status = avcodec_open2(codec_.get(), codec, nullptr);
   if ((status == AVERROR(EAGAIN) || status == AVERROR(ENOMEM)) && codec_->thread_count > 1) {
     codec_->thread_count = 1;
-    errno = 0;
     status = avcodec_open2(codec_.get(), codec, nullptr);
   }
   check(status);
 }
 
-void decoder::send(AVPacket const* packet) {
-  errno = 0;
-  check(avcodec_send_packet(codec_.get(), packet));
-}
+void decoder::send(AVPacket const* packet) { check(avcodec_send_packet(codec_.get(), packet)); }
 
 handle<AVFrame> decoder::receive() {
   auto picture = own(av_frame_alloc());
-  errno = 0;
   int const status = avcodec_receive_frame(codec_.get(), picture.get());
   bool const none = status == AVERROR(EAGAIN) || status == AVERROR_EOF;
   check(none ? 0 : status);
@@ -70,7 +64,7 @@ int decoder::allocate(AVCodecContext* codec, AVFrame* picture, int flags) {
 }
 
 void decoder::check(int status) const {
-  if (lacked_memory_ || (status < 0 && errno == ENOMEM)) status = AVERROR(ENOMEM);
+  if (lacked_memory_) status = AVERROR(ENOMEM);
   if (status < 0) fail(file_, status, "a frame");
 }
 

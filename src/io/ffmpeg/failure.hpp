@@ -19,4 +19,8 @@ void silence_log();
 /// Throws a `file_error` for FFmpeg's negative `status`. `part` is what it was reading: "a frame".
 [[noreturn]] void fail(input_file const& file, int status, std::string_view part);
 
+/// Throws a `file_error` that says `what` is wrong with the file, unless memory has run short. On
+/// a decoder's threads, a failed allocation looks just like damage.
+[[noreturn]] void fail_damaged(input_file const& file, std::string_view what);
+
 }  // namespace pxcmp::io::ffmpeg

@@ -102,7 +102,8 @@ class bit_reader {
   std::uint32_t take(int count) {
     std::uint32_t number = 0;
     for (; count > 0; --count, ++position_) {
-      int const byte = position_ / 8 < bytes_.size() ? bytes_[position_ / 8] : 0;
+      auto const at = position_ / 8;
+      int const byte = at < bytes_.size() ? static_cast<std::uint8_t>(bytes_[at]) : 0;
       number = number << 1 | (byte >> (7 - position_ % 8) & 1);
     }
     return number;
@@ -178,7 +179,7 @@ nal_syntax::nal_syntax(AVCodecParameters const& stream)
 
 std::vector<nal_unit> nal_syntax::units_of(AVPacket const& packet) const {
   std::vector<std::string_view> pieces;
-  split(packet, pieces);
+  if (!split(packet, pieces)) throw cannot_split{"a NAL unit is malformed"};
   std::vector<nal_unit> units;
   units.reserve(pieces.size());
   for (auto const piece : pieces) units.push_back(classify(piece));
@@ -187,11 +188,7 @@ std::vector<nal_unit> nal_syntax::units_of(AVPacket const& packet) const {
 
 std::vector<nal_unit> nal_syntax::sound_units_of(AVPacket const& packet) const {
   std::vector<std::string_view> pieces;
-  try {
-    split(packet, pieces);
-  } catch (cannot_split const&) {
-    // The pieces before it are kept.
-  }
+  static_cast<void>(split(packet, pieces));
   std::vector<nal_unit> units;
   for (auto const piece : pieces) {
     // No more of a unit is needed to tell its kind.
@@ -214,10 +211,19 @@ std::string nal_syntax::find_message(AVPacket const& packet, int type) const {
   return {};
 }
 
-void nal_syntax::split(AVPacket const& packet, std::vector<std::string_view>& pieces) const {
+/// Returns false if a length reaches past the packet's end. The pieces before it are kept.
+bool nal_syntax::split(AVPacket const& packet, std::vector<std::string_view>& pieces) const {
   auto rest = text_of(packet.data, packet.size);
-  if (length_bytes_ == 0) return split_at_start_codes(rest, pieces);
-  while (!rest.empty()) pieces.push_back(take(rest, take_number(rest, length_bytes_)));
+  if (length_bytes_ == 0) {
+    split_at_start_codes(rest, pieces);
+    return true;
+  }
+  while (std::ssize(rest) >= length_bytes_) {
+    auto const length = take_number(rest, length_bytes_);
+    if (length > rest.size()) return false;
+    pieces.push_back(take(rest, length));
+  }
+  return rest.empty();
 }
 
 bool nal_syntax::may_hide_pictures(std::string_view set) const {

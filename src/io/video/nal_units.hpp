@@ -70,7 +70,7 @@ class nal_syntax {
 
  private:
   [[nodiscard]] std::vector<std::string_view> read_record(std::string_view record);
-  void split(AVPacket const& packet, std::vector<std::string_view>& pieces) const;
+  [[nodiscard]] bool split(AVPacket const& packet, std::vector<std::string_view>& pieces) const;
   [[nodiscard]] nal_unit classify(std::string_view bytes) const;
 
   bool is_hevc_;

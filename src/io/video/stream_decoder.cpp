@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "io/ffmpeg/failure.hpp"
 #include "io/ffmpeg/frames.hpp"
 #include "io/video/checks/frame_marks.hpp"
 #include "io/video/video_tags.hpp"
@@ -79,6 +80,10 @@ stream_decoder::stream_decoder(stream_facts const& stream, int threads)
     // With threads for its slices, rows are finished in any order.
     codec.thread_type &= ~FF_THREAD_SLICE;
   }
+  if (codec.codec_id == AV_CODEC_ID_MPEG4 && codec.thread_count > 1 && !stream.may_be_live) {
+    // This decoder returns a frame together with its error, and FFmpeg 5's threads abort on that.
+    codec.err_recognition &= ~AV_EF_EXPLODE;
+  }
   if (!needs_marks(codec.codec_id)) {
     decoder_.open();
     return;
@@ -140,7 +145,7 @@ void stream_decoder::prepare(AVFrame& picture) {
 }
 
 void stream_decoder::fail_damaged(char const* what) const {
-  stream_.request.file->fail(std::string{"damaged: "} + what);
+  ffmpeg::fail_damaged(*stream_.request.file, what);
 }
 
 frame stream_decoder::frame_of(handle<AVFrame> picture) const {

@@ -227,6 +227,8 @@ class nut_check final : public container_check {
     container_check::add(packet);
     if (packet.pos < 0) return;
     if (end_ > 0 && std::cmp_greater(packet.pos, end_)) check_gap(packet.pos - end_, 1);
+    // FFmpeg shortens a frame that the file ends in, and does not flag it.
+    if (container().pb->eof_reached != 0) file().fail_cut_short();
     end_ = demuxer_position();
   }
 

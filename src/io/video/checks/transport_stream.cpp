@@ -1,7 +1,8 @@
 // MPEG-TS, as ITU-T H.222.0 defines it. Each stream's packets are numbered, and FFmpeg flags any
 // gap: also one in the sound, and one where segments were joined, which loses nothing.
 
-#include <map>
+#include <algorithm>
+#include <array>
 #include <utility>
 
 extern "C" {
@@ -69,9 +70,7 @@ class transport_stream_check final : public element_walk {
     // Blu-ray puts 4 bytes before each packet, and DVB may put 16 after it.
     auto const after = spacing_ == packet_bytes + 4 ? packet_bytes : spacing_;
     if ((file().size() - last_packet_ - after) % spacing_ != 0) file().fail_cut_short();
-    for (auto const& [stream, bytes] : bytes_to_come_) {
-      if (bytes > 0) file().fail_cut_short();
-    }
+    if (std::ranges::max(bytes_to_come_) > 0) file().fail_cut_short();
   }
 
   [[nodiscard]] bool is_at_doubtful_join() const override { return is_at_doubtful_join_; }
@@ -128,7 +127,7 @@ class transport_stream_check final : public element_walk {
   bool is_in_step_ = false;
   bool last_was_video_ = false;
   /// For each stream, what its PES packet still lacks, if that is over 0.
-  std::map<int, std::int64_t> bytes_to_come_;
+  std::array<std::int64_t, 1 << 13> bytes_to_come_{};
   /// These three are about the video's latest packet, and what came since.
   int counter_ = -1;
   bool was_padded_ = false;
