@@ -6,7 +6,7 @@ add_executable(pxcmp_program ${sources})
 target_include_directories(pxcmp_program PRIVATE .)
 # Each shared library adds to the start-up time, so spdlog is compiled in.
 target_link_libraries(pxcmp_program PRIVATE
-  pxcmp_layers CLI11::CLI11 spdlog::spdlog_header_only nlohmann_json::nlohmann_json fmt::fmt)
+  pxcmp_layers CLI11::CLI11 spdlog::spdlog_header_only fmt::fmt)
 if(PXCMP_SANITIZE)
   target_compile_definitions(pxcmp_program PRIVATE PXCMP_SANITIZED)
 else()

@@ -4,22 +4,11 @@
 #include "options/shared_options.hpp"
 #include "print/console.hpp"
 #include "print/frame_progress.hpp"
-#include "print/json_line.hpp"
 #include "pxcmp/streams.hpp"
 #include "signals.hpp"
 
 namespace pxcmp::app {
 namespace {
-
-std::string json_line_of(change_range const& range) {
-  json fields;
-  fields["first_frame"] = range.first_frame;
-  fields["last_frame"] = range.last_frame;
-  fields["start"] = range.start ? json(*range.start) : json();
-  fields["end"] = range.end ? json(*range.end) : json();
-  fields["box"] = json_of(range.box);
-  return line_of(fields);
-}
 
 bool print_changes(std::string const& source, shared_options const& shared,
                    changes_options options) {
@@ -34,7 +23,7 @@ bool print_changes(std::string const& source, shared_options const& shared,
     progress.clear();
     if (!shared.quiet()) print_line(json_line_of(range));
   };
-  return find_changes(source, print, options);
+  return blaming(source, [&] { return find_changes(source, print, options); });
 }
 
 }  // namespace
@@ -60,7 +49,7 @@ exit_status run_changes(arguments const& words) {
   } catch (error const& failure) {
     obey_caught_signal();
     if (shared.json() && !shared.quiet()) {
-      print_line(line_of({{"status", "error"}, {"error", failure.what()}}));
+      print_line(json_line_of(failure));
     }
     throw;
   }

@@ -5,11 +5,10 @@
 #include "converge/converge_loops.hpp"
 #include "converge/converge_streams.hpp"
 #include "options/converge_values.hpp"
-#include "options/option_values.hpp"
 #include "options/shared_options.hpp"
 #include "print/console.hpp"
-#include "print/converge_result.hpp"
 #include "print/progress_line.hpp"
+#include "pxcmp/option_text.hpp"
 #include "signals.hpp"
 
 namespace pxcmp::app {
@@ -52,10 +51,10 @@ convergence run_form(converge_form const& form, shared_options const& shared,
     progress_line progress{!shared.quiet() && !options.settings.log};
     if (progress.enabled()) {
       options.progress = [&](state_change const& change) {
-        progress.update([&] { return progress_text(change, form.unit); });
+        progress.update([&] { return text_of(change, form.unit); });
       };
     }
-    return form.run(options);
+    return blaming(form.name, [&] { return form.run(options); });
   } catch (std::bad_alloc const&) {
     return {.error = form.name + ": out of memory"};
   } catch (std::exception const& failure) {

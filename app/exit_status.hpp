@@ -1,18 +1,32 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
-#include "pxcmp/pair_result.hpp"
+#include "pxcmp/batch.hpp"
+#include "pxcmp/outcome.hpp"
 
 namespace pxcmp::app {
 
 /// As for cmp and diff. Of several, the largest counts.
 enum class exit_status : std::uint8_t { success = 0, different = 1, trouble = 2 };
 
-[[nodiscard]] constexpr exit_status exit_status_of(pair_status status) {
-  if (status == pair_status::error) return exit_status::trouble;
-  bool const passed = status == pair_status::same || status == pair_status::within;
-  return passed ? exit_status::success : exit_status::different;
+[[nodiscard]] constexpr exit_status exit_status_of(verdict status) {
+  if (status == verdict::error) return exit_status::trouble;
+  return passes(status) ? exit_status::success : exit_status::different;
+}
+
+[[nodiscard]] constexpr exit_status exit_status_of(outcome status) {
+  if (status == outcome::error) return exit_status::trouble;
+  return status == outcome::converged ? exit_status::success : exit_status::different;
+}
+
+[[nodiscard]] inline exit_status exit_status_of(status_counts const& counts) {
+  auto worst = exit_status::success;
+  for (auto const status : pair_statuses) {
+    if (counts[status] > 0) worst = std::max(worst, exit_status_of(status));
+  }
+  return worst;
 }
 
 }  // namespace pxcmp::app

@@ -2,23 +2,11 @@
 
 #include "commands.hpp"
 #include "print/console.hpp"
-#include "print/json_line.hpp"
 #include "pxcmp/device.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::app {
 namespace {
-
-void print_json(capabilities const& found) {
-  json fields;
-  fields["version"] = version();
-  fields["cores"] = found.cores;
-  fields["instruction_sets"] = found.instruction_sets;
-  fields["gpus"] = found.gpus;
-  fields["no_gpu_cause"] = found.gpus.empty() ? json(found.no_gpu_cause) : json();
-  fields["formats"] = found.formats;
-  print_line(line_of(fields));
-}
 
 void print_text(capabilities const& found) {
   print_line(fmt::format("pxcmp {}", version()));
@@ -41,7 +29,8 @@ exit_status run_info(arguments const& words) {
   if (auto const operands = line.parse(words); !operands.empty()) {
     throw usage_error{"extra operand '" + operands.front() + "'; info takes none"};
   }
-  (as_json ? print_json : print_text)(find_capabilities());
+  auto const found = find_capabilities();
+  as_json ? print_line(json_line_of(found)) : print_text(found);
   return exit_status::success;
 }
 

@@ -11,13 +11,11 @@
 #include "options/shared_options.hpp"
 #include "print/console.hpp"
 #include "print/frame_progress.hpp"
-#include "print/pair_json.hpp"
-#include "print/pair_text.hpp"
 
 namespace pxcmp::app {
 namespace {
 
-/// Or a folder and a name that does not exist, so that the missing one gets the blame.
+/// Also true for a folder and a name that does not exist, so that the error names the missing one.
 bool are_folders(arguments const& names) {
   bool any = false;
   for (auto const& name : names) {
@@ -83,8 +81,8 @@ class pair_command {
       auto settings = shared_.settings();
       progress_line progress{!shared_.quiet()};
       show_frames(progress, settings);
-      comparator tool{settings};
-      auto compared = compare_and_show(tool, a, b, shared_.showing(), shared_.comparing_pairs(),
+      comparator pairs{settings};
+      auto compared = compare_and_show(pairs, a, b, shared_.showing(), shared_.comparing_pairs(),
                                        shared_.reading());
       if (settings.log) settings.log("compared");
       return compared;
@@ -92,7 +90,7 @@ class pair_command {
   }
 
   exit_status print(pair_result const& result) const {
-    if (result.status == pair_status::error) print_error(result.error);
+    if (result.status == verdict::error) print_error(result.error);
     if (shared_.json() && !shared_.quiet()) {
       print_line(json_line_of(result));
     } else if (result.compared && !shared_.quiet()) {
@@ -113,14 +111,10 @@ class pair_command {
     if (change.event.empty() && are_folders({change.files[0], change.files[1]})) {
       run_folders(change.files[0], change.files[1]);  // From git difftool --dir-diff.
     } else if (change.event.empty()) {
-      auto result = compare(change.files[0], change.files[1]);
-      result.a = change.labels[0];
-      result.b = change.labels[1];
-      result.error = change.labelled(result.error);
-      print(result);
+      print(change.labelled(compare(change.files[0], change.files[1])));
     } else if (shared_.json() && change.event != "unmerged") {
       print({change.labels[0], change.labels[1],
-             change.event == "added" ? pair_status::only_b : pair_status::only_a});
+             change.event == "added" ? verdict::only_b : verdict::only_a});
     } else if (!shared_.quiet() && !shared_.json()) {
       print_line(printable(change.path + ": " + change.event));
     }

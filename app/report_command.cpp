@@ -2,61 +2,23 @@
 #include <csignal>
 #include <filesystem>
 
-#include <fmt/core.h>
-
 #include "commands.hpp"
-#include "options/option_values.hpp"
-#include "print/batch_summary.hpp"
 #include "print/console.hpp"
-#include "print/converge_result.hpp"
-#include "print/json_line.hpp"
-#include "print/pair_text.hpp"
+#include "pxcmp/option_text.hpp"
 #include "pxcmp/report.hpp"
 #include "signals.hpp"
 
 namespace pxcmp::app {
 namespace {
 
-std::string pair_text(stored_pair const& pair) { return text_of(pair.result); }
-
-std::string skipped_text(skipped_change const& change) { return text_of(change); }
-
-std::string loop_text(stored_loop const& loop) {
-  if (loop.result.error) return printable(loop.name + ": error: " + *loop.result.error);
-  return text_of(loop.result, {loop.name, "step"});
-}
-
 void print_text(stored_results const& results) {
   for (auto const& pair : results.pairs) {
-    if (is_noteworthy(pair.result)) print_line(pair_text(pair));
+    if (is_noteworthy(pair.result)) print_line(text_of(pair.result));
   }
-  for (auto const& loop : results.loops) print_line(loop_text(loop));
-  for (auto const& change : results.summary.skipped_changes) print_line(skipped_text(change));
+  for (auto const& loop : results.loops) print_line(text_of(loop));
+  for (auto const& change : results.summary.skipped_changes) print_line(text_of(change));
   if (results.pairs.empty()) return;
   print_line(text_of(results.summary) + (results.problems.empty() ? "" : "; incomplete"));
-}
-
-/// The stored line of a pair, with its place in the merged batch.
-std::string line_at(std::int64_t position, std::string const& line) {
-  // The shards of a single batch have the right places, and parsing is most of the time.
-  if (line.starts_with('{') && line.ends_with(fmt::format(",\"n\":{}}}", position))) return line;
-  auto fields = json::parse(line);
-  fields["n"] = position;
-  return line_of(fields);
-}
-
-/// As one batch. Incomplete results get no summary, so that they cannot pass further on.
-void print_json(stored_results const& results) {
-  for (auto const& loop : results.loops) print_line(line_of(json::parse(loop.line)));
-  std::int64_t position = 0;
-  for (auto const& pair : results.pairs) {
-    print_line(line_at(position++, pair.line));
-  }
-  if (results.problems.empty()) {
-    print_line(json_line_of(results.summary));
-  } else {
-    print_line(line_of({{"incomplete", results.problems}}));
-  }
 }
 
 exit_status exit_status_of(stored_results const& results) {
@@ -94,14 +56,15 @@ exit_status run_report(arguments const& words) {
 
   auto const results = read_results(files, threads);
   for (auto const& problem : results.problems) print_error(problem);
-  result_wording const wording{pair_text, loop_text, skipped_text};
-  // The XML may go into the site's folder. A failure is reported with the site.
+  // The XML may go into the site's folder, so that is made first. If it cannot be, `write_html`
+  // says why.
   if (std::error_code ignored; html) std::filesystem::create_directories(*html, ignored);
-  if (junit) write_junit(results, wording, *junit);
-  if (html) write_html(results, wording, *html, threads, &catch_ending_signals());
-  // Files come first, as `| head` ends the process here.
+  if (junit) write_junit(results, *junit);
+  if (html) write_html(results, *html, threads, &catch_ending_signals());
+  // The files are written by now, so a closed pipe, as from `| head`, may end the process.
   std::signal(SIGPIPE, SIG_DFL);
-  if (!quiet) (as_json ? print_json : print_text)(results);
+  if (!quiet && as_json) write_json_lines(results, print_line);
+  if (!quiet && !as_json) print_text(results);
   obey_caught_signal();
   return exit_status_of(results);
 }

@@ -1,6 +1,6 @@
 #include "batch/batch_flags.hpp"
 
-#include "options/option_values.hpp"
+#include "pxcmp/option_text.hpp"
 
 namespace pxcmp::app {
 namespace {

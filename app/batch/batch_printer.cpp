@@ -6,10 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "print/batch_summary.hpp"
 #include "print/console.hpp"
-#include "print/pair_json.hpp"
-#include "print/pair_text.hpp"
 
 namespace pxcmp::app {
 namespace {
@@ -35,8 +32,8 @@ batch_printer::batch_printer(shared_options const& shared, batch_options const& 
       form_{form},
       progress_{!quiet_ && !options.settings.log},
       on_screen_{isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0} {
-  // A parent may have passed on its ignoring of this, and `| head` must end the run quietly.
-  // Pictures that are being written are finished first, or their drafts would stay behind.
+  // `| head` must end the run quietly, even if our parent ignored SIGPIPE. With pictures, the
+  // signal is put off until the destructor, so that no half-written draft stays behind.
   std::signal(SIGPIPE, options.showing.path.empty() ? SIG_DFL : note_closed_output);
 }
 
@@ -56,8 +53,8 @@ void batch_printer::print(batch_answer const& answer) {
   bool const is_listed =
       !quiet_ && (json_ || form_ == text_form::every_pair || is_noteworthy(result));
   if (is_listed && on_screen_) progress_.clear();
-  // On one screen, the line of text says it all.
-  if (result.status == pair_status::error && (quiet_ || json_ || !on_screen_)) {
+  // On a terminal the text result shows the error already, so it is not printed twice.
+  if (result.status == verdict::error && (quiet_ || json_ || !on_screen_)) {
     progress_.clear();
     print_error(result.error);
   }
@@ -71,7 +68,7 @@ void batch_printer::print(batch_answer const& answer) {
 
 std::string batch_printer::progress_text(std::optional<double> done) const {
   constexpr int bar_width = 20;
-  auto const failed = counts_.total() - counts_[pair_status::same] - counts_[pair_status::within];
+  auto const failed = counts_.total() - counts_[verdict::same] - counts_[verdict::within];
   auto text = fmt::format("{}, {} failed", counted(counts_.total(), "pair"), failed);
   if (!done || *done <= 0) return text;
   std::chrono::duration<double> const taken = std::chrono::steady_clock::now() - start_;
@@ -100,9 +97,9 @@ exit_status print_batch(
     batch_printer printer{shared, options, form};
     return printer.finish(compare(options, printer.handler()));
   } catch (error const& failure) {
-    // If it was the output that failed, so does this.
+    // If the trouble was with standard output, printing throws again, with the same message.
     if (shared.json() && !shared.quiet()) {
-      print_line(json_line_of(pair_result{.a = a, .b = b, .error = failure.what()}));
+      print_line(json_line_of(pair_result::failed(a, b, failure)));
     }
     throw;
   }

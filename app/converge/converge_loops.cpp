@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "heap.hpp"
-#include "options/option_values.hpp"
+#include "pxcmp/option_text.hpp"
 
 namespace pxcmp::app {
 namespace {

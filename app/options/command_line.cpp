@@ -45,12 +45,9 @@ command_line::command_line(std::vector<std::string> const& forms, std::string co
 
 command_line::~command_line() = default;
 
-void command_line::flag(std::string const& names, bool& target, std::string const& help) {
-  parser_
-      ->add_flag_callback(
-          names, [&target] { target = true; }, help)
-      ->group(group_)
-      ->disable_flag_override();
+void command_line::flag(std::string const& names, std::string const& help,
+                        std::function<void()> set) {
+  parser_->add_flag_callback(names, std::move(set), help)->group(group_)->disable_flag_override();
 }
 
 void command_line::option(std::string const& names, std::string const& value_name,

@@ -25,7 +25,10 @@ class command_line {
   /// Puts the options added from now on under a heading in the help.
   void group(std::string heading) { group_ = std::move(heading); }
 
-  void flag(std::string const& names, bool& target, std::string const& help);
+  void flag(std::string const& names, std::string const& help, std::function<void()> set);
+  void flag(std::string const& names, bool& target, std::string const& help) {
+    flag(names, help, [&target] { target = true; });
+  }
 
   /// `read` gets the value each time the option is given. A `usage_error` from it is reported with
   /// the option's name.

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "options/option_values.hpp"
 #include "pxcmp/error.hpp"
+#include "pxcmp/option_text.hpp"
 
 namespace pxcmp::app {
 

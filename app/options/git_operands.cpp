@@ -30,13 +30,16 @@ git_operands git_operands::parse(arguments const& words) {
   return change;
 }
 
-std::string git_operands::labelled(std::string const& message) const {
+pair_result git_operands::labelled(pair_result result) const {
+  result.a = labels[0];
+  result.b = labels[1];
   for (int const side : {0, 1}) {
-    if (message.starts_with(files[side] + ": ")) {
-      return labels[side] + message.substr(files[side].size());
-    }
+    if (result.error_path.empty() || result.error_path != files[side]) continue;
+    result.error.replace(0, result.error_path.size(), labels[side]);
+    result.error_path = labels[side];
+    break;
   }
-  return message;
+  return result;
 }
 
 }  // namespace pxcmp::app

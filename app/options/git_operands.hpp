@@ -4,6 +4,7 @@
 #include <string>
 
 #include "options/command_line.hpp"
+#include "pxcmp/pair_result.hpp"
 
 namespace pxcmp::app {
 
@@ -20,8 +21,8 @@ struct git_operands {
   /// @throws usage_error
   [[nodiscard]] static git_operands parse(arguments const& words);
 
-  /// `message` with the label in place of the copy's name that starts it.
-  [[nodiscard]] std::string labelled(std::string const& message) const;
+  /// `result` with the labels in place of the copies' names.
+  [[nodiscard]] pair_result labelled(pair_result result) const;
 };
 
 }  // namespace pxcmp::app

@@ -2,20 +2,13 @@
 
 #include <cstdlib>
 
-#include "options/option_values.hpp"
 #include "print/log.hpp"
-#include "pxcmp/pixel_mask.hpp"
+#include "pxcmp/option_text.hpp"
 
 namespace pxcmp::app {
 namespace {
 
 constexpr int max_threads = 1024;
-constexpr int max_stream = 9999;
-
-reader_choice parse_reader(std::string const& text) {
-  using enum reader_choice;
-  return parse_choice<reader_choice>(text, "reader", {{"auto", automatic}, {"opencv", opencv}});
-}
 
 picture_style parse_style(std::string const& text) {
   using enum picture_style;
@@ -37,41 +30,15 @@ device_choice device_from_environment() {
 
 shared_options::shared_options(command_line& line) {
   line.group("What counts as a change");
-  line.option("-t,--tolerance", "V|V%", "Let each channel differ by this much (default 0)",
-              [this](auto const& text) {
-                comparing_.tolerance = parse_amount(text);
-                tolerance_given_ = true;
-              });
-  line.option("--allow", "N|P%", "Let this many pixels change in each frame",
-              [this](auto const& text) { comparing_.allow = parse_amount(text); });
-  line.option("--ignore", "WxH+X+Y", "Leave out this area; may be repeated",
-              [this](auto const& text) { comparing_.ignore.push_back(parse_area(text)); });
-  line.single_option("--mask", "FILE", "Leave out the pixels that are not black in this image",
-                     [this](auto const& text) { mask_file_ = text; });
-  line.flag("--ignore-alpha", comparing_.ignore_alpha, "Compare colour only");
-  line.option(
-      "--block", "N", "Apply the tolerance to NxN averages; for lossy video try --block 8 -t 16",
-      [this](auto const& text) {
-        comparing_.block = static_cast<int>(parse_whole(text, 1, compare_options::max_block));
-      });
-  line.option("--perceptual", "T", "Let colours look this different, 0 to 1; 0.1 is usual",
-              [this](auto const& text) { comparing_.perceptual = parse_number(text); });
-  line.flag("--aa", comparing_.forgive_anti_aliasing, "Forgive anti-aliased edges");
+  add_from_table(line, option_scope::comparing);
 
   line.group("How to run");
   line.option("--device", "DEVICE", "auto, cpu, cuda or cuda:N (default: $PXCMP_DEVICE, or auto)",
               [this](auto const& text) { device_ = device_choice::parse(text); });
-  line.option("--reader", "auto|opencv", "opencv shows what an OpenCV program would see",
-              [this](auto const& text) { reading_.reader = parse_reader(text); });
   line.option(
       "-j,--threads", "N", "Use this many threads (default: one for each core)",
       [this](auto const& text) { threads_ = static_cast<int>(parse_whole(text, 1, max_threads)); });
-  line.option("--stream", "N", "Read this video stream, from 0, where a file has several",
-              [this](auto const& text) {
-                reading_.stream = static_cast<int>(parse_whole(text, 0, max_stream));
-              });
-  line.option("--max-pixels", "N", "Refuse larger frames (default 1073741824)",
-              [this](auto const& text) { reading_.max_pixels = parse_whole(text, 1); });
+  add_from_table(line, option_scope::reading);
 
   line.group("Output");
   line.flag("--json", json_, "Print each result as one line of JSON");
@@ -81,8 +48,7 @@ shared_options::shared_options(command_line& line) {
 
 void shared_options::add_pair_options(command_line& line) {
   line.group("What counts as a change");
-  line.flag("--ignore-tags", comparing_.ignore_tags,
-            "Compare samples only, not colour space, pixel aspect, delays or scale");
+  add_from_table(line, option_scope::comparing_pairs);
 
   line.group("Output");
   line.flag("--first", first_, "Stop at the first change");
@@ -97,13 +63,24 @@ void shared_options::add_pair_options(command_line& line) {
               [this](auto const& text) { showing_.style = parse_style(text); });
 }
 
-compare_options shared_options::comparing() const {
-  auto options = comparing_;
-  options.validate();
-  if (mask_file_) {
-    options.mask = std::make_shared<pixel_mask const>(pixel_mask::from_file(*mask_file_, reading_));
+void shared_options::add_from_table(command_line& line, option_scope scope) {
+  for (auto const& option : option_table()) {
+    if (option.scope != scope) continue;
+    auto names = "--" + std::string{option.name};
+    if (!option.letter.empty()) names.insert(0, '-' + std::string{option.letter} + ',');
+    std::string const help{option.help};
+    auto const read = [this, &option](std::string const& text = {}) {
+      option.parse(parsed_, text);
+      given_.insert(option.name);
+    };
+    if (option.value_name.empty()) {
+      line.flag(names, help, read);
+    } else if (option.only_once) {
+      line.single_option(names, std::string{option.value_name}, help, read);
+    } else {
+      line.option(names, std::string{option.value_name}, help, read);
+    }
   }
-  return options;
 }
 
 compare_options shared_options::comparing_pairs() const {
@@ -119,7 +96,7 @@ picture_options shared_options::showing() const {
     throw usage_error{"--style needs -o"};
   }
   if (quiet_) options.regions = false;
-  if (mask_file_) options.spared.push_back(*mask_file_);
+  if (parsed_.mask_file) options.spared.push_back(*parsed_.mask_file);
   return options;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "options/command_line.hpp"
 #include "pxcmp/compare.hpp"
+#include "pxcmp/option_table.hpp"
 #include "pxcmp/picture.hpp"
 
 namespace pxcmp::app {
@@ -20,7 +22,7 @@ class shared_options {
 
   /// These read the mask and the environment, so call each once, after parsing.
   /// @throws error
-  [[nodiscard]] compare_options comparing() const;
+  [[nodiscard]] compare_options comparing() const { return parsed_.with_mask(); }
   [[nodiscard]] comparator_settings settings() const;
   /// As `comparing`, and stopping as early as --first and --quiet allow.
   [[nodiscard]] compare_options comparing_pairs() const;
@@ -28,19 +30,22 @@ class shared_options {
   /// @throws usage_error
   [[nodiscard]] picture_options showing() const;
 
-  [[nodiscard]] read_options const& reading() const { return reading_; }
-  [[nodiscard]] bool tolerance_given() const { return tolerance_given_ || comparing_.perceptual; }
+  [[nodiscard]] read_options const& reading() const { return parsed_.reading; }
+  [[nodiscard]] bool tolerance_given() const {
+    return given_.contains("tolerance") || given_.contains("perceptual");
+  }
   [[nodiscard]] bool quiet() const { return quiet_; }
   [[nodiscard]] bool json() const { return json_; }
 
  private:
-  compare_options comparing_;
-  read_options reading_;
+  void add_from_table(command_line& line, option_scope scope);
+
+  parsed_options parsed_;
+  /// The names of those from the table that were given.
+  std::set<std::string_view> given_;
   picture_options showing_;
-  std::optional<std::string> mask_file_;
   std::optional<device_choice> device_;
   int threads_ = 0;
-  bool tolerance_given_ = false;
   bool first_ = false;
   bool verbose_ = false;
   bool quiet_ = false;

@@ -28,10 +28,10 @@ struct shard {
 /// The number of results with each status.
 class status_counts {
  public:
-  [[nodiscard]] std::int64_t operator[](pair_status status) const {
+  [[nodiscard]] std::int64_t operator[](verdict status) const {
     return counts_[static_cast<std::size_t>(status)];
   }
-  void add(pair_status status, std::int64_t count = 1) {
+  void add(verdict status, std::int64_t count = 1) {
     counts_[static_cast<std::size_t>(status)] += count;
     total_ += count;
   }
@@ -48,7 +48,7 @@ struct skipped_change {
   std::string a;
   std::string b;
   /// `different` by its bytes, `only_a`, `only_b`, or `error` if it could not be read through.
-  pair_status status = pair_status::different;
+  verdict status = verdict::different;
 };
 
 /// What one shard of a batch came to.
@@ -67,14 +67,13 @@ struct batch_summary {
   std::string cwd;
   /// A digest of the names of all pairs, by which the shards of one batch know each other.
   std::string list;
-  /// The options that decide a verdict, as the command line spells them, with a digest for a mask.
-  /// The shards of one batch must agree on them. Stored results may lack them.
+  /// From `verdict_options`. The shards of one batch must agree on it. Stored results may lack it.
   std::optional<std::string> options;
 };
 
 struct batch_options {
   compare_options comparing;
-  read_options reading;
+  pair_read_options reading;
   /// Its threads are shared by all pairs: one each, or more while there are few pairs.
   comparator_settings settings;
   /// Here `path` is a folder, which gets a picture for each pair that differs.

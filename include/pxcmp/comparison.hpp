@@ -9,11 +9,19 @@
 
 namespace pxcmp {
 
+/// A `comparison` has one of the first three, and a `pair_result` any.
 enum class verdict : std::uint8_t {
   same,       ///< Every compared sample is equal.
   within,     ///< Samples differ, and the options forgive it.
   different,  ///< `comparison::reason` says how.
+  only_a,     ///< Only the first of two folders has the file.
+  only_b,
+  error,
 };
+
+[[nodiscard]] constexpr bool passes(verdict status) {
+  return status == verdict::same || status == verdict::within;
+}
 
 /// How two images differ. Where several apply, the last of these is reported.
 enum class difference_kind : std::uint8_t { tags, pixels, frames, size, channels };
@@ -65,6 +73,22 @@ struct tag_difference {
   bool operator==(tag_difference const&) const = default;
 };
 
+enum class note_kind : std::uint8_t {
+  other,
+  not_decoded,  ///< How the result was found. It says nothing about the files.
+  tags,         ///< Tags differ in a way that fails nothing.
+  converted,
+  channels,
+  data_window,
+};
+
+/// A remark for people, with a kind for programs.
+struct note : std::string {
+  note_kind kind = note_kind::other;
+
+  [[nodiscard]] static note not_decoded() { return {{"not decoded"}, note_kind::not_decoded}; }
+};
+
 /// The result for one pair. What was not measured is empty. Ignored pixels count in no figure, and
 /// where sizes or frame counts differ the figures describe the common part.
 struct comparison {
@@ -105,11 +129,11 @@ struct comparison {
 
   /// "cpu" or "cuda:N".
   std::string device;
-  std::vector<std::string> notes;
+  std::vector<note> notes;
   /// Each kind of tag that differs. With any, the pair is `different`, whatever the `reason`.
   std::vector<tag_difference> tags;
 
-  [[nodiscard]] bool passed() const { return status != verdict::different; }
+  [[nodiscard]] bool passed() const { return passes(status); }
 };
 
 }  // namespace pxcmp

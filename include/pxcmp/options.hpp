@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "pxcmp/geometry.hpp"
@@ -39,7 +40,7 @@ enum class compare_goal : std::uint8_t {
   verdict,       ///< The verdict alone.
 };
 
-/// What counts as a change.
+/// What counts as a change. `option_table` describes each member, and those of `read_options`.
 struct compare_options {
   /// A pixel changed if a channel differs by more than this, in the wider image's units or as a
   /// percentage of their full range (1.0 for floats).
@@ -67,16 +68,14 @@ struct compare_options {
 
   static constexpr int max_block = 128;
 
-  /// Whether each sample is judged by itself, against the tolerance.
-  [[nodiscard]] bool is_per_sample() const { return block == 1 && !judges_colours(); }
+  /// Whether each sample is judged by itself, as a fused loop does it.
+  [[nodiscard]] bool is_per_sample() const;
 
   /// Whether pixels are judged by how they look, so that YUV must become RGB.
   [[nodiscard]] bool judges_colours() const { return perceptual || forgive_anti_aliasing; }
 
   /// Whether every difference outside the ignored pixels is a change.
-  [[nodiscard]] bool is_exact() const {
-    return is_per_sample() && tolerance.value == 0 && allow.value == 0;
-  }
+  [[nodiscard]] bool is_exact() const;
 
   /// Every comparison checks this; call it to refuse bad options before any work starts.
   /// @throws usage_error if a value makes no sense for any image.
@@ -98,6 +97,17 @@ struct read_options {
   /// Called, on any thread, before memory is set aside for a frame, with about the most bytes that
   /// its reader will hold; and again if that proves to be more. It may wait. May be empty.
   std::function<void(std::int64_t bytes)> before_frame;
+};
+
+/// How each file of a pair is read. One `read_options` serves both.
+struct pair_read_options {
+  pair_read_options() = default;
+  pair_read_options(read_options const& both) : a{both}, b{both} {}
+  pair_read_options(read_options first, read_options second)
+      : a{std::move(first)}, b{std::move(second)} {}
+
+  read_options a;
+  read_options b;
 };
 
 }  // namespace pxcmp

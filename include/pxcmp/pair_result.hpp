@@ -11,21 +11,17 @@
 #include <utility>
 
 #include "pxcmp/comparison.hpp"
+#include "pxcmp/error.hpp"
 
 namespace pxcmp {
 
-enum class pair_status : std::uint8_t { same, within, different, only_a, only_b, error };
+using pair_status = verdict;
 
-inline constexpr std::array pair_statuses{pair_status::same,      pair_status::within,
-                                          pair_status::different, pair_status::only_a,
-                                          pair_status::only_b,    pair_status::error};
-
-[[nodiscard]] constexpr bool passes(pair_status status) {
-  return status == pair_status::same || status == pair_status::within;
-}
+inline constexpr std::array pair_statuses{verdict::same,   verdict::within, verdict::different,
+                                          verdict::only_a, verdict::only_b, verdict::error};
 
 /// The names that JSON results use.
-[[nodiscard]] constexpr std::string_view name_of(pair_status status) {
+[[nodiscard]] constexpr std::string_view name_of(verdict status) {
   constexpr std::string_view names[] = {"same", "within", "different", "only_a", "only_b", "error"};
   return names[static_cast<int>(status)];
 }
@@ -35,32 +31,54 @@ inline constexpr std::array pair_statuses{pair_status::same,      pair_status::w
   return names[static_cast<int>(reason)];
 }
 
-/// The one note with fixed words. It tells how a result was found, and nothing about the files.
-inline constexpr char const* not_decoded_note = "not decoded";
+[[nodiscard]] constexpr std::string_view name_of(note_kind kind) {
+  constexpr std::string_view names[] = {"other",     "not_decoded", "tags",
+                                        "converted", "channels",    "data_window"};
+  return names[static_cast<int>(kind)];
+}
+
+[[nodiscard]] constexpr std::string_view name_of(error_kind kind) {
+  constexpr std::string_view names[] = {"other", "file", "usage", "device", "memory", "decoder"};
+  return names[static_cast<int>(kind)];
+}
 
 /// What became of two named files, including the cases in which they could not be compared.
 struct pair_result {
   std::string a;
   std::string b;
-  pair_status status = pair_status::error;
+  verdict status = verdict::error;
   /// Present for `same`, `within` and `different`.
   std::optional<comparison> compared;
   /// The message for `error`.
   std::string error;
+  error_kind kind_of_error = error_kind::file;
+  /// The file that `error` starts with, where that is known. It is not stored.
+  std::string error_path;
+
+  [[nodiscard]] static pair_result failed(std::string a, std::string b,
+                                          pxcmp::error const& failure) {
+    return {.a = std::move(a),
+            .b = std::move(b),
+            .error = failure.what(),
+            .kind_of_error = failure.kind(),
+            .error_path = std::string{failure.path()}};
+  }
 
   /// Runs `compare`, which returns a `comparison`, and keeps its result or its failure.
   template <class Compare>
   [[nodiscard]] static pair_result of(std::string a, std::string b, Compare&& compare) {
     pair_result result{std::move(a), std::move(b)};
     try {
-      result.compared = compare();
-      result.status = result.compared->status == verdict::same     ? pair_status::same
-                      : result.compared->status == verdict::within ? pair_status::within
-                                                                   : pair_status::different;
+      result.compared = blaming(result.a, compare);
+      result.status = result.compared->status;
+    } catch (pxcmp::error const& failure) {
+      return failed(result.a, result.b, failure);
     } catch (std::bad_alloc const&) {
       result.error = result.a + ", " + result.b + ": out of memory";
+      result.kind_of_error = error_kind::memory;
     } catch (std::exception const& failure) {
       result.error = failure.what();
+      result.kind_of_error = error_kind::other;
     }
     return result;
   }
@@ -69,10 +87,10 @@ struct pair_result {
 /// Whether a list of results should show this one: it is not the same, or has a note about its
 /// files.
 [[nodiscard]] inline bool is_noteworthy(pair_result const& result) {
-  if (result.status != pair_status::same) return true;
+  if (result.status != verdict::same) return true;
   auto const& notes = result.compared->notes;
   return std::any_of(notes.begin(), notes.end(),
-                     [](auto const& note) { return note != not_decoded_note; });
+                     [](note const& each) { return each.kind != note_kind::not_decoded; });
 }
 
 }  // namespace pxcmp

@@ -25,10 +25,6 @@ struct stored_loop {
   std::string line;
   /// What converged, or else the file that held the result.
   std::string name;
-  /// The picture of its course, if one was drawn.
-  std::optional<std::string> plot;
-  /// The CSV file of its course, if one was written.
-  std::optional<std::string> trace;
 };
 
 struct stored_results {
@@ -49,24 +45,21 @@ struct stored_results {
 /// number of shards, with their lines mixed. "-" is standard input. 0 threads is one for each core.
 [[nodiscard]] stored_results read_results(std::vector<std::string> const& files, int threads = 0);
 
-/// How results are put into words. Several threads may call these at once.
-struct result_wording {
-  std::function<std::string(stored_pair const&)> of_pair;
-  std::function<std::string(stored_loop const&)> of_loop;
-  /// Without it, skipped files are not mentioned.
-  std::function<std::string(skipped_change const&)> of_skipped;
-};
+[[nodiscard]] std::string text_of(stored_loop const& loop);
+
+/// Gives `write` each line of JSON, as one batch. Incomplete results get no summary, so that they
+/// cannot pass further on.
+void write_json_lines(stored_results const& results, std::function<void(std::string)> const& write);
 
 /// Writes JUnit XML with a test case for each result, and an error for each problem.
 /// @throws file_error
-void write_junit(stored_results const& results, result_wording const& words,
-                 std::string const& file);
+void write_junit(stored_results const& results, std::string const& file);
 
 /// Writes "index.html" and "pxcmp-files" in `folder`, in place of an earlier report: a site that
 /// holds copies of the images that differ and loads nothing else, so it can be moved. An image that
 /// can no longer be read gets a note there.
 /// @throws file_error, also on a request to `stop`. Any earlier report then stays as it was.
-void write_html(stored_results const& results, result_wording const& words,
-                std::string const& folder, int threads = 0, interruption const* stop = nullptr);
+void write_html(stored_results const& results, std::string const& folder, int threads = 0,
+                interruption const* stop = nullptr);
 
 }  // namespace pxcmp

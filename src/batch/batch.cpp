@@ -1,17 +1,15 @@
 #include "pxcmp/batch.hpp"
 
 #include <filesystem>
-#include <set>
 
 #include <fmt/core.h>
 
-#include "batch/digest.hpp"
 #include "batch/folder_pairs.hpp"
 #include "batch/list_pairs.hpp"
 #include "batch/picture_folder.hpp"
 #include "batch/scheduler.hpp"
 #include "core/thread_pool.hpp"
-#include "pxcmp/pixel_mask.hpp"
+#include "pxcmp/option_table.hpp"
 
 namespace pxcmp {
 namespace {
@@ -26,39 +24,6 @@ batch_options settled(batch_options options) {
   if (options.settings.threads < 0) throw usage_error{"the number of threads cannot be negative"};
   if (options.settings.threads == 0) options.settings.threads = available_cores();
   return options;
-}
-
-std::string text_of(amount const& value) {
-  return fmt::format("{}{}", value.value, value.is_percent ? "%" : "");
-}
-
-std::string digest_of(pixel_mask const& mask) {
-  auto const words = mask.words();
-  return batch::digest{}
-      .add(std::to_string(mask.size().width))
-      .add({reinterpret_cast<char const*>(words.data()), words.size_bytes()})
-      .text();
-}
-
-/// For `batch_summary::options`. Their order and the defaults make no difference to it.
-std::string verdict_options(compare_options const& comparing, read_options const& reading) {
-  std::set<std::string> words;
-  if (comparing.tolerance.value > 0) words.insert("--tolerance " + text_of(comparing.tolerance));
-  if (comparing.allow.value > 0) words.insert("--allow " + text_of(comparing.allow));
-  for (auto const& area : comparing.ignore) {
-    words.insert(fmt::format("--ignore {}x{}+{}+{}", area.width, area.height, area.x, area.y));
-  }
-  if (comparing.mask) words.insert("--mask " + digest_of(*comparing.mask));
-  if (comparing.ignore_alpha) words.insert("--ignore-alpha");
-  if (comparing.ignore_tags) words.insert("--ignore-tags");
-  if (comparing.block > 1) words.insert(fmt::format("--block {}", comparing.block));
-  if (comparing.perceptual) words.insert(fmt::format("--perceptual {}", *comparing.perceptual));
-  if (comparing.forgive_anti_aliasing) words.insert("--aa");
-  if (reading.reader == reader_choice::opencv) words.insert("--reader opencv");
-  if (reading.stream) words.insert(fmt::format("--stream {}", *reading.stream));
-  std::string text;
-  for (auto const& each : words) text += (text.empty() ? "" : " ") + each;
-  return text;
 }
 
 batch_summary run(batch::pair_source& source, std::string_view name, batch_options const& options,

@@ -69,31 +69,31 @@ std::optional<job> folder_pairs::take() {
 }
 
 std::vector<skipped_change> folder_pairs::skipped_changes(shard share, int threads) const {
-  std::vector<pair_status> found(skipped_.size(), pair_status::same);
+  std::vector<verdict> found(skipped_.size(), verdict::same);
   thread_pool{threads}.for_each(std::ssize(found), [&](std::int64_t i) {
     if (share.holds(i)) found[i] = compare_bytes(match_at(skipped_[i]));
   });
   std::vector<skipped_change> changes;
   for (std::size_t i = 0; i < found.size(); ++i) {
     auto const path = entries_[skipped_[i]].path;
-    if (found[i] == pair_status::same || is_under_unreadable(path)) continue;
+    if (found[i] == verdict::same || is_under_unreadable(path)) continue;
     changes.push_back({joined(roots_[0], path), joined(roots_[1], path), found[i]});
   }
   return changes;
 }
 
-pair_status folder_pairs::compare_bytes(match const& files) const {
+verdict folder_pairs::compare_bytes(match const& files) const {
   auto const& [a, b] = files.sides;
-  if (!a || !b) return a ? pair_status::only_a : pair_status::only_b;
-  if (a->type != b->type) return pair_status::different;
-  if (a->type != kind::file) return pair_status::same;
+  if (!a || !b) return a ? verdict::only_a : verdict::only_b;
+  if (a->type != b->type) return verdict::different;
+  if (a->type != kind::file) return verdict::same;
   try {
     return hold_equal_bytes(io::input_file{joined(roots_[0], files.path)},
                             io::input_file{joined(roots_[1], files.path)})
-               ? pair_status::same
-               : pair_status::different;
+               ? verdict::same
+               : verdict::different;
   } catch (file_error const&) {
-    return pair_status::error;
+    return verdict::error;
   }
 }
 
@@ -110,11 +110,12 @@ folder_pairs::match folder_pairs::match_at(std::size_t index) const {
   return files;
 }
 
-bool folder_pairs::holds_image(match const& files, read_options const& reading) const {
+bool folder_pairs::holds_image(match const& files, pair_read_options const& reading) const {
   return std::any_of(files.sides.begin(), files.sides.end(), [&](auto const& entry) {
     if (!entry || entry->type == kind::other) return false;
     return entry->type == kind::unreadable ||
-           may_be_image(joined(roots_[entry->side], entry->path), reading);
+           may_be_image(joined(roots_[entry->side], entry->path),
+                        entry->side == 0 ? reading.a : reading.b);
   });
 }
 
@@ -123,12 +124,12 @@ job folder_pairs::job_for(match const& files) const {
            .b = joined(roots_[1], files.path),
            .relative_path = std::string{files.path},
            .progress = static_cast<double>(files.end) / static_cast<double>(entries_.size())};
-  if (!files.sides[0]) pair.status = pair_status::only_b;
-  if (!files.sides[1]) pair.status = pair_status::only_a;
+  if (!files.sides[0]) pair.status = verdict::only_b;
+  if (!files.sides[1]) pair.status = verdict::only_a;
   for (auto const& entry : files.sides) {
     if (!entry || entry->type == kind::file) continue;
     auto const cause = entry->failure != 0 ? system_cause(entry->failure) : "not a regular file";
-    pair.status = pair_status::error;
+    pair.status = verdict::error;
     pair.error = file_error{entry->side == 0 ? pair.a : pair.b, cause}.what();
     break;
   }

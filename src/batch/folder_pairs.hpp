@@ -38,8 +38,8 @@ class folder_pairs final : public pair_source {
 
   [[nodiscard]] match match_at(std::size_t index) const;
   [[nodiscard]] bool is_under_unreadable(std::string_view path) const;
-  [[nodiscard]] bool holds_image(match const& files, read_options const& reading) const;
-  [[nodiscard]] pair_status compare_bytes(match const& files) const;
+  [[nodiscard]] bool holds_image(match const& files, pair_read_options const& reading) const;
+  [[nodiscard]] verdict compare_bytes(match const& files) const;
   [[nodiscard]] job job_for(match const& files) const;
 
   std::array<std::string, 2> roots_;

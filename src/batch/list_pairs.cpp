@@ -99,7 +99,7 @@ std::optional<job> list_pairs::take_two_names() {
 
 job list_pairs::refusal(std::string_view text, std::string_view cause) const {
   return {.a = std::string{text.substr(0, quoted_bytes)},
-          .status = pair_status::error,
+          .status = verdict::error,
           .error = file_error{name(), cause}.what()};
 }
 

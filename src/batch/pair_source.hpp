@@ -15,7 +15,7 @@ struct job {
   /// In two folders, the path that both names end in.
   std::string relative_path;
   /// Set if the answer is known with no comparing.
-  std::optional<pair_status> status;
+  std::optional<verdict> status;
   std::string error;
   /// How much of the input is read with this pair, from 0 to 1.
   std::optional<double> progress;

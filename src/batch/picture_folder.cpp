@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "batch/digest.hpp"
 #include "batch/folder_walk.hpp"
+#include "core/digest.hpp"
 
 namespace pxcmp::batch {
 namespace {

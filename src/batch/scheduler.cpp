@@ -11,8 +11,8 @@
 #include <malloc.h>
 #include <sys/stat.h>
 
-#include "batch/digest.hpp"
 #include "batch/worker.hpp"
+#include "core/digest.hpp"
 #include "core/side_thread.hpp"
 
 namespace pxcmp::batch {

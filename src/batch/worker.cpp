@@ -32,7 +32,7 @@ pair_result worker::answer(job const& pair, int threads) {
     if (pair.status != pair_status::error) pictures_.remove_picture(pair);
     return {pair.a, pair.b, *pair.status, std::nullopt, pair.error};
   } catch (file_error const& failure) {
-    return {.a = pair.a, .b = pair.b, .error = failure.what()};
+    return pair_result::failed(pair.a, pair.b, failure);
   }
 }
 
@@ -43,16 +43,12 @@ comparison worker::compare(job const& pair, int threads) {
     throw file_error{pair.a, "two folders are a batch of their own; give them to pxcmp directly"};
   }
   memory_budget::claim held{memory_};
-  auto const reading = held.watching(options_.reading);
+  pair_read_options const reading{held.watching(options_.reading.a),
+                                  held.watching(options_.reading.b)};
   auto& tool = comparator_with(threads);
   tool.expect_more(pair.pairs_ahead);
-  try {
-    return compare_and_show(tool, local_file(pair.a), local_file(pair.b),
-                            pictures_.options_for(pair), options_.comparing, reading);
-  } catch (usage_error const& failure) {
-    // An option that does not suit these images: among thousands, say which they are.
-    throw file_error{pair.a, failure.what()};
-  }
+  return compare_and_show(tool, local_file(pair.a), local_file(pair.b), pictures_.options_for(pair),
+                          options_.comparing, reading.a);
 }
 
 }  // namespace pxcmp::batch

@@ -5,6 +5,8 @@ pxcmp_add_layer(compare
     frame_scan.cpp
     ignored_pixels.cpp
     mask_reading.cpp
+    option_table.cpp
+    option_text.cpp
     options.cpp
     pair_scan.cpp
     row_window.cpp

@@ -13,8 +13,9 @@ bool touches(rect const& area, extent size) {
 
 pixel_mask common_part(pixel_mask const& mask, frame_overlap const& frames) {
   if (mask.size() != frames.size_a && mask.size() != frames.size_b) {
-    throw usage_error{fmt::format("the mask is {}x{}, but the image is {}x{}", mask.size().width,
-                                  mask.size().height, frames.size_a.width, frames.size_a.height)};
+    throw unsuited_option{fmt::format("the mask is {}x{}, but the image is {}x{}",
+                                      mask.size().width, mask.size().height, frames.size_a.width,
+                                      frames.size_a.height)};
   }
   auto const start = mask.size() == frames.size_a ? frames.start_a : frames.start_b;
   return mask.cropped({start.x, start.y, frames.size.width, frames.size.height});
@@ -43,17 +44,17 @@ void ignored_pixels::update(compare_options const& options, frame_overlap const&
   auto mask = options.mask ? common_part(*options.mask, frames) : pixel_mask{frames.size};
   for (auto const& area : options.ignore) {
     if (!touches(area, frames.size_a) && !touches(area, frames.size_b)) {
-      throw usage_error{fmt::format("the ignored area {}x{}{:+}{:+} is outside the {}x{} image",
-                                    area.width, area.height, area.x, area.y, frames.size_a.width,
-                                    frames.size_a.height)};
+      throw unsuited_option{fmt::format("the ignored area {}x{}{:+}{:+} is outside the {}x{} image",
+                                        area.width, area.height, area.x, area.y,
+                                        frames.size_a.width, frames.size_a.height)};
     }
     mask.add(area);
   }
   auto const count = mask.count();
   if (count > 0 && count == frames.size.pixels()) {
-    throw usage_error{fmt::format("every pixel of the {}x{} {} is ignored, so nothing is compared",
-                                  frames.size.width, frames.size.height,
-                                  frames.coincide ? "image" : "common part")};
+    throw unsuited_option{fmt::format(
+        "every pixel of the {}x{} {} is ignored, so nothing is compared", frames.size.width,
+        frames.size.height, frames.coincide ? "image" : "common part")};
   }
   count_ = count;
   mask_ = std::make_shared<pixel_mask const>(std::move(mask));

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "pxcmp/error.hpp"
+#include "pxcmp/option_text.hpp"
 
 namespace pxcmp {
 namespace {
@@ -46,8 +46,7 @@ void compare_options::validate() const {
   for (auto const& area : ignore) {
     if (!within(area.width, 1) || !within(area.height, 1) || !within(area.x, -max_side) ||
         !within(area.y, -max_side)) {
-      throw usage_error{fmt::format("the ignored area {}x{}{:+}{:+} is empty or out of range",
-                                    area.width, area.height, area.x, area.y)};
+      throw usage_error{"the ignored area " + area_text(area) + " is empty or out of range"};
     }
   }
 }

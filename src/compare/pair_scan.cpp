@@ -6,13 +6,15 @@
 
 #include <fmt/core.h>
 
+#include "core/joined_words.hpp"
+
 namespace pxcmp {
 namespace {
 
 std::string channel_names(pixel_layout const& layout) {
-  std::string names;
-  for (auto const& channel : layout.channels) names += (names.empty() ? "" : ",") + channel.name;
-  return names;
+  std::vector<std::string_view> names;
+  for (auto const& channel : layout.channels) names.push_back(channel.name);
+  return join_words(names, ",");
 }
 
 }  // namespace
@@ -31,7 +33,7 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
   }
   if (!frame.overlap.coincide) fail_on(difference_kind::size);
   if (a.origin != b.origin && result_.reason == difference_kind::size) {
-    add_note("the data windows start at different places");
+    add_note({{"the data windows start at different places"}, note_kind::data_window});
   }
 
   engine_.ignored().update(options_, frame.overlap);
@@ -42,7 +44,8 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
   }
   if (frame.plan == nullptr) {
     fail_on(difference_kind::channels);
-    add_note(fmt::format("channels {} vs {}", channel_names(a.layout), channel_names(b.layout)));
+    add_note({fmt::format("channels {} vs {}", channel_names(a.layout), channel_names(b.layout)),
+              note_kind::channels});
     frame.overlap.size = {};
     return frame.overlap;
   }
@@ -115,7 +118,7 @@ void pair_scan::append(pair_scan const& later) {
   if (!result_.first) result_.first = renumbered(theirs.first);
   if (later.found_.counts.peak > found_.counts.peak) result_.worst = renumbered(theirs.worst);
   note_device(theirs.device);
-  for (auto const& note : theirs.notes) add_note(note);
+  for (auto const& each : theirs.notes) add_note(each);
   tags_.append(later.tags_, frames_);
   found_.merge(later.found_);
   frames_ += later.frames_;
@@ -133,9 +136,11 @@ bool pair_scan::decided() const {
   return differs() && (result_.first || !frame_ || frame_->plan == nullptr);
 }
 
-void pair_scan::add_note(std::string note) {
+void pair_scan::add_note(note added) {
   auto& notes = result_.notes;
-  if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(std::move(note));
+  if (std::find(notes.begin(), notes.end(), added) == notes.end()) {
+    notes.push_back(std::move(added));
+  }
 }
 
 comparison pair_scan::finish(std::optional<std::int64_t> frames_a,
@@ -145,12 +150,13 @@ comparison pair_scan::finish(std::optional<std::int64_t> frames_a,
   if (frames_a != frames_b && !decided()) fail_on(difference_kind::frames);
   result_.tags = tags_.differences();
   if (!result_.tags.empty()) fail_on(difference_kind::tags);
-  for (auto& note : tags_.notes()) add_note(std::move(note));
+  for (auto& words : tags_.notes()) add_note({std::move(words), note_kind::tags});
   result_.status = result_.reason   ? verdict::different
                    : found_.differs ? verdict::within
                                     : verdict::same;
   if (options_.goal != compare_goal::statistics && result_.status != verdict::same) {
-    // How far a search got depends on the device, so none of its figures are shown.
+    // A search that stops early has read more on one device than on another, so its figures are
+    // left out.
     result_.worst.reset();
     if (options_.goal == compare_goal::verdict) result_.first.reset();
   } else if (full_range_ > 0) {
@@ -166,7 +172,8 @@ pixel_layout const& pair_scan::compared_layout(frame_header const& own, frame_he
   bool const needs_colours = options_.judges_colours();
   if (own.layout.model != colour_model::yuv || !(meets_rgb || needs_colours)) return own.layout;
   converter.emplace(own, depth_of(other.layout));
-  add_note(fmt::format("YUV converted to RGB ({})", converter->description()));
+  add_note(
+      {fmt::format("YUV converted to RGB ({})", converter->description()), note_kind::converted});
   return converter->layout();
 }
 

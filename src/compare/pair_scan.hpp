@@ -56,7 +56,7 @@ class pair_scan {
   /// The pair is different, the goal is met, and no watcher waits for more rows.
   [[nodiscard]] bool decided() const;
 
-  void add_note(std::string note);
+  void add_note(note added);
 
   /// A count is empty if that file was not read to its end.
   [[nodiscard]] comparison finish(std::optional<std::int64_t> frames_a,

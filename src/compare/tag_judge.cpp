@@ -24,7 +24,7 @@ bool is_near(double a, double b, double share) {
 struct finding {
   std::string a;
   std::string b;
-  /// Otherwise it is only noted.
+  /// Whether it makes the pair different. Otherwise it is only noted.
   bool counts = false;
 };
 
@@ -114,7 +114,7 @@ std::optional<finding> judge_range(frame_header const& a, frame_header const& b)
 }
 
 std::optional<finding> judge_aspect(frame_tags const& a, frame_tags const& b) {
-  // Formats round it: to whole pixels a metre, or so that 854x480 comes to 16:9.
+  // Formats round the ratio: PNG to whole pixels a metre, video so that 854x480 shows as 16:9.
   constexpr double rounding = 0.002;
   return judge(
       a.pixel_aspect, b.pixel_aspect, {1.0},
@@ -128,7 +128,8 @@ std::optional<finding> judge_delay(frame_tags const& a, frame_tags const& b) {
   return judge(
       a.delay, b.delay, {},
       [](frame_delay one, frame_delay other) {
-        // Under a whole unit, as converters round either way. The margin is for binary fractions.
+        // Converters round up or down, so delays agree if they are less than one unit of the
+        // coarser format apart. The margin absorbs floating-point error.
         constexpr double margin = 1e-9;
         auto const unit = std::max(one.unit, other.unit);
         return std::abs(one.seconds - other.seconds) <= std::max(unit - margin, margin);
@@ -235,7 +236,7 @@ std::vector<std::string> tag_judge::notes() const {
   std::vector<std::string> words;
   words.reserve(noted_.size());
   for (auto const& each : noted_) {
-    // Not "colour space", as the two may well mean the same.
+    // Tags that are only noted may describe one colour space, so the note does not say it differs.
     words.push_back(each.name == colour_space_name
                         ? fmt::format("colour tags differ: {} vs {}", each.a, each.b)
                         : each.text());

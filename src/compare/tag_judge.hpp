@@ -29,7 +29,7 @@ class tag_judge {
  private:
   std::vector<tag_difference> differences_;
   std::vector<tag_difference> noted_;
-  /// Those of the frames before. Most files keep theirs throughout, and they are slow to judge.
+  /// The last colour tags that were judged. That is slow, and they seldom change between frames.
   std::pair<colour_space_tags, colour_space_tags> judged_colours_;
 };
 

@@ -28,9 +28,7 @@ void check_file_names(std::vector<std::string> inputs, converge_options const& o
   std::vector<std::string> outputs;
   for (auto const& name : {options.output, options.trace, options.plot}) {
     if (name.empty()) continue;
-    for (auto const& input : inputs) {
-      if (write::would_replace(name, input)) throw file_error{name, "would replace an input"};
-    }
+    write::spare_inputs(name, inputs);
     for (auto const& other : outputs) {
       if (write::is_same_file(name, other)) throw file_error{name, "is named for two outputs"};
     }

@@ -10,7 +10,6 @@
 #include "io/upright.hpp"
 #include "pair/file_cursor.hpp"
 #include "pair/read_ahead.hpp"
-#include "pxcmp/pair_result.hpp"
 #include "split/video_pair.hpp"
 
 namespace pxcmp {
@@ -81,7 +80,7 @@ std::optional<comparison> skip_identical_png(scan_engine const& engine, pair_sca
       fmt::format("{}, {}: the same sound PNG, not decoded", a.file->name(), b.file->name()));
   scan.begin_frame(*header, *header);
   scan.end_frame();
-  scan.add_note(not_decoded_note);
+  scan.add_note(note::not_decoded());
   return scan.finish(1, 1);
 }
 

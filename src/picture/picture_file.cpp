@@ -12,6 +12,7 @@
 #include "io/input_file.hpp"
 #include "pxcmp/picture.hpp"
 #include "write/image_writer.hpp"
+#include "write/png_writer.hpp"
 
 namespace pxcmp {
 namespace picture {
@@ -33,12 +34,92 @@ io::format_writer const& format_of(std::string const& path) {
   throw file_error{path, "a picture's name must end in " + io::picture_extensions()};
 }
 
+class png_rows final : public row_writer {
+ public:
+  png_rows(write::whole_file& file, extent size, int channels, int threads)
+      : png_{file,
+             size,
+             {sample_type::u8, channels},
+             std::array{write::png_tag{"Software", "pxcmp"}},
+             threads} {}
+
+  void add_row(std::uint8_t const* pixels) override {
+    png_.add_row(reinterpret_cast<std::byte const*>(pixels));
+  }
+  void finish() override { png_.finish(); }
+
+ private:
+  write::png_writer png_;
+};
+
+class ppm_rows final : public row_writer {
+ public:
+  ppm_rows(write::whole_file& file, extent size, int channels)
+      : file_{file},
+        width_{size.width},
+        is_grey_{channels == 1},
+        unwritten_{fmt::format("{}{} {}\n255\n", ppm_tag, size.width, size.height)} {}
+
+  void add_row(std::uint8_t const* pixels) override {
+    constexpr std::size_t bytes_worth_a_write = 64 << 10;
+    if (is_grey_) {
+      for (auto const grey : std::span(pixels, width_))
+        unwritten_.append(3, static_cast<char>(grey));
+    } else {
+      unwritten_.append(reinterpret_cast<char const*>(pixels), 3 * width_);
+    }
+    if (unwritten_.size() < bytes_worth_a_write) return;
+    file_.write(unwritten_);
+    unwritten_.clear();
+  }
+  void finish() override { file_.write(unwritten_); }
+
+ private:
+  write::whole_file& file_;
+  std::int64_t width_;
+  bool is_grey_;
+  std::string unwritten_;
+};
+
+/// OpenCV encodes only whole images, in BGR order.
+class opencv_rows final : public row_writer {
+ public:
+  opencv_rows(write::whole_file& file, extent size, int channels)
+      : file_{file}, size_{size}, format_{sample_type::u8, channels, channel_order::bgr} {
+    gathered_.reset(size.pixels() * channels);
+  }
+
+  void add_row(std::uint8_t const* pixels) override {
+    auto const count = size_.width * format_.channels;
+    auto* const out = reinterpret_cast<std::uint8_t*>(gathered_.data()) + rows_added_++ * count;
+    std::copy_n(pixels, count, out);
+    for (std::int64_t i = 0; format_.channels == 3 && i < count; i += 3) {
+      std::swap(out[i], out[i + 2]);
+    }
+  }
+
+  void finish() override {
+    auto const encoded = write::encode_with_opencv(
+        file_.name(), frame_of({gathered_.data(), size_, format_}), format_);
+    file_.write(std::as_bytes(std::span{encoded}));
+    file_.write(trailing_tag);
+    gathered_ = {};
+  }
+
+ private:
+  write::whole_file& file_;
+  extent size_;
+  pixel_format format_;
+  byte_buffer gathered_;
+  std::int64_t rows_added_ = 0;
+};
+
 }  // namespace
 
 void check_format(std::string const& path) { format_of(path); }
 
 picture_file::picture_file(std::string const& path, std::int64_t max_pixels, int threads)
-    : file_{path}, extension_{extension_of(path)}, max_pixels_{max_pixels}, threads_{threads} {}
+    : file_{path}, max_pixels_{max_pixels}, threads_{threads} {}
 
 void picture_file::start(extent size, int channels) {
   auto const refuse = [&](std::string_view cause) {
@@ -49,52 +130,13 @@ void picture_file::start(extent size, int channels) {
   if (longest > max_side || size.pixels() > max_pixels_) refuse("far larger than the images");
   if (longest > format_of(file_.name()).longest_side) refuse("too large for this format; use .png");
 
-  size_ = size;
-  format_ = {sample_type::u8, channels};
-  if (extension_ == "png") {
-    std::array const tags{write::png_tag{"Software", "pxcmp"}};
-    png_.emplace(file_, size, format_, tags, threads_);
-  } else if (extension_ == "ppm") {
-    file_.write(fmt::format("{}{} {}\n255\n", ppm_tag, size.width, size.height));
+  if (auto const extension = extension_of(file_.name()); extension == "png") {
+    rows_ = std::make_unique<png_rows>(file_, size, channels, threads_);
+  } else if (extension == "ppm") {
+    rows_ = std::make_unique<ppm_rows>(file_, size, channels);
   } else {
-    gathered_.reset(size.pixels() * channels);
+    rows_ = std::make_unique<opencv_rows>(file_, size, channels);
   }
-}
-
-void picture_file::add_row(std::uint8_t const* pixels) {
-  if (png_) return png_->add_row(reinterpret_cast<std::byte const*>(pixels));
-  if (extension_ == "ppm") return add_ppm_row(pixels);
-  auto const count = size_.width * format_.channels;
-  auto* const out = reinterpret_cast<std::uint8_t*>(gathered_.data()) + rows_added_++ * count;
-  std::copy_n(pixels, count, out);
-  for (std::int64_t i = 0; format_.channels == 3 && i < count; i += 3) {
-    std::swap(out[i], out[i + 2]);
-  }
-}
-
-void picture_file::add_ppm_row(std::uint8_t const* pixels) {
-  constexpr std::size_t bytes_worth_a_write = 64 << 10;
-  if (format_.channels == 3) {
-    unwritten_.append(reinterpret_cast<char const*>(pixels), 3 * size_.width);
-  } else {
-    for (auto const grey : std::span(pixels, size_.width)) {
-      unwritten_.append(3, static_cast<char>(grey));
-    }
-  }
-  if (unwritten_.size() < bytes_worth_a_write) return;
-  file_.write(unwritten_);
-  unwritten_.clear();
-}
-
-void picture_file::finish() {
-  if (png_) return png_->finish();
-  if (extension_ == "ppm") return file_.write(unwritten_);
-  auto const image =
-      frame_of({gathered_.data(), size_, {sample_type::u8, format_.channels, channel_order::bgr}});
-  auto const encoded = write::encode_with_opencv(file_.name(), image, format_);
-  file_.write(std::as_bytes(std::span{encoded}));
-  file_.write(trailing_tag);
-  gathered_ = {};
 }
 
 }  // namespace picture

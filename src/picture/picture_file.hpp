@@ -1,17 +1,24 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 
-#include "core/byte_buffer.hpp"
-#include "write/png_writer.hpp"
+#include "pxcmp/geometry.hpp"
 #include "write/whole_file.hpp"
 
 namespace pxcmp::picture {
 
 /// @throws file_error unless the extension is that of a format for pictures.
 void check_format(std::string const& path);
+
+/// Encodes rows of 8-bit grey or RGB, from the top, in one format.
+class row_writer {
+ public:
+  virtual ~row_writer() = default;
+  virtual void add_row(std::uint8_t const* pixels) = 0;
+  virtual void finish() = 0;
+};
 
 /// A picture's file, which bears the tag and appears whole or not at all.
 ///
@@ -23,26 +30,16 @@ class picture_file {
 
   /// Of 1 or 3 bytes a pixel.
   void start(extent size, int channels);
-  void add_row(std::uint8_t const* pixels);
+  void add_row(std::uint8_t const* pixels) { rows_->add_row(pixels); }
   /// After the last row.
-  void finish();
+  void finish() { rows_->finish(); }
   void commit() { file_.commit(); }
 
  private:
-  void add_ppm_row(std::uint8_t const* pixels);
-
   write::whole_file file_;
-  std::string extension_;
   std::int64_t max_pixels_;
   int threads_;
-  extent size_;
-  pixel_format format_;
-  std::optional<write::png_writer> png_;
-  /// A PPM's latest rows.
-  std::string unwritten_;
-  /// For OpenCV, and so in BGR order.
-  byte_buffer gathered_;
-  std::int64_t rows_added_ = 0;
+  std::unique_ptr<row_writer> rows_;
 };
 
 }  // namespace pxcmp::picture

@@ -1,5 +1,6 @@
 #include "picture/picture_path.hpp"
 
+#include <array>
 #include <filesystem>
 #include <optional>
 
@@ -18,19 +19,6 @@ std::optional<struct stat> status_of(std::string const& name) {
   return stat(name.c_str(), &status) != 0 ? std::nullopt : std::optional{status};
 }
 
-void spare(std::string const& input, std::string const& path) {
-  std::error_code missing;
-  bool const is_folder = input != "-" && fs::is_directory(input, missing);
-  // Even a new file there would be a frame in the next comparison.
-  if (is_folder && (fs::equivalent(write::folder_of(path), input, missing) ||
-                    write::would_replace(path, input))) {
-    throw file_error{path, "would be one of the frames in " + input};
-  }
-  if (!is_folder && write::would_replace(path, input)) {
-    throw file_error{path, "is an input, and cannot be the picture too"};
-  }
-}
-
 }  // namespace
 
 void check_path(picture_options const& showing, std::string const& a, std::string const& b) {
@@ -38,12 +26,13 @@ void check_path(picture_options const& showing, std::string const& a, std::strin
   auto const old = status_of(path);
   if (old && S_ISDIR(old->st_mode)) throw file_error{path, system_cause(EISDIR)};
   check_format(path);
-  for (auto const* input : {&a, &b}) spare(*input, path);
-  for (auto const& input : showing.spared) spare(input, path);
+  write::spare_inputs(path, std::array{a, b});
+  write::spare_inputs(path, showing.spared);
   if (old && showing.replace_only_pictures && !is_picture(path)) {
     throw file_error{path, "is in the way, and is not a picture that pxcmp made"};
   }
-  // A trial would end a pipe for its reader.
+  // Find out now whether the file can be made. A pipe is not tried, since closing it would tell its
+  // reader that the picture has ended.
   if (old ? S_ISREG(old->st_mode) : !showing.make_folders) write::whole_file const trial{path};
 }
 
@@ -56,7 +45,7 @@ void make_folders_for(std::string const& path) {
 
 void remove_stale_picture(std::string const& path) {
   if (!is_picture(path)) return;
-  // A link stays, as it does when a picture is written.
+  // Pictures are written through a link, so it is the target that goes, and the link stays.
   std::error_code failure;
   auto const target = fs::canonical(path, failure);
   if (!failure) fs::remove(target, failure);

@@ -10,8 +10,11 @@ pxcmp_add_layer(report
   SOURCES
     html.cpp
     junit.cpp
+    printable.cpp
     read_results.cpp
+    result_json.cpp
     result_line.cpp
+    result_text.cpp
     site_folder.cpp
     site_images.cpp
     trace_plot.cpp

@@ -6,6 +6,7 @@
 
 #include "core/thread_pool.hpp"
 #include "pxcmp/report.hpp"
+#include "pxcmp/result_text.hpp"
 #include "report/site_folder.hpp"
 #include "report/site_images.hpp"
 
@@ -37,9 +38,9 @@ struct item {
 };
 
 rank rank_of(pair_result const& result) {
-  if (result.status == pair_status::error) return rank::error;
-  if (result.status == pair_status::same) return rank::same;
-  if (result.status == pair_status::within) return rank::forgiven;
+  if (result.status == verdict::error) return rank::error;
+  if (result.status == verdict::same) return rank::same;
+  if (result.status == verdict::within) return rank::forgiven;
   if (!result.compared) return rank::unpaired;
   if (result.compared->reason == difference_kind::tags) return rank::other_tags;
   return result.compared->reason == difference_kind::pixels ? rank::other_pixels
@@ -81,16 +82,16 @@ json boxes_of(comparison const& figures) {
   return boxes;
 }
 
-json fields_of(stored_pair const& pair, result_wording const& words) {
+json fields_of(stored_pair const& pair) {
   auto const& result = pair.result;
-  bool const goes_by_a = result.status == pair_status::only_a || result.b.empty();
+  bool const goes_by_a = result.status == verdict::only_a || result.b.empty();
   // Any further lines list the regions, which the page draws.
-  auto const text = words.of_pair(pair);
+  auto const text = text_of(pair.result);
   json fields{{"name", goes_by_a ? result.a : result.b},
               {"other", goes_by_a ? result.b : result.a},
               {"status", name_of(result.status)},
               {"text", text.substr(0, text.find('\n'))}};
-  if (result.status != pair_status::different) return fields;
+  if (result.status != verdict::different) return fields;
   auto const& figures = *result.compared;
   if (figures.reason != difference_kind::pixels) {
     fields["figure"] = name_of(*figures.reason);
@@ -101,51 +102,48 @@ json fields_of(stored_pair const& pair, result_wording const& words) {
   return fields;
 }
 
-json fields_of(stored_loop const& loop, result_wording const& words) {
-  return {
-      {"name", loop.name}, {"status", name_of(loop.result.status)}, {"text", words.of_loop(loop)}};
+json fields_of(stored_loop const& loop) {
+  return {{"name", loop.name}, {"status", name_of(loop.result.status)}, {"text", text_of(loop)}};
 }
 
 /// ASCII, since a server may name any encoding for a script.
-std::string text_of(json const& value) {
+std::string script_of(json const& value) {
   return value.dump(-1, ' ', true, json::error_handler_t::replace);
 }
 
 template <class Result>
-std::string entry_for(Result const& result, std::int64_t number, result_wording const& words,
-                      report::site_images& images) {
-  auto fields = fields_of(result, words);
+std::string entry_for(Result const& result, std::int64_t number, report::site_images& images) {
+  auto fields = fields_of(result);
   auto const shown = images.add(number, result);
   if (!shown.addresses.empty()) fields["images"] = shown.addresses;
   if (!shown.notes.empty()) fields["notes"] = shown.notes;
   if (shown.frame) fields["frame"] = *shown.frame;
-  return text_of(fields);
+  return script_of(fields);
 }
 
 }  // namespace
 
-void write_html(stored_results const& results, result_wording const& words,
-                std::string const& folder, int threads, interruption const* stop) {
+void write_html(stored_results const& results, std::string const& folder, int threads,
+                interruption const* stop) {
   report::site_folder const site{folder};
   report::site_images images{site};
   auto const items = worst_first(results);
   std::vector<std::string> entries(items.size());
   thread_pool{threads > 0 ? threads : available_cores()}.for_each(std::ssize(items), [&](auto i) {
     if (stop != nullptr && stop->requested()) throw file_error{folder, "interrupted"};
-    entries[i] = items[i].pair != nullptr ? entry_for(*items[i].pair, i, words, images)
-                                          : entry_for(*items[i].loop, i, words, images);
+    entries[i] = items[i].pair != nullptr ? entry_for(*items[i].pair, i, images)
+                                          : entry_for(*items[i].loop, i, images);
   });
 
-  auto script = "const RESULTS = {\"problems\": " + text_of(results.problems) + ", \"items\": [";
+  auto script = "const RESULTS = {\"problems\": " + script_of(results.problems) + ", \"items\": [";
   for (auto const& change : results.summary.skipped_changes) {
-    if (!words.of_skipped) break;
-    entries.push_back(text_of({{"name", change.status == pair_status::only_a ? change.a : change.b},
-                               {"status", "skipped"},
-                               {"text", words.of_skipped(change)}}));
+    entries.push_back(script_of({{"name", change.status == verdict::only_a ? change.a : change.b},
+                                 {"status", "skipped"},
+                                 {"text", text_of(change)}}));
   }
   for (auto const& entry : entries) script += (&entry == entries.data() ? "\n" : ",\n") + entry;
   site.write("results.js", script + "\n]};\n");
-  site.commit();
+  site.commit(results.files);
 }
 
 }  // namespace pxcmp

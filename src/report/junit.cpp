@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "pxcmp/report.hpp"
+#include "pxcmp/result_text.hpp"
 #include "report/file_start.hpp"
+#include "report/printable.hpp"
 #include "write/input_guard.hpp"
 #include "write/whole_file.hpp"
 
@@ -12,20 +14,8 @@ namespace {
 
 /// The length of the UTF-8 character that starts `text`, or 0 if XML 1.0 cannot hold it.
 std::size_t xml_character_bytes(std::string_view text) {
-  auto const lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return lead >= ' ' ? 1 : 0;
-  std::size_t const bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return 0;
-  char32_t code = lead & (0x7fU >> bytes);
-  for (unsigned char const next : text.substr(1, bytes - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3fU);
-  }
-  bool const allowed = bytes == 4 ? code >= 0x10000 && code <= 0x10ffff
-                       : bytes == 3
-                           ? (code >= 0x800 && code < 0xd800) || (code >= 0xe000 && code < 0xfffe)
-                           : true;
-  return allowed ? bytes : 0;
+  auto const [code, bytes] = report::first_character(text);
+  return code < ' ' || code == 0xfffe || code == 0xffff ? 0 : bytes;
 }
 
 /// For text and for attributes.
@@ -96,13 +86,10 @@ class test_suite {
   std::int64_t skipped_ = 0;
 };
 
-/// `--junit *.jsonl`, with the name forgotten, would destroy the first results and pass without
-/// them.
+/// Only an earlier JUnit file may be replaced. In `--junit *.jsonl`, where the XML's name was
+/// forgotten, the first file of results would otherwise be lost.
 void check_replaceable(std::string const& file, stored_results const& results) {
-  for (auto const& input : results.files) {
-    if (write::would_replace(file, input))
-      throw file_error{file, "would replace a file of results"};
-  }
+  write::spare_inputs(file, results.files);
   auto const path = std::filesystem::path{"."} / file;  // "-" is a name here.
   std::error_code missing;
   bool const is_added_to =
@@ -116,8 +103,7 @@ void check_replaceable(std::string const& file, stored_results const& results) {
 
 }  // namespace
 
-void write_junit(stored_results const& results, result_wording const& words,
-                 std::string const& file) {
+void write_junit(stored_results const& results, std::string const& file) {
   check_replaceable(file, results);
   test_suite suite;
   for (auto const& problem : results.problems) {
@@ -127,19 +113,19 @@ void write_junit(stored_results const& results, result_wording const& words,
     // CI services merge cases of one name, and one file may be in several pairs.
     auto const name = pair.result.a + ' ' + pair.result.b;
     if (passes(pair.result.status)) {
-      suite.add_pass("pairs", name, is_noteworthy(pair.result) ? words.of_pair(pair) : "");
+      suite.add_pass("pairs", name, is_noteworthy(pair.result) ? text_of(pair.result) : "");
     } else {
-      suite.add_fault("pairs", name, name_of(pair.result.status), words.of_pair(pair));
+      suite.add_fault("pairs", name, name_of(pair.result.status), text_of(pair.result));
     }
   }
   for (auto const& change : results.summary.skipped_changes) {
-    if (words.of_skipped) suite.add_skipped(change.a + ' ' + change.b, words.of_skipped(change));
+    suite.add_skipped(change.a + ' ' + change.b, text_of(change));
   }
   for (auto const& loop : results.loops) {
     if (loop.result.status == outcome::converged) {
       suite.add_pass("converge", loop.name);
     } else {
-      suite.add_fault("converge", loop.name, name_of(loop.result.status), words.of_loop(loop));
+      suite.add_fault("converge", loop.name, name_of(loop.result.status), text_of(loop));
     }
   }
   write::whole_file output{file};

@@ -1,11 +1,11 @@
 #include "report/result_line.hpp"
 
-#include <algorithm>
-#include <array>
 #include <limits>
 #include <stdexcept>
 
 #include <nlohmann/json.hpp>
+
+#include "report/result_fields.hpp"
 
 namespace pxcmp::report {
 namespace {
@@ -47,10 +47,40 @@ void read(json const& value, rect& area) {
   read(value.at(3), area.height);
 }
 
-void read(json const& value, sample_change& change);
-void read(json const& value, region& area);
-void read(json const& value, tag_difference& tag);
-void read(json const& value, skipped_change& change);
+/// The value from 0 to `last` that has this name.
+template <class Enum>
+std::optional<Enum> named(json const& name, Enum last) {
+  auto const& text = name.get_ref<std::string const&>();
+  for (int number = 0; number <= static_cast<int>(last); ++number) {
+    if (name_of(static_cast<Enum>(number)) == text) return static_cast<Enum>(number);
+  }
+  return std::nullopt;
+}
+
+template <class Enum>
+Enum required(std::optional<Enum> value) {
+  require(value.has_value());
+  return *value;
+}
+
+void read(json const& name, verdict& status) { status = required(named(name, verdict::error)); }
+void read(json const& name, outcome& status) { status = required(named(name, outcome::error)); }
+
+void read(json const& name, difference_kind& reason) {
+  reason = required(named(name, difference_kind::channels));
+}
+
+/// A later release may add kinds of notes and errors.
+void read(json const& name, note_kind& kind) {
+  kind = named(name, note_kind::data_window).value_or(note_kind::other);
+}
+
+void read(json const& name, error_kind& kind) {
+  kind = named(name, error_kind::decoder).value_or(error_kind::other);
+}
+
+template <record Record>
+void read(json const& object, Record& target);
 
 template <class Value>
 void read(json const& list, std::vector<Value>& target) {
@@ -71,72 +101,30 @@ void read_field(json const& object, char const* name, Value& target) {
   }
 }
 
-void read(json const& value, sample_change& change) {
-  read_field(value, "frame", change.frame);
-  read_field(value, "time", change.time);
-  read_field(value, "index", change.index);
-  read_field(value, "x", change.x);
-  read_field(value, "y", change.y);
-  read_field(value, "channel", change.channel);
-  read_field(value, "a", change.a);
-  read_field(value, "b", change.b);
+template <record Record>
+void read(json const& object, Record& target) {
+  each_field(target, [&](char const* name, auto& member) { read_field(object, name, member); });
 }
 
-void read(json const& value, region& area) {
-  read_field(value, "box", area.box);
-  read_field(value, "changed", area.changed);
-  read_field(value, "frame", area.frame);
+void read_note_kinds(json const& fields, std::vector<note>& notes) {
+  std::vector<note_kind> kinds;
+  read_field(fields, "note_kinds", kinds);
+  for (std::size_t i = 0; i < notes.size(); ++i) {
+    if (i < kinds.size()) {
+      notes[i].kind = kinds[i];
+    } else if (notes[i] == "not decoded") {  // Format 1 has no kinds, and fixes these words.
+      notes[i].kind = note_kind::not_decoded;
+    }
+  }
 }
 
-void read(json const& value, tag_difference& tag) {
-  read_field(value, "name", tag.name);
-  read_field(value, "a", tag.a);
-  read_field(value, "b", tag.b);
-  read_field(value, "frame", tag.frame);
-}
+comparison comparison_from(json const& fields, verdict status) {
+  comparison result{.status = status};
+  read(fields, result);
+  read_note_kinds(fields, result.notes);
 
-/// The value from 0 to `last` that has this name.
-template <class Enum>
-Enum named(json const& name, Enum last) {
-  auto const& text = name.get_ref<std::string const&>();
-  int number = 0;
-  while (name_of(static_cast<Enum>(number)) != text) require(++number <= static_cast<int>(last));
-  return static_cast<Enum>(number);
-}
-
-void read(json const& value, skipped_change& change) {
-  read_field(value, "a", change.a);
-  read_field(value, "b", change.b);
-  change.status = named(value.at("status"), pair_status::error);
-}
-
-comparison comparison_from(json const& fields, pair_status status) {
-  comparison result;
-  result.status = status == pair_status::same     ? verdict::same
-                  : status == pair_status::within ? verdict::within
-                                                  : verdict::different;
-  if (!result.passed()) result.reason = named(fields.at("reason"), difference_kind::channels);
-  read_field(fields, "size_a", result.size_a);
-  read_field(fields, "size_b", result.size_b);
-  read_field(fields, "frames_a", result.frames_a);
-  read_field(fields, "frames_b", result.frames_b);
-  read_field(fields, "first", result.first);
-  read_field(fields, "worst", result.worst);
-  read_field(fields, "changed", result.changed);
-  read_field(fields, "total", result.total);
-  read_field(fields, "changed_frames", result.changed_frames);
-  read_field(fields, "box", result.box);
-  read_field(fields, "max_delta", result.max_delta);
-  read_field(fields, "mae", result.mae);
-  read_field(fields, "rmse", result.rmse);
-  read_field(fields, "psnr", result.psnr);
-  read_field(fields, "device", result.device);
-  read_field(fields, "regions", result.regions);
-  read_field(fields, "picture", result.picture);
-  read_field(fields, "notes", result.notes);
-  read_field(fields, "tags", result.tags);
-
-  // What code that is given a comparison counts on.
+  // The text and the reports rely on these.
+  require(result.passed() || result.reason);
   if (result.changed > 0) {
     require(result.total >= result.changed && result.max_delta && result.box);
     result.changed_frames = result.changed_frames.value_or(1);
@@ -152,8 +140,10 @@ pair_line pair_from(json const& fields, std::string_view line) {
   read_field(fields, "b", result.b);
   read_field(fields, "error", result.error);
   read_field(fields, "n", parsed.position);
-  result.status = named(fields.at("status"), pair_status::error);
-  if (result.status <= pair_status::different) {
+  result.kind_of_error = error_kind::other;
+  read_field(fields, "error_kind", result.kind_of_error);
+  read(fields.at("status"), result.status);
+  if (result.status <= verdict::different) {
     result.compared = comparison_from(fields, result.status);
   }
   return parsed;
@@ -161,23 +151,8 @@ pair_line pair_from(json const& fields, std::string_view line) {
 
 stored_loop loop_from(json const& fields, std::string_view line) {
   stored_loop loop{.line = std::string{line}};
-  auto& result = loop.result;
-  result.status = named(fields.at("status"), outcome::error);
-  read_field(fields, "converged_at", result.converged_at);
-  read_field(fields, "steps", result.steps);
-  read_field(fields, "time", result.time);
-  read_field(fields, "period", result.period);
-  read_field(fields, "changed", result.changed);
-  read_field(fields, "max_delta", result.max_delta);
-  read_field(fields, "tolerance", result.tolerance);
-  read_field(fields, "perceptual", result.perceptual);
-  read_field(fields, "still_moving", result.still_moving);
-  read_field(fields, "output", result.output);
-  read_field(fields, "device", result.device);
-  read_field(fields, "error", result.error);
-  read_field(fields, "source", loop.name);
-  read_field(fields, "plot", loop.plot);
-  read_field(fields, "trace", loop.trace);
+  read(fields, loop);
+  auto const& result = loop.result;
   require(result.status != outcome::converged || (result.converged_at && result.steps));
   require(result.status != outcome::cycle || result.period);
   require(result.status != outcome::error || result.error);
@@ -200,11 +175,8 @@ result_line summary_from(json const& fields) {
     require(count <= pairs - summary.counts.total());
     summary.counts.add(status, count);
   }
-  read_field(fields, "skipped", summary.skipped);
-  read_field(fields, "skipped_changes", summary.skipped_changes);
   read_field(fields, "cwd", summary.cwd);
-  read_field(fields, "list", summary.list);
-  read_field(fields, "options", summary.options);
+  read(fields, summary);
   require(format >= 1 && pairs == summary.counts.total());
   require(summary.share.index >= 1 && summary.share.index <= summary.share.count);
   return summary;

@@ -13,6 +13,7 @@
 #include "pxcmp/error.hpp"
 #include "report/file_start.hpp"
 #include "report/page_files.hpp"
+#include "write/input_guard.hpp"
 #include "write/whole_file.hpp"
 
 namespace pxcmp::report {
@@ -32,7 +33,7 @@ bool is_report(std::string const& page) {
   return start_of(page).find(R"(<meta name="generator" content="pxcmp">)") != std::string::npos;
 }
 
-/// Such as "12-a.png". The next report need not have one of that name to replace it with.
+/// Such as "12-a.png". An earlier report's images are removed, as the new one may have fewer.
 bool is_image_of_report(fs::path const& name) {
   auto const stem = name.stem().native();
   auto const dash = stem.find_first_not_of("0123456789");
@@ -95,9 +96,16 @@ void site_folder::write(std::string_view name, std::string_view text) const {
   file.commit();
 }
 
-void site_folder::commit() const {
+void site_folder::commit(std::span<std::string const> inputs) const {
   for (auto const& file : page_files()) write(file.name, file.text);
   auto const files = fs::path{folder_} / files_name;
+  auto const target_of = [&](fs::path const& name) {
+    return (name == index_name ? fs::path{folder_} : files) / name;
+  };
+  auto const names = names_in(draft_);
+  for (auto const& name : names) {
+    if (!is_image_of_report(name)) write::spare_inputs(target_of(name), inputs);
+  }
   std::error_code failure;
   fs::create_directory(files, failure);
   check(files, failure);
@@ -105,10 +113,9 @@ void site_folder::commit() const {
     if (is_image_of_report(name)) fs::remove(files / name, failure);
     check(files / name, failure);
   }
-  for (auto const& name : names_in(draft_)) {
-    auto const target = (name == index_name ? fs::path{folder_} : files) / name;
-    fs::rename(draft_ / name, target, failure);
-    check(target, failure);
+  for (auto const& name : names) {
+    fs::rename(draft_ / name, target_of(name), failure);
+    check(target_of(name), failure);
   }
 }
 

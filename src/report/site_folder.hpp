@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,13 +22,15 @@ class site_folder {
 
   /// Where to write a file that the page loads.
   [[nodiscard]] std::string path_of(std::string_view name) const;
-  /// How the page names that file.
+  [[nodiscard]] bool holds(std::string_view path) const { return path.starts_with(draft_ + '/'); }
+  /// How the page names a file that it loads.
   [[nodiscard]] static std::string address_of(std::string_view name);
 
   void write(std::string_view name, std::string_view text) const;
 
-  /// Adds the page's own files, and puts the report in place.
-  void commit() const;
+  /// Adds the page's own files, and puts the report in place, unless that would replace one of
+  /// `inputs`.
+  void commit(std::span<std::string const> inputs) const;
 
  private:
   std::string folder_;

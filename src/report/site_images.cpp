@@ -62,9 +62,9 @@ class gatherer {
   shown_images of(stored_pair const& pair) && {
     auto const& result = pair.result;
     cwd_ = pair.cwd;
-    if (result.status == pair_status::only_a) add_image("a", result.a);
-    if (result.status == pair_status::only_b) add_image("b", result.b);
-    if (result.status == pair_status::different) {
+    if (result.status == verdict::only_a) add_image("a", result.a);
+    if (result.status == verdict::only_b) add_image("b", result.b);
+    if (result.status == verdict::different) {
       auto const& figures = *result.compared;
       if (figures.reason == difference_kind::frames && !figures.first) {
         add_extra_frame(result.a, result.b, figures);
@@ -77,12 +77,13 @@ class gatherer {
   }
 
   shown_images of(stored_loop const& loop) && {
-    if (loop.plot) {
-      add_image("plot", *loop.plot);
-    } else if (loop.trace) {
+    if (loop.result.plot) {
+      add_image("plot", *loop.result.plot);
+    } else if (loop.result.trace) {
       attempt([&] {
-        add("plot", "png",
-            [&](auto const& path) { plot_trace(locate(*loop.trace, cwd_), path, loop.result); });
+        add("plot", "png", [&](auto const& path) {
+          plot_trace(locate(*loop.result.trace, cwd_), path, loop.result);
+        });
       });
     } else if (!loop.result.error) {
       shown_.notes.emplace_back("For a plot, give converge --trace or --plot.");
@@ -99,8 +100,9 @@ class gatherer {
     bool const by_tags = figures.reason == difference_kind::tags;
     if (by_tags && !figures.tags.empty()) frame = figures.tags.front().frame;
     if (frame > 0 || figures.frames_a > 1 || figures.frames_b > 1) shown_.frame = frame;
-    // A browser applies a copy's tags. That shows a difference in them, but would hide which
-    // samples differ. Tags that are only noted count too.
+    // A browser applies the tags of a copied file. That is right where only tags differ. Elsewhere,
+    // unlike tags (even those only noted) would make equal samples look different, so the images
+    // are drawn from their samples.
     bool const may_copy =
         !shown_.frame && (by_tags || (figures.tags.empty() && figures.notes.empty()));
     add_image("a", a, frame, may_copy);
@@ -119,9 +121,9 @@ class gatherer {
 
   void add_difference(std::string const& a, std::string const& b) {
     auto const name = name_of("difference", "png");
-    comparator tool{{.threads = 1}};
+    comparator pairs{{.threads = 1}};
     auto const draw = [&](std::string const& one, std::string const& other) {
-      return compare_and_show(tool, one, other,
+      return compare_and_show(pairs, one, other,
                               {.path = site_.path_of(name), .style = picture_style::heat},
                               {.goal = compare_goal::first_change, .ignore_tags = true}, reading_);
     };
@@ -129,7 +131,8 @@ class gatherer {
     if (found.passed()) {
       shown_.notes.emplace_back("The files have changed since, and are now the same.");
     } else if (shown_.frame && found.first && found.first->frame != *shown_.frame) {
-      // The batch's options forgave an earlier frame. The copies on show hold the right one.
+      // This exact comparison stopped at an earlier frame, which the batch's options forgave. So
+      // compare the two images that the page shows.
       found = draw(site_.path_of(name_of("a", "png")), site_.path_of(name_of("b", "png")));
       if (found.passed()) shown_.notes.emplace_back("The difference does not show in 8 bits.");
     }
@@ -166,8 +169,7 @@ class gatherer {
     try {
       work();
     } catch (error const& failure) {
-      // An error starts with its file, and one in the site means that it cannot be written.
-      if (std::string_view{failure.what()}.starts_with(site_.path_of(""))) throw;
+      if (site_.holds(failure.path())) throw;  // The report itself cannot be written.
       shown_.notes.emplace_back(failure.what());
     }
   }

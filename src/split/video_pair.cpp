@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "compare/pair_scan.hpp"
-#include "pxcmp/pair_result.hpp"
 #include "split/segment_pool.hpp"
 
 namespace pxcmp {
@@ -62,7 +61,7 @@ class split_comparison {
       whole_.begin_frame(job_.videos[0]->header(), job_.videos[1]->header());
       whole_.end_frame();
     }
-    whole_.add_note(not_decoded_note);
+    whole_.add_note(note::not_decoded());
     return count_frames(count, count);
   }
 

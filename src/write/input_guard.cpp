@@ -1,6 +1,7 @@
 #include "write/input_guard.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <sys/stat.h>
 
@@ -38,6 +39,17 @@ bool would_replace(std::string const& output, std::string const& input) {
   if (S_ISDIR(read.st_mode)) return S_ISREG(written.st_mode) && is_frame_of(input, written);
   // A terminal or a socket is read and written at once, and loses nothing by it.
   return is_one_file(written, read) && !S_ISCHR(read.st_mode) && !S_ISSOCK(read.st_mode);
+}
+
+void spare_inputs(std::string const& output, std::span<std::string const> inputs) {
+  for (auto const& input : inputs) {
+    if (would_replace(output, input)) throw file_error{output, "would replace an input"};
+    std::error_code missing;
+    if (input != "-" && io::has_image_extension(output) &&
+        std::filesystem::equivalent(folder_of(output), input, missing)) {
+      throw file_error{output, "would be one of the frames in " + input};
+    }
+  }
 }
 
 }  // namespace pxcmp::write

@@ -13,6 +13,7 @@ namespace pxcmp::io {
 class decoder_failure : public file_error {
  public:
   using file_error::file_error;
+  [[nodiscard]] error_kind kind() const override { return error_kind::decoder; }
 };
 
 /// Opens the file with the reader in `module`, which runs in another process, `decoder_host`. This

@@ -1,4 +1,4 @@
-#include "options/option_values.hpp"
+#include "pxcmp/option_text.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "pxcmp/error.hpp"
 
-namespace pxcmp::app {
+namespace pxcmp {
 namespace {
 
 /// Reads a number from the front of `text` and removes it.
@@ -73,4 +73,8 @@ rect parse_area(std::string_view text) {
   refuse(text, "an area of the form WxH+X+Y, such as 200x40+10+0");
 }
 
-}  // namespace pxcmp::app
+std::string area_text(rect const& area) {
+  return fmt::format("{}x{}{:+}{:+}", area.width, area.height, area.x, area.y);
+}
+
+}  // namespace pxcmp

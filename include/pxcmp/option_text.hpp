@@ -1,4 +1,4 @@
-// The values that options take. Each function throws a usage_error that quotes a bad one.
+// The values that options take, as text. Each parser throws a usage_error that quotes a bad one.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 #include "pxcmp/geometry.hpp"
 #include "pxcmp/options.hpp"
 
-namespace pxcmp::app {
+namespace pxcmp {
 
 [[nodiscard]] std::int64_t parse_whole(
     std::string_view text, std::int64_t least,
@@ -26,11 +26,12 @@ namespace pxcmp::app {
 
 /// "WxH+X+Y".
 [[nodiscard]] rect parse_area(std::string_view text);
+[[nodiscard]] std::string area_text(rect const& area);
 
 /// The value that is named `text`. `noun` is what one is called, as in "'x' is not a style".
 template <class Value>
 [[nodiscard]] Value parse_choice(
-    std::string const& text, std::string const& noun,
+    std::string_view text, std::string const& noun,
     std::initializer_list<std::pair<std::string_view, Value>> choices) {
   std::string names;
   for (auto const& choice : choices) {
@@ -38,7 +39,7 @@ template <class Value>
     if (!names.empty()) names += &choice + 1 == choices.end() ? " or " : ", ";
     names += choice.first;
   }
-  throw usage_error{"'" + text + "' is not a " + noun + "; use " + names};
+  throw usage_error{"'" + std::string{text} + "' is not a " + noun + "; use " + names};
 }
 
-}  // namespace pxcmp::app
+}  // namespace pxcmp

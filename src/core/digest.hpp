@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-namespace pxcmp::batch {
+namespace pxcmp {
 
 /// FNV-1a of a sequence of names. It is the same on every machine, which `std::hash` is not.
 class digest {
@@ -24,4 +24,4 @@ class digest {
   std::uint64_t value_ = 0xcbf2'9ce4'8422'2325;
 };
 
-}  // namespace pxcmp::batch
+}  // namespace pxcmp

@@ -1,4 +1,4 @@
-#include "print/pair_text.hpp"
+#include "pxcmp/result_text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,10 +6,19 @@
 
 #include <fmt/core.h>
 
-#include "print/console.hpp"
+#include "core/joined_words.hpp"
+#include "pxcmp/option_text.hpp"
+#include "pxcmp/report.hpp"
 
-namespace pxcmp::app {
+namespace pxcmp {
 namespace {
+
+/// A sample or a difference, in the fewest digits that tell it from its neighbours.
+std::string sample_text(double value) {
+  auto const narrow = static_cast<float>(value);
+  bool const was_float = narrow == value && value != std::floor(value);
+  return was_float ? fmt::format("{}", narrow) : fmt::format("{}", value);
+}
 
 std::string size_text(extent size) { return fmt::format("{}x{}", size.width, size.height); }
 
@@ -40,7 +49,7 @@ std::string changes_text(comparison const& result) {
     return fmt::format("{} in {}, max {}", pixels, counted(*result.changed_frames, "frame"), most);
   }
   return fmt::format("{} ({}), max {}, in {}", pixels, percent_text(*result.changed, *result.total),
-                     most, text_of(*result.box));
+                     most, area_text(*result.box));
 }
 
 std::string reason_text(comparison const& result) {
@@ -79,9 +88,8 @@ std::string verdict_text(comparison const& result) {
   }
   if (result.reason == difference_kind::tags) parts.emplace_back("passes with --ignore-tags");
 
-  std::string text = result.passed() ? ":" : " differ:";
-  for (auto const& part : parts) text += (&part == parts.data() ? " " : "; ") + part;
-  return text;
+  return (result.passed() ? ":" : " differ:") +
+         ((parts.empty() ? "" : " ") + join_words(parts, "; "));
 }
 
 /// Indented lines, each after a line break.
@@ -92,12 +100,43 @@ std::string shown_text(comparison const& result) {
   for (std::int64_t i = 0; i < std::min(count, most_listed); ++i) {
     auto const& each = (*result.regions)[i];
     text += fmt::format("\n  region {}: {} in {}", i + 1, counted(each.changed, "pixel"),
-                        text_of(each.box));
+                        area_text(each.box));
     if (has_several_frames(result)) text += fmt::format(" of frame {}", each.frame);
   }
   if (count > most_listed) text += "\n  and " + counted(count - most_listed, "more region");
   if (result.picture) text += "\n  picture: " + printable(*result.picture);
   return text;
+}
+
+std::string count_text(verdict status, std::int64_t count) {
+  if (status == verdict::error) return counted(count, "error");
+  constexpr std::string_view words[] = {"same", "within tolerance", "different",
+                                        "only in the first", "only in the second"};
+  return fmt::format("{} {}", count, words[static_cast<int>(status)]);
+}
+
+std::string change_text(std::int64_t changed, std::optional<double> max_delta) {
+  auto const count = counted(changed, "pixel") + " changed";
+  return max_delta ? count + ", max " + sample_text(*max_delta) : count;
+}
+
+std::string outcome_text(convergence const& result, converge_subject const& subject) {
+  if (!result.steps) return fmt::format("not converged: no {} came", subject.unit);
+  auto const last = fmt::format("{} {}", subject.unit, *result.steps);
+  switch (result.status) {
+    case outcome::converged:
+      return fmt::format("converged at {} {}{}, quiet up to {}", subject.unit, *result.converged_at,
+                         result.time ? fmt::format(" ({:.3f} s)", *result.time) : "", last);
+    case outcome::cycle:
+      return fmt::format("cycle of period {}, found at {}", *result.period, last);
+    case outcome::diverged:
+      return "diverged: NaN or infinity at " + last;
+    case outcome::ended:
+      return "not converged: ended at " + last;
+    default:
+      return fmt::format("not converged: {} at {}",
+                         subject.interrupted ? "interrupted" : "limit reached", last);
+  }
 }
 
 }  // namespace
@@ -106,29 +145,69 @@ std::string text_of(pair_result const& result) {
   auto line = result.a + ' ' + result.b;
   if (result.compared) {
     line += verdict_text(*result.compared);
-    for (auto const& note : result.compared->notes) line += " [" + note + ']';
-  } else if (result.status == pair_status::error) {
+    for (auto const& each : result.compared->notes) line += " [" + each + ']';
+  } else if (result.status == verdict::error) {
     line += ": error: " + result.error;
   } else {
-    bool const in_a = result.status == pair_status::only_a;
+    bool const in_a = result.status == verdict::only_a;
     line =
         in_a ? result.a + ": only in the first folder" : result.b + ": only in the second folder";
   }
   return printable(line) + (result.compared ? shown_text(*result.compared) : "");
 }
 
-std::string text_of(rect const& area) {
-  return fmt::format("{}x{}+{}+{}", area.width, area.height, area.x, area.y);
+std::string text_of(batch_summary const& summary) {
+  auto text = counted(summary.counts.total(), "pair");
+  if (auto const [index, count] = summary.share; count > 1) {
+    text += fmt::format(" in shard {}/{}", index, count);
+  }
+  char const* separator = ": ";
+  for (auto const status : pair_statuses) {
+    if (summary.counts[status] == 0) continue;
+    text += separator + count_text(status, summary.counts[status]);
+    separator = ", ";
+  }
+  if (summary.skipped > 0) text += fmt::format("; {} skipped (not images)", summary.skipped);
+  return text;
 }
 
-std::string sample_text(double value) {
-  auto const narrow = static_cast<float>(value);
-  bool const was_float = narrow == value && value != std::floor(value);
-  return was_float ? fmt::format("{}", narrow) : fmt::format("{}", value);
+std::string text_of(skipped_change const& change) {
+  auto const line = [](std::string const& names, std::string_view cause) {
+    return printable(fmt::format("{}: skipped (not an image), {}", names, cause));
+  };
+  if (change.status == verdict::only_a) return line(change.a, "only in the first folder");
+  if (change.status == verdict::only_b) return line(change.b, "only in the second folder");
+  return line(change.a + ' ' + change.b,
+              change.status == verdict::error ? "and cannot be read" : "and its bytes differ");
+}
+
+std::string text_of(convergence const& result, converge_subject const& subject) {
+  auto line = subject.name + ": " + outcome_text(result, subject);
+  bool const was_moving = result.status == outcome::limit || result.status == outcome::ended;
+  if (was_moving && result.changed) {
+    line += " (" + change_text(*result.changed, result.max_delta) + ')';
+  }
+  if (result.tolerance) line += fmt::format("; tolerance {:g}", *result.tolerance);
+  if (result.perceptual) line += fmt::format("; perceptual tolerance {:g}", *result.perceptual);
+  if (result.still_moving) line += "; note: the state was still moving one way";
+  if (result.passed_over) line += "; passed over " + *result.passed_over;
+  if (result.output) line += "; saved " + *result.output;
+  return printable(line);
+}
+
+std::string text_of(state_change const& change, std::string const& unit) {
+  auto state = fmt::format("{} {}", unit, change.step);
+  if (!change.changed) return state;
+  return state + ": " + change_text(*change.changed, change.max_delta);
+}
+
+std::string text_of(stored_loop const& loop) {
+  if (loop.result.error) return printable(loop.name + ": error: " + *loop.result.error);
+  return text_of(loop.result, {loop.name, "step"});
 }
 
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-}  // namespace pxcmp::app
+}  // namespace pxcmp

@@ -1,0 +1,229 @@
+#include "pxcmp/option_table.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "core/digest.hpp"
+#include "core/joined_words.hpp"
+#include "pxcmp/option_text.hpp"
+#include "pxcmp/pixel_mask.hpp"
+
+namespace pxcmp {
+namespace {
+
+using texts = std::vector<std::string>;
+
+constexpr int max_stream = 9999;
+
+template <class Value>
+texts unless_default(Value value, Value usual) {
+  return value == usual ? texts{} : texts{fmt::format("{}", value)};
+}
+
+template <class Value>
+texts texts_of(std::optional<Value> const& value) {
+  return value ? texts{fmt::format("{}", *value)} : texts{};
+}
+
+texts texts_of(bool flag) { return texts(flag ? 1 : 0); }
+
+texts texts_of(amount given) {
+  if (given.value == 0) return {};
+  return {fmt::format("{}{}", given.value, given.is_percent ? "%" : "")};
+}
+
+texts texts_of(std::vector<rect> const& areas) {
+  texts all(areas.size());
+  std::ranges::transform(areas, all.begin(), area_text);
+  return all;
+}
+
+texts texts_of(std::shared_ptr<pixel_mask const> const& mask) {
+  if (!mask) return {};
+  auto const words = mask->words();
+  return {digest{}
+              .add(std::to_string(mask->size().width))
+              .add({reinterpret_cast<char const*>(words.data()), words.size_bytes()})
+              .text()};
+}
+
+template <auto Member>
+texts print_member(compare_options const& comparing, read_options const& /*reading*/) {
+  return texts_of(comparing.*Member);
+}
+
+template <auto Member, auto Parse>
+void parse_member(parsed_options& options, std::string_view text) {
+  options.comparing.*Member = Parse(text);
+}
+
+template <auto Member>
+void set_flag(parsed_options& options, std::string_view /*text*/) {
+  options.comparing.*Member = true;
+}
+
+constexpr option_description table[] = {
+    {.name = "tolerance",
+     .letter = "t",
+     .value_name = "V|V%",
+     .help = "Let each channel differ by this much (default 0)",
+     .is_per_sample = true,
+     .parse = parse_member<&compare_options::tolerance, parse_amount>,
+     .print = print_member<&compare_options::tolerance>},
+    {.name = "allow",
+     .value_name = "N|P%",
+     .help = "Let this many pixels change in each frame",
+     .is_per_sample = true,
+     .parse = parse_member<&compare_options::allow, parse_amount>,
+     .print = print_member<&compare_options::allow>},
+    {.name = "ignore",
+     .value_name = "WxH+X+Y",
+     .help = "Leave out this area; may be repeated",
+     .forgives = false,
+     .is_per_sample = true,
+     .parse = [](auto& options,
+                 auto text) { options.comparing.ignore.push_back(parse_area(text)); },
+     .print = print_member<&compare_options::ignore>},
+    {.name = "mask",
+     .value_name = "FILE",
+     .help = "Leave out the pixels that are not black in this image",
+     .only_once = true,
+     .forgives = false,
+     .is_per_sample = true,
+     .parse = [](auto& options, auto text) { options.mask_file = text; },
+     .print = print_member<&compare_options::mask>},
+    {.name = "ignore-alpha",
+     .help = "Compare colour only",
+     .forgives = false,
+     .is_per_sample = true,
+     .parse = set_flag<&compare_options::ignore_alpha>,
+     .print = print_member<&compare_options::ignore_alpha>},
+    {.name = "block",
+     .value_name = "N",
+     .help = "Apply the tolerance to NxN averages; for lossy video try --block 8 -t 16",
+     .parse =
+         [](auto& options, auto text) {
+           options.comparing.block =
+               static_cast<int>(parse_whole(text, 1, compare_options::max_block));
+         },
+     .print = [](auto& comparing, auto&) { return unless_default(comparing.block, 1); }},
+    {.name = "perceptual",
+     .value_name = "T",
+     .help = "Let colours look this different, 0 to 1; 0.1 is usual",
+     .parse = parse_member<&compare_options::perceptual, parse_number>,
+     .print = print_member<&compare_options::perceptual>},
+    {.name = "aa",
+     .help = "Forgive anti-aliased edges",
+     .parse = set_flag<&compare_options::forgive_anti_aliasing>,
+     .print = print_member<&compare_options::forgive_anti_aliasing>},
+    {.name = "ignore-tags",
+     .help = "Compare samples only, not colour space, pixel aspect, delays or scale",
+     .scope = option_scope::comparing_pairs,
+     .forgives = false,
+     .is_per_sample = true,
+     .parse = set_flag<&compare_options::ignore_tags>,
+     .print = print_member<&compare_options::ignore_tags>},
+    {.name = "reader",
+     .value_name = "auto|opencv",
+     .help = "opencv shows what an OpenCV program would see",
+     .scope = option_scope::reading,
+     .parse =
+         [](auto& options, auto text) {
+           options.reading.reader = parse_choice<reader_choice>(
+               text, "reader",
+               {{"auto", reader_choice::automatic}, {"opencv", reader_choice::opencv}});
+         },
+     .print =
+         [](auto&, auto& reading) {
+           return reading.reader == reader_choice::opencv ? texts{"opencv"} : texts{};
+         }},
+    {.name = "stream",
+     .value_name = "N",
+     .help = "Read this video stream, from 0, where a file has several",
+     .scope = option_scope::reading,
+     .parse =
+         [](auto& options, auto text) {
+           options.reading.stream = static_cast<int>(parse_whole(text, 0, max_stream));
+         },
+     .print = [](auto&, auto& reading) { return texts_of(reading.stream); }},
+    {.name = "max-pixels",
+     .value_name = "N",
+     .help = "Refuse larger frames (default 1073741824)",
+     .scope = option_scope::reading,
+     .decides_verdict = false,
+     .parse = [](auto& options, auto text) { options.reading.max_pixels = parse_whole(text, 1); },
+     .print =
+         [](auto&, auto& reading) {
+           return unless_default(reading.max_pixels, read_options{}.max_pixels);
+         }},
+};
+
+/// Stands for a value of any type.
+struct any_value {
+  template <class Value>
+  operator Value() const;
+};
+
+/// The most values that can initialise `Struct`, which is its number of members.
+template <class Struct, class... Values>
+constexpr std::size_t count_members() {
+  if constexpr (requires { Struct{Values{}..., any_value{}}; }) {
+    return count_members<Struct, Values..., any_value>();
+  }
+  return sizeof...(Values);
+}
+
+// `goal` and `before_frame` have no row: they change how an answer is found, not what it is.
+static_assert(std::size(table) + 2 ==
+                  count_members<compare_options>() + count_members<read_options>(),
+              "each member of compare_options and read_options needs a row in the table");
+
+/// Whether any of the comparing options that `is_chosen` picks is not at its default.
+template <class Choose>
+bool sets_any(compare_options const& comparing, Choose is_chosen) {
+  return std::ranges::any_of(table, [&](option_description const& option) {
+    return is_chosen(option) && !option.print(comparing, {}).empty();
+  });
+}
+
+}  // namespace
+
+std::span<option_description const> option_table() { return table; }
+
+bool compare_options::is_per_sample() const {
+  return !sets_any(*this, [](auto const& option) { return !option.is_per_sample; });
+}
+
+bool compare_options::is_exact() const {
+  return !sets_any(*this, [](auto const& option) { return option.forgives; });
+}
+
+compare_options parsed_options::with_mask() const {
+  auto options = comparing;
+  options.validate();
+  if (mask_file) {
+    options.mask = std::make_shared<pixel_mask const>(pixel_mask::from_file(*mask_file, reading));
+  }
+  return options;
+}
+
+std::string verdict_options(compare_options const& comparing, pair_read_options const& reading) {
+  std::set<std::string> words;
+  for (auto const& option : table) {
+    if (!option.decides_verdict) continue;
+    auto const add = [&](texts const& values, std::string_view side) {
+      for (auto const& value : values) {
+        words.insert(fmt::format("--{}{}{}{}", option.name, side, value.empty() ? "" : " ", value));
+      }
+    };
+    auto const a = option.print(comparing, reading.a);
+    auto const b = option.print(comparing, reading.b);
+    add(a, a == b ? "" : ":a");
+    add(b, a == b ? "" : ":b");
+  }
+  return join_words(words, " ");
+}
+
+}  // namespace pxcmp

@@ -1,0 +1,105 @@
+// The fields of stored results, in the order in which they are written. Writing and reading both
+// go through these lists: `field(name, member)` is called for each.
+#pragma once
+
+#include <concepts>
+#include <string_view>
+#include <type_traits>
+
+#include "pxcmp/report.hpp"
+
+namespace pxcmp::report {
+
+/// `Type`, whether const or not.
+template <class Value, class Type>
+concept is = std::same_as<std::remove_const_t<Value>, Type>;
+
+void each_field(is<sample_change> auto& change, auto field) {
+  field("frame", change.frame);
+  field("time", change.time);
+  field("index", change.index);
+  field("x", change.x);
+  field("y", change.y);
+  field("channel", change.channel);
+  field("a", change.a);
+  field("b", change.b);
+}
+
+void each_field(is<region> auto& area, auto field) {
+  field("box", area.box);
+  field("changed", area.changed);
+  field("frame", area.frame);
+}
+
+void each_field(is<tag_difference> auto& tag, auto field) {
+  field("name", tag.name);
+  field("a", tag.a);
+  field("b", tag.b);
+  field("frame", tag.frame);
+}
+
+void each_field(is<skipped_change> auto& change, auto field) {
+  field("a", change.a);
+  field("b", change.b);
+  field("status", change.status);
+}
+
+void each_field(is<comparison> auto& result, auto field) {
+  field("reason", result.reason);
+  field("size_a", result.size_a);
+  field("size_b", result.size_b);
+  field("frames_a", result.frames_a);
+  field("frames_b", result.frames_b);
+  field("first", result.first);
+  field("worst", result.worst);
+  field("changed", result.changed);
+  field("total", result.total);
+  field("changed_frames", result.changed_frames);
+  field("max_delta", result.max_delta);
+  field("box", result.box);
+  field("mae", result.mae);
+  field("rmse", result.rmse);
+  field("psnr", result.psnr);
+  field("tags", result.tags);
+  field("regions", result.regions);
+  field("picture", result.picture);
+  field("device", result.device);
+  field("notes", result.notes);
+}
+
+void each_field(is<stored_loop> auto& loop, auto field) {
+  auto& result = loop.result;
+  field("status", result.status);
+  field("converged_at", result.converged_at);
+  field("steps", result.steps);
+  field("time", result.time);
+  field("period", result.period);
+  field("changed", result.changed);
+  field("max_delta", result.max_delta);
+  field("output", result.output);
+  field("device", result.device);
+  field("error", result.error);
+  field("source", loop.name);
+  field("trace", result.trace);
+  field("plot", result.plot);
+  field("passed_over", result.passed_over);
+  field("tolerance", result.tolerance);
+  field("perceptual", result.perceptual);
+  field("still_moving", result.still_moving);
+}
+
+/// Those after the counts.
+void each_field(is<batch_summary> auto& summary, auto field) {
+  field("skipped", summary.skipped);
+  field("skipped_changes", summary.skipped_changes);
+  field("list", summary.list);
+  field("options", summary.options);
+}
+
+/// A type that has one of the lists above.
+template <class Value>
+concept record = requires(Value& value) {
+  each_field(value, nullptr);
+};
+
+}  // namespace pxcmp::report
