@@ -115,8 +115,7 @@ std::string json_line_of(change_range const& range) {
 }
 
 std::string json_line_of(error const& failure) {
-  return line_of(
-      {{"status", "error"}, {"error", failure.what()}, {"error_kind", json_of(failure.kind())}});
+  return line_of({{"status", "error"}, {"error", failure.what()}});
 }
 
 std::string json_line_of(capabilities const& found) {

@@ -52,6 +52,8 @@ class Program:
         run = subprocess.run([self.path, *map(str, words)], stderr=subprocess.PIPE, **options)
         run.stdout = (run.stdout or b"").decode(errors="surrogateescape")
         run.stderr = run.stderr.decode(errors="surrogateescape")
+        # Only a key can match, since the quotes in a name or a message are escaped.
+        assert '"error_kind":"decoder"' not in run.stdout, run.stderr
         return run
 
     def json(self, *words, **options):
@@ -79,6 +81,8 @@ class Program:
         run = self(*words, **options)
         assert (run.returncode, run.stdout) == (2, "")
         assert run.stderr.startswith("pxcmp: ") and run.stderr.count("\n") == 1, run.stderr
+        if len(words) == 2 and not options and all(os.path.isfile(self.folder / w) for w in words):
+            self("--json", *words)  # Only JSON tells a decoder's crash from a refusal.
         return run.stderr.removeprefix("pxcmp: ").rstrip("\n")
 
 

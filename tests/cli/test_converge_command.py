@@ -179,7 +179,7 @@ def test_a_lossy_state_is_saved_as_the_command_wrote_it(pxcmp, playing, tmp_path
     (["-o", "x.png", "--plot", "x.png"], "x.png: is named for two outputs"),
     (["--trace", "no/t.csv"], "no/t.csv: No such file or directory"),
     (["--ignore", "1x1+50+50"], "outside"),
-    (["--ignore", "8x6+0+0"], "every pixel of the 8x6 image is ignored"),
+    (["--ignore", "8x6+0+0"], "state0.png: every pixel of the 8x6 image is ignored"),
     (["--stable", "0"], "--stable: '0' is not"),
     (["--timeout", "soon"], "--timeout: 'soon' is not"),
     (["--step", "life"], "give only one of"),

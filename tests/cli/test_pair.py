@@ -49,7 +49,8 @@ def test_json_has_every_figure(pxcmp, pair):
         "box": [10, 20, 81, 21], "mae": pytest.approx(1202 / 15000), "rmse": pytest.approx(rmse),
         "psnr": pytest.approx(20 * np.log10(255 / rmse)), "regions": None, "picture": None,
         "tags": [],
-        "device": "cuda:0" if ON_GPU else "cpu", "notes": [], "error": None,
+        "device": "cuda:0" if ON_GPU else "cpu", "notes": [], "note_kinds": [],
+        "error": None, "error_kind": None,
     }  # fmt: skip
 
 
@@ -164,7 +165,7 @@ def test_any_name_is_just_a_file(pxcmp, pair, tmp_path, name):
         ("-t 0,5 a.png b.png", "--tolerance: '0,5' is not a number"),
         ("--allow 101% a.png b.png", "the allowance cannot be over 100%"),
         ("--ignore 10x10 a.png b.png", "--ignore: '10x10' is not an area"),
-        ("--ignore 5x5+100+0 a.png b.png", "the ignored area 5x5+100+0 is outside the 100x50"),
+        ("--ignore 5x5+100+0 a.png b.png", "a.png: the ignored area 5x5+100+0 is outside"),
         ("--mask gone.png a.png b.png", "gone.png: No such file or directory"),
         ("-j 0 a.png b.png", "--threads: '0' is not a whole number from 1"),
         ("--device gpu a.png b.png", "--device: 'gpu' is not a device"),
@@ -237,7 +238,7 @@ def test_ignoring_every_pixel_is_trouble(pxcmp, pair, tmp_path, words, option):
     shutil.copy(tmp_path / "a.png", tmp_path / "one")
     run = pxcmp(*words.split(), *option.split())
     assert run.returncode == 2
-    assert "every pixel of the 100x50 image is ignored" in run.stderr
+    assert "a.png: every pixel of the 100x50 image is ignored" in run.stderr
 
 
 @pytest.mark.parametrize("name, shown", [

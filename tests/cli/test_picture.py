@@ -289,10 +289,13 @@ def test_no_input_is_overwritten_under_any_name(pxcmp, shots, save, tmp_path):
     for name in ("a.png", "frames/../b.png", tmp_path / "a.png", "hard.png", "soft.png",
                  "mask.png"):
         assert pxcmp.error("a.png", "b.png", "--mask", "mask.png", "-o", name) == (
-            f"{name}: is an input, and cannot be the picture too")
+            f"{name}: would replace an input")
     with open(tmp_path / "a.png") as redirected:
-        assert "is an input" in pxcmp.error("-", "b.png", "-o", "a.png", stdin=redirected)
-    for name in ("frames/0.png", "frames/new.png", "linked.png", "dangling.png"):
+        assert "would replace" in pxcmp.error("-", "b.png", "-o", "a.png", stdin=redirected)
+    for name in ("frames/0.png", "linked.png"):
+        assert "would replace" in pxcmp.error("frames", "b.png", "-o", name)
+    for name in ("frames/new.png", "dangling.png"):
+        assert "one of the frames" in pxcmp.error("converge", "frames", "-o", name)
         assert "one of the frames" in pxcmp.error("frames", "b.png", "-o", name)
     assert all(path.read_bytes() == content for path, content in contents.items())
     assert sorted(os.listdir(tmp_path / "frames")) == ["0.png", "1.png"]

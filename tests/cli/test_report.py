@@ -160,6 +160,15 @@ def test_a_second_file_for_an_option_is_refused(pxcmp, words):
     assert "only once" in pxcmp.error(*words.split())
 
 
+def test_the_site_does_not_replace_a_file_of_results(pxcmp, data, tmp_path):
+    results = tmp_path / "site/pxcmp-files/results.js"
+    results.parent.mkdir(parents=True)
+    text = (data / "results/format-1/pair.jsonl").read_text()
+    results.write_text(text)
+    assert "would replace an input" in pxcmp.error("report", "--html", "site", results)
+    assert results.read_text() == text
+
+
 def test_a_newer_format_is_refused_by_name(pxcmp):
     text = b'{"a":"x","status":"new kind","n":0}\n{"summary":{"format":3}}\n'
     assert "format 3" in problem(pxcmp, "-", input=text)

@@ -6,3 +6,4 @@ target_compile_definitions(compare_tests PRIVATE PXCMP_HAS_CUDA=$<BOOL:${PXCMP_H
 
 pxcmp_add_test(auto_backend SOURCES auto_backend_test.cpp)
 pxcmp_add_test(library SOURCES library_test.cpp LIBRARIES opencv::core DEVICES cpu cuda)
+pxcmp_add_test(option_table SOURCES option_table_test.cpp)
