@@ -90,7 +90,7 @@ def test_equal_bytes_give_the_decoded_result_and_a_note(pxcmp, pair):
     options = ("--ignore", "10x10+0+0")
     decoded = pxcmp.json(*options, *pair(image, still(noise(300, 200, 3), chunk("tEXt", b"a\0b"))))
     assert (decoded["status"], decoded["total"], decoded["notes"]) == ("same", 59900, [])
-    expected = {**decoded, "notes": ["not decoded"]}
+    expected = {**decoded, "notes": ["not decoded"], "note_kinds": ["not_decoded"]}
     assert pxcmp.json(*options, *pair(image, image)) == expected
     assert pxcmp.json(*options, "-", "b", input=image) == {**expected, "a": "-"}
 

@@ -116,7 +116,8 @@ def test_an_edit_list_that_hides_the_end_leaves_fewer_frames(pxcmp, clips, tmp_p
 def test_a_split_pair_has_the_result_of_a_piped_one(pxcmp, clips, goal, name):
     split = pxcmp.json(*goal, clips[name], clips["h264.mkv"])
     piped = pxcmp.json(*goal, clips[name], "-", input=clips["h264.mkv"].read_bytes())
-    assert split | {"b": "-", "notes": None} == piped | {"notes": None}
+    unnoted = {"notes": None, "note_kinds": None}
+    assert split | {"b": "-"} | unnoted == piped | unnoted
 
 
 @pytest.mark.parametrize("name", ["h264.mp4", "h264_trimmed.mp4", "h264_open.mp4", "hevc_open.mkv",

@@ -26,8 +26,8 @@ def split_and_piped(pxcmp, a, b, *options):
     """The result, having checked that it does not depend on how the video is read."""
     split = pxcmp.json(*options, a, b)
     piped = pxcmp.json(*options, a, "-", input=(pxcmp.folder / b).read_bytes())
-    assert split | {"b": "-", "notes": None, "device": None} == piped | {"notes": None,
-                                                                         "device": None}
+    unasked = {"notes": None, "note_kinds": None, "device": None}
+    assert split | {"b": "-"} | unasked == piped | unasked
     assert set(split["notes"]) - {"not decoded"} == set(piped["notes"])
     return split
 
