@@ -1,11 +1,8 @@
 #include "heap.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <cstdlib>
 
 #include <malloc.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 namespace pxcmp::app {
@@ -31,17 +28,9 @@ void keep_freed_pages() {
   mallopt(M_TRIM_THRESHOLD, -1);
 }
 
-void use_one_huge_page() {
-  constexpr std::size_t huge_page = 2 << 20;
-  constexpr std::size_t beyond_first_step = 256 << 10;
-  use_one_heap();
-  // A block that is never used makes the heap grow, and then fills it up to the next huge page.
-  static auto* filler = static_cast<char*>(std::malloc(beyond_first_step));
-  if (filler == nullptr) return;
-  auto const start = reinterpret_cast<std::uintptr_t>(filler);
-  auto const gap = (start + 2 * beyond_first_step + huge_page) / huge_page * huge_page - start;
-  if (madvise(filler + gap, huge_page, MADV_HUGEPAGE) != 0) return;
-  if (auto* const grown = std::realloc(filler, gap)) filler = static_cast<char*>(grown);
+void trim_heap_after(std::int64_t answers) {
+  constexpr int answers_per_trim = 1024;
+  if (answers % answers_per_trim == 0) malloc_trim(0);
 }
 
 }  // namespace pxcmp::app

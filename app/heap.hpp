@@ -1,5 +1,7 @@
-// Settings for the C library's allocator. Each must be made before any thread starts.
+// Settings for the C library's allocator. A setting must be made before any thread starts.
 #pragma once
+
+#include <cstdint>
 
 namespace pxcmp::app {
 
@@ -15,8 +17,9 @@ void use_one_heap();
 /// much as a quick decoding.
 void keep_freed_pages();
 
-/// For a job of a millisecond or two: all threads take their memory from one huge page, which is
-/// quicker to get and give back than a few hundred small ones.
-void use_one_huge_page();
+/// For a batch, after each answer, on any thread. Answers that wait push the decoders' buffers
+/// about the heap, so ever more of its pages are touched. This gives them back now and then, which
+/// keeps a long run as small as a short one.
+void trim_heap_after(std::int64_t answers);
 
 }  // namespace pxcmp::app

@@ -1,12 +1,9 @@
-#include <algorithm>
-
 #include <fmt/core.h>
 #include <sys/stat.h>
 
 #include "batch/batch_flags.hpp"
 #include "batch/batch_printer.hpp"
 #include "commands.hpp"
-#include "heap.hpp"
 #include "options/git_operands.hpp"
 #include "options/shared_options.hpp"
 #include "print/console.hpp"
@@ -25,13 +22,6 @@ bool are_folders(arguments const& names) {
     any = any || exists;
   }
   return any;
-}
-
-bool is_small_file(std::string const& name) {
-  constexpr off_t small_bytes = 1 << 20;
-  struct stat status {};
-  return stat(name.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-         status.st_size <= small_bytes;
 }
 
 class pair_command {
@@ -68,7 +58,6 @@ class pair_command {
     if (files.size() > 2) throw usage_error{"extra operand '" + files[2] + "'; pxcmp compares two"};
     if (files.size() < 2) throw usage_error{"two files are needed; see --help"};
     if (are_folders(files)) return run_folders(files[0], files[1]);
-    if (std::all_of(files.begin(), files.end(), is_small_file)) use_one_huge_page();
     return print(compare(files[0], files[1]));
   }
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "heap.hpp"
 #include "print/console.hpp"
 
 namespace pxcmp::app {
@@ -64,6 +65,7 @@ void batch_printer::print(batch_answer const& answer) {
     print_line(std::move(text));
   }
   progress_.update([&] { return progress_text(answer.progress); });
+  trim_heap_after(counts_.total());
 }
 
 std::string batch_printer::progress_text(std::optional<double> done) const {

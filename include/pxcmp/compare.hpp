@@ -11,6 +11,7 @@
 #include "pxcmp/device.hpp"
 #include "pxcmp/error.hpp"
 #include "pxcmp/image_view.hpp"
+#include "pxcmp/interruption.hpp"
 #include "pxcmp/options.hpp"
 
 namespace pxcmp {
@@ -34,6 +35,9 @@ struct comparator_settings {
   std::function<void(std::string_view)> log;
   /// Called on the caller's thread as frames are done, though not for each. May be empty.
   std::function<void(frame_count const&)> progress;
+  /// Once it is requested, a comparison of files or a batch throws `interrupted`, and a search for
+  /// changes or a loop ends with what it has found. May be null, and must outlive the calls.
+  interruption const* interrupt = nullptr;
 };
 
 /// Compares pairs, keeping its threads and buffers from one to the next. Use one per thread.

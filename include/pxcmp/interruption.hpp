@@ -2,9 +2,17 @@
 
 #include <atomic>
 
+#include "pxcmp/error.hpp"
+
 namespace pxcmp {
 
-/// A way to end a stream or a loop from another thread or from a signal handler.
+/// A comparison or a batch was ended by its `interruption`, and has no result.
+class interrupted : public error {
+ public:
+  interrupted() : error{"interrupted"} {}
+};
+
+/// A way to end a long call from another thread or from a signal handler.
 class interruption {
  public:
   /// @throws error if the process has no file descriptor to spare.

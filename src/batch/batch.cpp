@@ -8,7 +8,7 @@
 #include "batch/list_pairs.hpp"
 #include "batch/picture_folder.hpp"
 #include "batch/scheduler.hpp"
-#include "core/thread_pool.hpp"
+#include "os/executor.hpp"
 #include "pxcmp/option_table.hpp"
 
 namespace pxcmp {
@@ -42,7 +42,7 @@ batch_summary run(batch::pair_source& source, std::string_view name, batch_optio
 batch_summary compare_list(std::string const& list, list_format format,
                            batch_options const& options, answer_handler const& handle) {
   auto const checked = settled(options);
-  batch::list_pairs pairs{list, format};
+  batch::list_pairs pairs{list, format, checked.settings.interrupt};
   return run(pairs, pairs.name(), checked, handle);
 }
 
@@ -53,7 +53,7 @@ batch_summary compare_folders(std::string const& a, std::string const& b, path_f
   auto summary = run(pairs, a + ", " + b, checked, handle);
   summary.skipped = pairs.skipped();
   if (checked.comparing.goal != compare_goal::verdict) {
-    summary.skipped_changes = pairs.skipped_changes(checked.share, checked.settings.threads);
+    summary.skipped_changes = pairs.skipped_changes(checked.share, checked.settings);
   }
   return summary;
 }

@@ -6,9 +6,10 @@
 
 #include "batch/image_files.hpp"
 #include "batch/picture_folder.hpp"
-#include "core/file_descriptor.hpp"
-#include "core/thread_pool.hpp"
 #include "io/input_file.hpp"
+#include "os/deadline.hpp"
+#include "os/executor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace pxcmp::batch {
 namespace {
@@ -45,7 +46,8 @@ folder_pairs::folder_pairs(std::string a, std::string b, path_filter const& filt
     is_image_[i] = is_named_as_image(path) ? 1 : 0;
     if (is_image_[i] == 0) doubtful.push_back(i);
   }
-  thread_pool{options.settings.threads}.for_each(std::ssize(doubtful), [&](std::int64_t i) {
+  executor{options.settings.threads}.for_each(std::ssize(doubtful), [&](std::int64_t i) {
+    throw_if_requested(options.settings.interrupt);
     is_image_[doubtful[i]] = holds_image(match_at(doubtful[i]), options.reading) ? 1 : 0;
   });
   for (auto const i : doubtful) {
@@ -68,9 +70,11 @@ std::optional<job> folder_pairs::take() {
   return std::nullopt;
 }
 
-std::vector<skipped_change> folder_pairs::skipped_changes(shard share, int threads) const {
+std::vector<skipped_change> folder_pairs::skipped_changes(
+    shard share, comparator_settings const& settings) const {
   std::vector<verdict> found(skipped_.size(), verdict::same);
-  thread_pool{threads}.for_each(std::ssize(found), [&](std::int64_t i) {
+  executor{settings.threads}.for_each(std::ssize(found), [&](std::int64_t i) {
+    throw_if_requested(settings.interrupt);
     if (share.holds(i)) found[i] = compare_bytes(match_at(skipped_[i]));
   });
   std::vector<skipped_change> changes;

@@ -25,7 +25,8 @@ class folder_pairs final : public pair_source {
   [[nodiscard]] std::int64_t skipped() const { return std::ssize(skipped_); }
 
   /// Compares a shard's share of them, byte by byte.
-  [[nodiscard]] std::vector<skipped_change> skipped_changes(shard share, int threads) const;
+  [[nodiscard]] std::vector<skipped_change> skipped_changes(
+      shard share, comparator_settings const& settings) const;
 
  private:
   /// The entries with one path.

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 
 #include "batch/pattern_set.hpp"
-#include "core/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace pxcmp::batch {
 namespace {

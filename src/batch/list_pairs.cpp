@@ -42,8 +42,8 @@ std::string fault_of(std::string_view line) {
 
 }  // namespace
 
-list_pairs::list_pairs(std::string const& list, list_format format)
-    : records_{list, format == list_format::lines ? '\n' : '\0'}, format_{format} {}
+list_pairs::list_pairs(std::string const& list, list_format format, interruption const* interrupt)
+    : records_{list, format == list_format::lines ? '\n' : '\0', interrupt}, format_{format} {}
 
 std::optional<job> list_pairs::take() {
   auto pair = format_ == list_format::lines ? take_line() : take_two_names();

@@ -9,7 +9,7 @@ namespace pxcmp::batch {
 /// The pairs in a list. Whatever should be a pair and is not becomes a job with an error.
 class list_pairs final : public pair_source {
  public:
-  list_pairs(std::string const& list, list_format format);
+  list_pairs(std::string const& list, list_format format, interruption const* interrupt);
 
   [[nodiscard]] std::string const& name() const { return records_.name(); }
 

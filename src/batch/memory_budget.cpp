@@ -25,7 +25,10 @@ void memory_budget::claim::raise_to(std::int64_t bytes) {
 
 read_options memory_budget::claim::watching(read_options reading) {
   // The other file of the pair is taken to need as much.
-  reading.before_frame = [this](std::int64_t bytes) { raise_to(2 * bytes); };
+  reading.before_frame = [this, callers = std::move(reading.before_frame)](std::int64_t bytes) {
+    if (callers) callers(bytes);
+    raise_to(2 * bytes);
+  };
   return reading;
 }
 

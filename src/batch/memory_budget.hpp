@@ -24,7 +24,7 @@ class memory_budget {
     /// Waits until the pair may hold this much in all. Any thread may call it.
     void raise_to(std::int64_t bytes);
 
-    /// `reading`, with the claim raised before each frame.
+    /// `reading`, with the claim raised before each frame, after its own `before_frame`.
     [[nodiscard]] read_options watching(read_options reading);
 
    private:

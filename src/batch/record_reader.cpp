@@ -15,11 +15,12 @@
 
 namespace pxcmp::batch {
 
-record_reader::record_reader(std::string const& name, char delimiter)
+record_reader::record_reader(std::string const& name, char delimiter, interruption const* interrupt)
     : name_{name == "-" ? "standard input" : name},
       delimiter_{delimiter},
       input_{name == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                         : open(name.c_str(), O_RDONLY | O_CLOEXEC)} {
+                         : open(name.c_str(), O_RDONLY | O_CLOEXEC)},
+      interrupt_descriptor_{interrupt != nullptr ? interrupt->descriptor() : -1} {
   struct stat status {};
   if (!input_ || fstat(input_.get(), &status) != 0) throw file_error{name_, system_cause()};
   if (S_ISREG(status.st_mode)) file_bytes_ = status.st_size;
@@ -60,7 +61,8 @@ std::optional<double> record_reader::progress() const {
 void record_reader::cancel() const { eventfd_write(cancelled_.get(), 1); }
 
 bool record_reader::await_input() const {
-  std::array<pollfd, 2> watched{{{input_.get(), POLLIN}, {cancelled_.get(), POLLIN}}};
+  std::array<pollfd, 3> watched{
+      {{input_.get(), POLLIN}, {cancelled_.get(), POLLIN}, {interrupt_descriptor_, POLLIN}}};
   // A script's next request often comes sooner than a sleeping thread could be woken.
   using clock = std::chrono::steady_clock;
   auto const awake_until = clock::now() + std::chrono::microseconds{100};
@@ -70,7 +72,7 @@ bool record_reader::await_input() const {
     if (ready < 0 && errno != EINTR) throw file_error{name_, system_cause()};
     std::this_thread::yield();
   }
-  return watched[1].revents == 0;
+  return watched[1].revents == 0 && watched[2].revents == 0;
 }
 
 }  // namespace pxcmp::batch

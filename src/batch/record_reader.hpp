@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
+#include "pxcmp/interruption.hpp"
 
 namespace pxcmp::batch {
 
@@ -15,9 +16,9 @@ class record_reader {
   /// Far more than two paths. A longer record is cut to one byte more than this.
   static constexpr std::size_t max_record_bytes = 32 << 10;
 
-  /// "-" is standard input.
+  /// "-" is standard input. `interrupt`, which may be null, acts as `cancel` does.
   /// @throws file_error, here and in `fill`.
-  record_reader(std::string const& name, char delimiter);
+  record_reader(std::string const& name, char delimiter, interruption const* interrupt);
 
   /// For messages.
   [[nodiscard]] std::string const& name() const { return name_; }
@@ -47,6 +48,7 @@ class record_reader {
   char delimiter_;
   file_descriptor input_;
   file_descriptor cancelled_;
+  int interrupt_descriptor_;
   std::int64_t file_bytes_ = 0;
   std::int64_t bytes_read_ = 0;
   std::string buffer_;

@@ -1,19 +1,16 @@
 #include "batch/scheduler.hpp"
 
 #include <algorithm>
-#include <condition_variable>
-#include <deque>
 #include <exception>
-#include <list>
-#include <mutex>
 #include <utility>
 
-#include <malloc.h>
 #include <sys/stat.h>
 
 #include "batch/worker.hpp"
 #include "core/digest.hpp"
-#include "core/side_thread.hpp"
+#include "os/deadline.hpp"
+#include "os/ordered_queue.hpp"
+#include "os/spares.hpp"
 
 namespace pxcmp::batch {
 namespace {
@@ -21,10 +18,6 @@ namespace {
 /// Answers pile up behind a slow pair or a slow reader of the output, but no further than this.
 /// A thousand are enough to keep a few threads busy; the heap grows by several times as much.
 std::size_t max_unsent_bytes(int threads) { return std::size_t{96 << 10} * std::max(threads, 8); }
-
-/// Waiting answers push the decoders' buffers about the heap, which leaves ever more of its pages
-/// touched. Giving those back this often keeps a long run as small as a short one.
-constexpr int answers_per_trim = 1024;
 
 /// The source is read this many pairs at a time, or as many as there are threads.
 constexpr int pairs_per_read = 64;
@@ -48,72 +41,47 @@ bool is_tiny(std::string const& file) {
          status.st_size <= tiny_bytes;
 }
 
-/// All threads are alike: each reads, compares or sends, whichever is due. So a lone pair goes from
-/// the input to the output on one thread, with no hand-over to wait for.
+/// Reading the source is a job in the queue like any pair, which queues the pairs that it got and
+/// then the next read. So a lone pair goes from the input to the output on one thread, with no
+/// hand-over to wait for.
 class scheduler {
  public:
   scheduler(pair_source& source, batch_options const& options, answer_handler const& handle)
-      : source_{source},
-        options_{options},
-        handle_{handle},
-        threads_{options.settings.threads},
-        memory_{options.memory_bytes} {}
+      : source_{source}, options_{options}, handle_{handle} {}
 
   schedule_outcome run() {
-    worker own{options_, memory_};
-    own.comparator_with(1);  // A missing GPU is one error, not one for each pair.
-    serve(own);
-    helpers_.clear();
-    if (failure_) std::rethrow_exception(failure_);
+    // A missing GPU is one error, not one for each pair.
+    workers_.borrow(options_, memory_)->comparator_with(1);
+    queue_.push_for_self([this] { return read_more(); });
+    queue_.drain([this](auto const& answer) { send(answer); }, [this] { source_.cancel(); });
     return {{.share = options_.share, .counts = counts_, .list = names_.text()}, pairs_read_};
   }
 
  private:
-  using lock_type = std::unique_lock<std::mutex>;
+  /// A read gives none.
+  using job_result = std::optional<batch_answer>;
 
-  void serve(worker& self) {
+  job_result read_more() {
+    std::vector<job> pairs;
     try {
-      lock_type lock{mutex_};
-      while (!source_ended_ || !queued_.empty()) {
-        if (!queued_.empty()) {
-          answer_next(self, lock);
-        } else if (!reading_ && unsent_bytes_ < max_unsent_bytes(threads_)) {
-          read_more(lock);
-        } else {
-          ++idle_;
-          work_due_.wait(lock);
-          --idle_;
-        }
-      }
+      if (!take_from_source(pairs)) return {};
     } catch (...) {
-      abandon(std::current_exception());
+      queue_pairs(pairs);
+      queue_.push([failure = std::current_exception()]() -> job_result {
+        std::rethrow_exception(failure);
+      });
+      return {};
     }
-    work_due_.notify_all();
-  }
-
-  void read_more(lock_type& lock) {
-    reading_ = true;
-    lock.unlock();
-    std::deque<job> pairs;
-    std::exception_ptr failure;
-    bool ended = true;
-    try {
-      ended = !take_from_source(pairs);
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    lock.lock();
-    reading_ = false;
-    if (source_ended_) return;
-    failure_ = failure;
-    source_ended_ = ended;
-    source_drained_ = std::ssize(pairs) < read_size();
-    for (auto const& pair : pairs) unsent_bytes_ += bytes_of(pair.a, pair.b);
-    queued_.swap(pairs);
+    // Someone must watch the input meanwhile, unless this thread will be back at once.
+    bool const is_quick = pairs.size() == 1 && is_tiny(pairs[0].a) && is_tiny(pairs[0].b);
+    queue_pairs(pairs);
+    is_read_due_ = true;
+    queue_read_if_room(is_quick);
+    return {};
   }
 
   /// Waits for one pair, and adds those that are there with it. Returns false at the end.
-  bool take_from_source(std::deque<job>& pairs) {
+  bool take_from_source(std::vector<job>& pairs) {
     while (std::ssize(pairs) < read_size()) {
       auto pair = source_.take();
       if (!pair && !pairs.empty()) break;
@@ -126,100 +94,75 @@ class scheduler {
     return true;
   }
 
-  [[nodiscard]] int read_size() const { return std::max(pairs_per_read, threads_); }
+  [[nodiscard]] int read_size() const { return std::max(pairs_per_read, threads_.threads()); }
 
-  /// About how many of this shard's pairs are known to follow.
+  void queue_read_if_room(bool is_for_self) {
+    if (unsent_bytes_ >= max_unsent_bytes(threads_.threads()) || !is_read_due_.exchange(false))
+      return;
+    auto const read = [this] { return read_more(); };
+    is_for_self ? queue_.push_for_self(read) : queue_.push(read);
+  }
+
+  void queue_pairs(std::vector<job>& pairs) {
+    // If the read took all that had arrived, cores that are idle now may stay so.
+    bool const shares_cores = std::ssize(pairs) < read_size();
+    unanswered_ += static_cast<int>(pairs.size());
+    for (std::int64_t i = 0; auto& pair : pairs) {
+      pair.pairs_ahead = std::max(std::ssize(pairs) - ++i, pairs_after(pair)) / threads_.threads();
+      unsent_bytes_ += bytes_of(pair.a, pair.b);
+      auto work = [this, shares_cores, pair = std::move(pair)] {
+        return answer(pair, shares_cores);
+      };
+      i == 1 ? queue_.push_for_self(std::move(work)) : queue_.push(std::move(work));
+    }
+  }
+
+  /// About how many of this shard's pairs follow, by the share of the input that has been read.
   [[nodiscard]] std::int64_t pairs_after(job const& pair) const {
     auto const share_read = pair.progress.value_or(0);
     auto const in_input =
         share_read > 0 ? static_cast<double>(pair.position + 1) * (1 / share_read - 1) : 0;
-    return std::max(std::ssize(queued_),
-                    static_cast<std::int64_t>(in_input) / options_.share.count);
+    return static_cast<std::int64_t>(in_input) / options_.share.count;
   }
 
-  void answer_next(worker& self, lock_type& lock) {
-    auto pair = std::move(queued_.front());
-    queued_.pop_front();
-    pair.pairs_ahead = pairs_after(pair) / threads_;
-    // Adding to and taking from the ends of a deque leaves its other elements in place.
-    auto& slot = unsent_.emplace_back();
-    auto const in_flight = ++running_ + static_cast<int>(queued_.size());
-    int const threads = source_drained_ ? std::max(1, threads_ / in_flight) : 1;
-    // Someone must watch the input meanwhile, unless this thread will be back at once.
-    if (!queued_.empty() || !source_drained_ || !is_tiny(pair.a) || !is_tiny(pair.b)) call_help();
-
-    lock.unlock();
-    auto result = self.answer(pair, threads);
-    lock.lock();
-    --running_;
+  job_result answer(job const& pair, bool shares_cores) {
+    throw_if_requested(options_.settings.interrupt);
+    int const threads = shares_cores ? std::max(1, threads_.threads() / unanswered_) : 1;
+    auto result = workers_.borrow(options_, memory_)->answer(pair, threads);
+    --unanswered_;
     unsent_bytes_ += bytes_of_regions(result);
-    slot = {std::move(result), pair.position, pair.progress};
-    send_finished(lock);
+    return batch_answer{std::move(result), pair.position, pair.progress};
   }
 
-  void call_help() {
-    if (idle_ > 0) {
-      work_due_.notify_one();
-    } else if (std::ssize(helpers_) + 1 < threads_ && (!queued_.empty() || !source_ended_)) {
-      helpers_.emplace_back([this] {
-        worker self{options_, memory_};
-        serve(self);
-      });
-    }
-  }
-
-  void send_finished(lock_type& lock) {
-    // If the handler throws, this stays set, so that it is not called again.
-    if (std::exchange(sending_, true)) return;
-    while (!unsent_.empty() && unsent_.front()) {
-      auto const answer = std::move(*unsent_.front());
-      unsent_.pop_front();
-      unsent_bytes_ -= bytes_of(answer.result.a, answer.result.b) + bytes_of_regions(answer.result);
-      counts_.add(answer.result.status);
-      bool const tidies = counts_.total() % answers_per_trim == 0;
-      lock.unlock();
-      handle_(answer);
-      if (tidies) malloc_trim(0);
-      lock.lock();
-    }
-    sending_ = false;
-  }
-
-  void abandon(std::exception_ptr failure) {
-    std::scoped_lock const lock{mutex_};
-    failure_ = std::move(failure);
-    source_ended_ = true;
-    queued_.clear();
-    source_.cancel();
+  void send(job_result const& answer) {
+    // The answer may be the error that an interruption left.
+    throw_if_requested(options_.settings.interrupt);
+    if (!answer) return;
+    auto const& result = answer->result;
+    counts_.add(result.status);
+    unsent_bytes_ -= bytes_of(result.a, result.b) + bytes_of_regions(result);
+    queue_read_if_room(false);
+    handle_(*answer);
   }
 
   pair_source& source_;
   batch_options const& options_;
   answer_handler const& handle_;
-  int threads_;
-  memory_budget memory_;
+  memory_budget memory_{options_.memory_bytes};
+  spares<worker> workers_;
 
-  /// These two belong to the thread that is reading.
+  /// These two belong to the job that reads, and the counts to the thread that sends.
   digest names_;
   std::int64_t pairs_read_ = 0;
-
-  std::mutex mutex_;
-  std::condition_variable work_due_;
-  std::deque<job> queued_;
-  /// A place for each pair that has been started, in order, until it is sent.
-  std::deque<std::optional<batch_answer>> unsent_;
-  std::size_t unsent_bytes_ = 0;
   status_counts counts_;
-  int running_ = 0;
-  int idle_ = 0;
-  bool reading_ = false;
-  bool sending_ = false;
-  /// The last read took all that had arrived, so cores that are idle now may stay so.
-  bool source_drained_ = false;
-  bool source_ended_ = false;
-  std::exception_ptr failure_;
-  /// None is added once the source has ended and the queue is empty.
-  std::list<side_thread> helpers_;
+
+  std::atomic<int> unanswered_ = 0;
+  std::atomic<std::size_t> unsent_bytes_ = 0;
+  /// The source has more, and no read is in the queue.
+  std::atomic<bool> is_read_due_ = false;
+  executor threads_{options_.settings.threads};
+  ordered_queue<job_result> queue_{
+      threads_, {.helpers = threads_.threads() - 1, .width = threads_.threads()}};
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 
 namespace pxcmp::batch {
 
-/// What one thread keeps from pair to pair.
+/// What is kept from pair to pair. It answers one at a time.
 class worker {
  public:
   /// Both must outlive it.

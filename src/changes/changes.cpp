@@ -5,10 +5,16 @@
 #include "changes/change_finder.hpp"
 #include "converge/stream_states.hpp"
 #include "pxcmp/streams.hpp"
-#include "split/segment_pool.hpp"
+#include "split/run_split.hpp"
 
 namespace pxcmp {
 namespace {
+
+comparator_settings settings_of(changes_options const& options) {
+  auto settings = options.settings;
+  settings.interrupt = interruption_of(options);
+  return settings;
+}
 
 class change_search {
  public:
@@ -16,8 +22,8 @@ class change_search {
                 std::function<void(change_range const&)> const& report)
       : comparing_{options.comparing},
         stops_at_first_{options.comparing.goal != compare_goal::statistics},
-        engine_{options.settings},
-        until_{{}, options.interrupt},
+        engine_{settings_of(options)},
+        until_{{}, interruption_of(options)},
         states_{source, options.reading, engine_},
         finder_{engine_, comparing_},
         ranges_{options.gap, report} {}
@@ -25,7 +31,11 @@ class change_search {
   bool run() {
     if (auto const* const source = states_.source(until_)) {
       expected_frames_ = source->expected_frames();
-      if (!search_split(*source)) search_in_turn();
+      try {
+        if (!search_split(*source)) search_in_turn();
+      } catch (interrupted const&) {
+        if (!until_.passed()) throw;  // It came from the caller's `report`.
+      }
     }
     ranges_.close();
     return ranges_.any_changed();
@@ -69,7 +79,7 @@ class change_search {
 
   /// With nothing forgiven, the frame before is as good as the anchor, so only a segment's first
   /// frame has to wait for its turn.
-  segment_result find_exact_changes(segment_work const& work) {
+  merge_step find_exact_changes(segment_work const& work) {
     auto& frames = work.frames.front();
     auto const first = frames.next();
     if (!first) return [] { return false; };
@@ -88,7 +98,7 @@ class change_search {
   }
 
   /// Under a tolerance each anchor depends on all before it, so only the decoding runs ahead.
-  segment_result keep_frames(segment_work const& work) {
+  merge_step keep_frames(segment_work const& work) {
     std::vector<frame> frames;
     while (auto next = work.frames.front().next()) frames.push_back(std::move(*next));
     return [this, frames = std::move(frames)] {

@@ -25,8 +25,9 @@ double seconds_now() {
 }  // namespace
 
 scan_engine::scan_engine(comparator_settings settings, cpu::instruction_set set)
-    : settings_{std::move(settings)}, threads_{thread_count(settings_.threads)} {
-  cpu_ = cpu::make_backend(threads_, set);
+    : settings_{std::move(settings)},
+      threads_{std::make_shared<executor>(thread_count(settings_.threads))} {
+  cpu_ = cpu::make_backend(*threads_, set);
   if (settings_.device.type == device_kind::cuda) {
     host_backend_ = &gpu_backend(settings_.device.index);
     return;
@@ -34,10 +35,10 @@ scan_engine::scan_engine(comparator_settings settings, cpu::instruction_set set)
   host_backend_ = cpu_.get();
   if (settings_.device.type == device_kind::automatic) {
     auto const make_gpu = [this] {
-      return gpu::load_gpu_module().make_backend(settings_.device.index, threads_);
+      return gpu::load_gpu_module().make_backend(settings_.device.index, *threads_);
     };
     automatic_ = std::make_unique<auto_backend>(
-        auto_backend::parts{*cpu_, make_gpu, seconds_now, threads()});
+        auto_backend::parts{*cpu_, make_gpu, seconds_now, *threads_});
     host_backend_ = automatic_.get();
   }
   log(fmt::format("device: cpu ({}, {} threads)", cpu::name_of(set), threads()));
@@ -78,7 +79,7 @@ void scan_engine::log(std::string_view line) const {
 backend& scan_engine::gpu_backend(int device) {
   auto& gpu = gpus_[device];
   if (!gpu) {
-    gpu = gpu::load_gpu_module().make_backend(device, threads_);
+    gpu = gpu::load_gpu_module().make_backend(device, *threads_);
     log("device: " + gpu->name());
   }
   return *gpu;

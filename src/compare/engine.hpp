@@ -9,9 +9,9 @@
 
 #include "compare/ignored_pixels.hpp"
 #include "core/backend.hpp"
-#include "core/thread_pool.hpp"
 #include "cpu/instruction_set.hpp"
 #include "device/auto_backend.hpp"
+#include "os/executor.hpp"
 #include "pxcmp/compare.hpp"
 
 namespace pxcmp {
@@ -45,9 +45,17 @@ class scan_engine {
 
   [[nodiscard]] ignored_pixels& ignored() { return ignored_; }
   [[nodiscard]] device_choice device() const { return settings_.device; }
-  [[nodiscard]] int threads() const { return threads_.threads(); }
+  [[nodiscard]] int threads() const { return threads_->threads(); }
+  [[nodiscard]] std::shared_ptr<executor> const& workers() const { return threads_; }
   /// Room for describing the two views of a pair.
   [[nodiscard]] std::array<view_frame, 2>& views() { return views_; }
+  [[nodiscard]] bool is_interrupted() const {
+    return settings_.interrupt != nullptr && settings_.interrupt->requested();
+  }
+  /// @throws interrupted
+  void check_interruption() const {
+    if (is_interrupted()) throw interrupted{};
+  }
   void log(std::string_view line) const;
   void report(frame_count const& count) const {
     if (settings_.progress) settings_.progress(count);
@@ -57,7 +65,7 @@ class scan_engine {
   backend& gpu_backend(int device);
 
   comparator_settings settings_;
-  thread_pool threads_;
+  std::shared_ptr<executor> threads_;
   std::unique_ptr<backend> cpu_;
   std::unique_ptr<auto_backend> automatic_;
   std::map<int, std::unique_ptr<backend>> gpus_;

@@ -127,9 +127,7 @@ void frame_scan::compare_watched(scan_job const& whole) {
   auto const band_rows = (band_pixels / size_.width / rule_.block + 1) * rule_.block;
   for (auto top = whole.a.top; top < whole.a.bottom(); top += band_rows) {
     auto const rows = std::min(band_rows, whole.a.bottom() - top);
-    auto const a = rows_of(whole.a, a_.layout, top, rows);
-    auto const b = rows_of(whole.b, b_.layout, top, rows);
-    auto job = whole.with_strips(a, b);
+    auto job = whole.with_rows(top, rows);
     marks_.resize(rows * size_.width);
     job.marks = marks_.data();
     auto const band = scan(*device_, job);

@@ -158,7 +158,7 @@ convergence follow_to_outcome(state_judge& states, scan_engine& engine,
   if (!options.output.empty()) output.emplace(options.output);
   trace_log log{options.trace, options.plot};
 
-  deadline const until{options.timeout, options.interrupt};
+  deadline const until{options.timeout, interruption_of(options)};
   convergence result;
   if (auto const first = states.begin(until)) {
     if (output) states.check_output(output->name());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 
@@ -49,6 +50,17 @@ struct scan_job {
   std::uint8_t* marks = nullptr;
   /// Only the changed pixels are needed: no sums, no worst, and no word of tolerated differences.
   bool changes_only = false;
+  /// Holds `a` and `b` in a job that `with_rows` made.
+  std::shared_ptr<std::array<strip, 2> const> own_strips;
+
+  /// The same job for `count` of its rows, from frame row `top` on, without the marks.
+  [[nodiscard]] scan_job with_rows(std::int64_t top, std::int64_t count) const {
+    auto strips = std::make_shared<std::array<strip, 2> const>(
+        std::array{rows_of(a, plan.layout_a, top, count), rows_of(b, plan.layout_b, top, count)});
+    auto band = with_strips(strips->front(), strips->back());
+    band.own_strips = std::move(strips);
+    return band;
+  }
 
   [[nodiscard]] scan_job with_strips(strip const& other_a, strip const& other_b) const {
     return {plan, other_a, other_b, size, rule, ignored, first_only, stream, nullptr, changes_only};

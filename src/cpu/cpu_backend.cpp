@@ -151,7 +151,7 @@ class strip_walk {
 
 class cpu_backend final : public backend {
  public:
-  cpu_backend(thread_pool& threads, instruction_set set) : threads_{threads}, set_{set} {}
+  cpu_backend(executor& threads, instruction_set set) : threads_{threads}, set_{set} {}
 
   scan_result scan(scan_job const& job) override {
     job.plan.bind(job.a, job.b, channels_);
@@ -177,7 +177,7 @@ class cpu_backend final : public backend {
   [[nodiscard]] std::string name() const override { return "cpu"; }
 
  private:
-  thread_pool& threads_;
+  executor& threads_;
   instruction_set set_;
   std::vector<channel_pair> channels_;
   std::vector<scan_result> parts_;
@@ -185,7 +185,7 @@ class cpu_backend final : public backend {
 
 }  // namespace
 
-std::unique_ptr<backend> make_backend(thread_pool& threads, instruction_set set) {
+std::unique_ptr<backend> make_backend(executor& threads, instruction_set set) {
   return std::make_unique<cpu_backend>(threads, set);
 }
 

@@ -28,10 +28,9 @@ scan_result auto_backend::scan(scan_job const& job) {
   scan_result result;
   for (auto top = job.a.top; top < job.a.bottom() && !job.is_answered_by(result);) {
     auto const rows = std::min(band_rows, job.a.bottom() - top);
-    auto const a = rows_of(job.a, job.plan.layout_a, top, rows);
-    auto const b = rows_of(job.b, job.plan.layout_b, top, rows);
-    auto const found = try_gpu(job.with_strips(a, b));
-    result.merge(found ? *found : scan_on_cpu(job.with_strips(a, b)));
+    auto const band = job.with_rows(top, rows);
+    auto const found = try_gpu(band);
+    result.merge(found ? *found : scan_on_cpu(band));
     if (found || frame_loss_ <= 0) band_rows *= 4;
     top += rows;
   }
@@ -79,7 +78,7 @@ std::optional<scan_result> auto_backend::try_gpu(scan_job const& job) {
 }
 
 void auto_backend::start_gpu_async() {
-  starter_.emplace([this] {
+  starter_.emplace(parts_.threads, [this] {
     try {
       gpu_ = parts_.make_gpu();
       gpu_is_ready_ = true;

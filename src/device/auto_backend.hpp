@@ -8,8 +8,8 @@
 #include <string>
 
 #include "core/backend.hpp"
-#include "core/side_thread.hpp"
 #include "device/device_balance.hpp"
+#include "os/executor.hpp"
 
 namespace pxcmp {
 
@@ -26,15 +26,19 @@ class auto_backend final : public backend {
     std::function<std::unique_ptr<backend>()> make_gpu;
     /// In seconds, from any start.
     std::function<double()> now;
-    int threads = 1;
+    /// Must outlive this back end.
+    executor& threads;
   };
 
-  explicit auto_backend(parts given) : parts_{std::move(given)}, balance_{parts_.threads} {}
+  explicit auto_backend(parts given)
+      : parts_{std::move(given)}, balance_{parts_.threads.threads()} {}
 
   [[nodiscard]] scan_result scan(scan_job const& job) override;
 
   /// See `comparator::expect_more`.
   void expect_more(std::int64_t frames) { frames_ahead_ = frames; }
+
+  [[nodiscard]] bool has_called_for_gpu() const { return starter_.has_value(); }
 
   /// Of the device that took the latest rows.
   [[nodiscard]] std::string name() const override { return latest_->name(); }
@@ -59,7 +63,7 @@ class auto_backend final : public backend {
   /// Belongs to `starter_` until `gpu_is_ready_`.
   std::unique_ptr<backend> gpu_;
   std::atomic<bool> gpu_is_ready_ = false;
-  std::optional<side_thread> starter_;
+  std::optional<executor::task> starter_;
 };
 
 }  // namespace pxcmp

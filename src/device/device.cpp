@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "core/thread_pool.hpp"
 #include "cpu/instruction_set.hpp"
 #include "gpu/gpu_module.hpp"
 #include "io/open_source.hpp"
+#include "os/executor.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp {

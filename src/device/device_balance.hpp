@@ -9,7 +9,7 @@ namespace pxcmp {
 class device_balance {
  public:
   /// `threads` copy pixels for the upload.
-  explicit device_balance(int threads);
+  explicit device_balance(int threads) : threads_{threads} {}
 
   /// Notes a scan of `bytes` in both strips. Returns how much sooner the GPU would have finished,
   /// which is negative if the CPU was the faster.
@@ -23,9 +23,7 @@ class device_balance {
   [[nodiscard]] bool prefers_gpu() const;
 
  private:
-  [[nodiscard]] double usual_gpu_seconds(double bytes) const;
-
-  double upload_bytes_per_second_;
+  int threads_;
   /// This GPU's times over the usual ones, which are an H100's.
   double gpu_slowness_ = 1;
   double lost_seconds_ = 0;

@@ -1,5 +1,5 @@
 # The library holds only the loader, so it needs no CUDA to link or to start.
-pxcmp_add_layer(gpu SOURCES gpu_module.cpp USES core)
+pxcmp_add_layer(gpu SOURCES gpu_module.cpp USES os)
 target_compile_definitions(pxcmp_gpu PRIVATE PXCMP_HAS_CUDA=$<BOOL:${PXCMP_HAS_CUDA}>)
 
 if(NOT PXCMP_HAS_CUDA)
@@ -14,4 +14,4 @@ target_include_directories(pxcmp_cuda_runtime PUBLIC ${PROJECT_SOURCE_DIR}/src)
 pxcmp_add_module(cuda
   SOURCES answer_box.cpp cuda_backend.cpp cuda_module.cpp packed_runs.cpp scan_kernels.cu
           scan_slot.cpp
-  LIBRARIES pxcmp_cuda_runtime)
+  LIBRARIES pxcmp_cuda_runtime pxcmp_os)

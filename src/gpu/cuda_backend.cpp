@@ -36,7 +36,7 @@ std::int64_t band_rows(scan_job const& job) {
 class cuda_backend final : public backend {
  public:
   /// `device` must be current.
-  cuda_backend(int device, thread_pool& threads)
+  cuda_backend(int device, executor& threads)
       : device_{device}, slots_{scan_slot{device, threads}, scan_slot{device, threads}} {}
 
   scan_result scan(scan_job const& job) override {
@@ -50,8 +50,7 @@ class cuda_backend final : public backend {
     if (differing.first == no_index) return {};
     auto const top = differing.first / job.size.width;
     auto const bottom = job.first_only ? job.a.bottom() : differing.box.bottom + 1;
-    return scan_in_bands(job.with_strips(rows_of(job.a, job.plan.layout_a, top, bottom - top),
-                                         rows_of(job.b, job.plan.layout_b, top, bottom - top)));
+    return scan_in_bands(job.with_rows(top, bottom - top));
   }
 
   [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(device_); }
@@ -74,9 +73,7 @@ class cuda_backend final : public backend {
       result.merge(slots_[turn].collect());
       if (job.is_answered_by(result)) break;
       auto const count = std::min(rows, job.a.bottom() - top);
-      slots_[turn].start_async(job.with_strips(rows_of(job.a, job.plan.layout_a, top, count),
-                                               rows_of(job.b, job.plan.layout_b, top, count)),
-                               mask);
+      slots_[turn].start_async(job.with_rows(top, count), mask);
     }
     result.merge(slots_[turn].collect());
     result.merge(slots_[turn ^ 1].collect());
@@ -102,7 +99,7 @@ class cuda_backend final : public backend {
 
 }  // namespace
 
-std::unique_ptr<backend> make_cuda_backend(int device, thread_pool& threads) {
+std::unique_ptr<backend> make_cuda_backend(int device, executor& threads) {
   require_device(device);
   device_scope const scope{device};
   return std::make_unique<cuda_backend>(device, threads);

@@ -37,7 +37,7 @@ class cuda_module final : public gpu_module {
   }
 
   [[nodiscard]] std::unique_ptr<backend> make_backend(int device,
-                                                      thread_pool& threads) const override {
+                                                      executor& threads) const override {
     return make_cuda_backend(device, threads);
   }
 };

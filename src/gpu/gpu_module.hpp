@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
-#include "core/thread_pool.hpp"
+#include "os/executor.hpp"
 
 namespace pxcmp::gpu {
 
@@ -22,7 +22,7 @@ class gpu_module {
 
   /// `threads` copy host strips to pinned memory, and must outlive the back end.
   [[nodiscard]] virtual std::unique_ptr<backend> make_backend(int device,
-                                                              thread_pool& threads) const = 0;
+                                                              executor& threads) const = 0;
 
  protected:
   ~gpu_module() = default;

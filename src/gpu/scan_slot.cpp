@@ -7,7 +7,7 @@
 
 namespace pxcmp::gpu {
 
-scan_slot::scan_slot(int device, thread_pool& threads)
+scan_slot::scan_slot(int device, executor& threads)
     : threads_{threads},
       multiprocessors_{device_attribute(cudaDevAttrMultiProcessorCount, device)},
       state_{scan_state_bytes()} {

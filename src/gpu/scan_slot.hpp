@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "core/backend.hpp"
-#include "core/thread_pool.hpp"
 #include "gpu/answer_box.hpp"
 #include "gpu/resources.hpp"
 #include "gpu/scan_launch.hpp"
+#include "os/executor.hpp"
 
 namespace pxcmp::gpu {
 
@@ -16,7 +16,7 @@ namespace pxcmp::gpu {
 class scan_slot {
  public:
   /// `threads` copy host strips to pinned memory.
-  scan_slot(int device, thread_pool& threads);
+  scan_slot(int device, executor& threads);
 
   /// Queues a scan, once the one before was collected. Strips in host memory are copied before this
   /// returns. `mask` is `job.ignored` in device memory.
@@ -36,7 +36,7 @@ class scan_slot {
                      staging& room, cudaStream_t on);
   void launch_async(scan_job const& job, std::uint64_t const* mask, cudaStream_t on);
 
-  thread_pool& threads_;
+  executor& threads_;
   int multiprocessors_;
   stream stream_;
   device_buffer<std::byte> state_;

@@ -1,5 +1,5 @@
 # What every reader builds on, whether it is linked in or loaded as a module.
-pxcmp_add_layer(io_base SOURCES exif.cpp input_file.cpp source.cpp USES core)
+pxcmp_add_layer(io_base SOURCES exif.cpp input_file.cpp source.cpp USES os)
 
 add_subdirectory(ffmpeg)
 add_subdirectory(parts)

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "core/file_descriptor.hpp"
 #include "io/file_version.hpp"
 #include "io/input_file.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace pxcmp::io {
 

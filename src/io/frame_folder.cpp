@@ -1,14 +1,13 @@
 #include "io/frame_folder.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <filesystem>
-#include <future>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "io/open_source.hpp"
+#include "os/ordered_queue.hpp"
 
 namespace pxcmp::io {
 namespace {
@@ -81,7 +80,7 @@ class frame_folder final : public source {
 
   std::optional<frame_header> next_frame() override {
     auto header = image_.reader ? image_.reader->next_frame() : std::nullopt;
-    if (!header && (started_ < paths_.size() || !ahead_.empty())) {
+    if (!header && (started_ < paths_.size() || ahead_.size() > 0)) {
       take_next_image();
       decode_ahead();
       header = image_.header;
@@ -105,13 +104,7 @@ class frame_folder final : public source {
  private:
   void take_next_image() {
     image_ = {};
-    if (ahead_.empty()) {
-      image_ = start_image(request_, paths_[started_++], false);
-    } else {
-      auto oldest = std::move(ahead_.front());
-      ahead_.pop_front();
-      image_ = oldest.get();
-    }
+    image_ = ahead_.size() > 0 ? ahead_.pop() : start_image(request_, paths_[started_++], false);
   }
 
   /// Gives the next files a thread each, if they are worth one, and fit, as the latest would.
@@ -121,11 +114,14 @@ class frame_folder final : public source {
     auto const [width, height] = image_.header.size;
     auto const bytes = packed_bytes(image_.header.layout, width, 0, height);
     if (request_.threads == 1 || bytes < least_bytes) return;
-    auto const count = std::min<std::size_t>(request_.threads, most_bytes_ahead / bytes);
+    auto const count =
+        static_cast<int>(std::min<std::size_t>(request_.threads, most_bytes_ahead / bytes));
+    if (count == 0) return;
     auto alone = request_;
-    alone.threads = std::max(1, request_.threads / std::max(1, static_cast<int>(count)));
-    while (ahead_.size() < count && started_ < paths_.size()) {
-      ahead_.push_back(std::async(start_image, alone, paths_[started_++], true));
+    alone.threads = request_.threads / count;
+    ahead_.resize(count, count);
+    while (std::ssize(ahead_) < count && started_ < paths_.size()) {
+      ahead_.push([alone, &path = paths_[started_++]] { return start_image(alone, path, true); });
     }
   }
 
@@ -133,7 +129,7 @@ class frame_folder final : public source {
   std::vector<std::string> paths_;
   std::size_t started_ = 0;
   started_image image_;
-  std::deque<std::future<started_image>> ahead_;
+  ordered_queue<started_image> ahead_{*request_.workers, {.caller_helps = false}};
 };
 
 }  // namespace

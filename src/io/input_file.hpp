@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/byte_buffer.hpp"
-#include "core/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace pxcmp::io {
 

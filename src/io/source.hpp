@@ -9,6 +9,7 @@
 #include "core/strip.hpp"
 #include "io/gops.hpp"
 #include "io/input_file.hpp"
+#include "os/executor.hpp"
 #include "pxcmp/options.hpp"
 
 namespace pxcmp::io {
@@ -70,6 +71,8 @@ struct open_request {
   bool may_stop_early = false;
   /// Frames stand for moments in time, which a photo's maps of gain or depth are not.
   bool skips_maps = false;
+  /// Where those threads come from. A caller that has an executor shares it.
+  std::shared_ptr<executor> workers = std::make_shared<executor>(threads);
 
   /// Every reader calls this with each frame's size, before it allocates for that frame.
   /// @throws file_error if the size is empty or past a limit.

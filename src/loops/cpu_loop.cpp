@@ -7,11 +7,11 @@
 #include <cstring>
 #include <utility>
 
-#include "core/thread_pool.hpp"
 #include "loops/builtin_rules.hpp"
 #include "loops/loop_images.hpp"
 #include "loops/tile_loops.hpp"
 #include "os/deadline.hpp"
+#include "os/executor.hpp"
 
 namespace pxcmp::loops {
 namespace {
@@ -309,7 +309,7 @@ class cpu_loop final : public resident_loop {
   detail::fused_comparison comparison_;
   bool needs_figures_;
   cpu::instruction_set set_;
-  thread_pool threads_;
+  executor threads_;
 
   /// The number of the latest state. State `n` lies in `states_[n % 2]`.
   std::int64_t step_ = 0;

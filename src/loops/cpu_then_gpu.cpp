@@ -3,17 +3,15 @@
 #include <cmath>
 #include <utility>
 
+#include "device/gpu_payoff.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp::loops {
 
 std::vector<step_totals> cpu_then_gpu::run(fused_judge& judge, loop_slice const& slice) {
-  constexpr double gpu_start_seconds = 0.25;
-  constexpr double gpu_step_seconds = 10e-6;
-  if (make_on_gpu_ && slice.start_time >= gpu_start_seconds) {
-    if (slice.start_time > gpu_step_seconds * static_cast<double>(judge.policy.step())) {
-      move_to_gpu(judge);
-    }
+  auto const gpu_seconds = gpu_payoff::step_seconds * static_cast<double>(judge.policy.step());
+  if (make_on_gpu_ && gpu_payoff::is_worth_starting({.so_far = slice.start_time - gpu_seconds})) {
+    move_to_gpu(judge);
     make_on_gpu_ = nullptr;
   }
   return loop_->run(judge, slice);

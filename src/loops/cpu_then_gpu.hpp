@@ -7,8 +7,8 @@
 
 namespace pxcmp::loops {
 
-/// Nobody knows how long a loop will be, and a GPU takes a quarter of a second to start. So this
-/// runs on the CPU for about as long, and then moves if its steps are slower than a GPU's.
+/// Nobody knows how long a loop will be. So this runs on the CPU, and moves once that has lost as
+/// much time against a GPU as the GPU takes to start.
 class cpu_then_gpu final : public resident_loop {
  public:
   /// Gives the same loop from state 0. If it throws a `device_error`, the loop stays where it is.

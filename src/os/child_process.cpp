@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp {
@@ -48,7 +48,7 @@ pid_t spawn(std::vector<std::string>& words, std::string mark) {
 child_process::child_process(std::vector<std::string> words, process_family& family)
     : family_{family}, id_{spawn(words, family.mark())} {
   family_.set_command(id_);
-  waiter_.emplace([this] { look_for_exit(0); });
+  waiter_.emplace(threads_, [this] { look_for_exit(0); });
 }
 
 child_process::~child_process() {
@@ -64,13 +64,14 @@ child_process::~child_process() {
 }
 
 bool child_process::has_exited() {
-  if (!waiter_->started() && !exit_.requested()) look_for_exit(WNOHANG);
+  if (!waiter_->found_thread() && !exit_.requested()) look_for_exit(WNOHANG);
   return exit_.requested();
 }
 
 bool child_process::wait(deadline const& until) {
   constexpr double seconds_between_looks = 0.002;
-  auto const patience = waiter_->started() ? std::nullopt : std::optional{seconds_between_looks};
+  auto const patience =
+      waiter_->found_thread() ? std::nullopt : std::optional{seconds_between_looks};
   while (!until.passed()) {
     if (has_exited()) return true;
     static_cast<void>(until.wait_for({exit_descriptor()}, patience));

@@ -6,8 +6,8 @@
 
 #include <sys/types.h>
 
-#include "core/side_thread.hpp"
 #include "os/deadline.hpp"
+#include "os/executor.hpp"
 #include "os/process_family.hpp"
 #include "pxcmp/interruption.hpp"
 
@@ -46,7 +46,8 @@ class child_process {
   pid_t id_;
   std::optional<std::string> failure_;
   /// A thread, because containers often forbid pidfd_open and a library may not take SIGCHLD.
-  std::optional<side_thread> waiter_;
+  executor threads_{2};
+  std::optional<executor::task> waiter_;
 };
 
 }  // namespace pxcmp

@@ -7,7 +7,7 @@
 
 #include <poll.h>
 
-#include "core/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp {

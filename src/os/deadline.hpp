@@ -8,6 +8,17 @@
 
 namespace pxcmp {
 
+/// `interrupt` may be null.
+inline void throw_if_requested(interruption const* interrupt) {
+  if (interrupt != nullptr && interrupt->requested()) throw interrupted{};
+}
+
+/// The options of a search or a loop name an interruption themselves, or in their settings.
+template <class Options>
+[[nodiscard]] interruption const* interruption_of(Options const& options) {
+  return options.interrupt != nullptr ? options.interrupt : options.settings.interrupt;
+}
+
 /// When work must stop: after a time, or on an interruption. Its clock starts when it is made.
 class deadline {
  public:

@@ -2,7 +2,7 @@
 
 #include <sys/eventfd.h>
 
-#include "core/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp {

@@ -1,7 +1,6 @@
 #include "os/process_family.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <csignal>
 #include <filesystem>
@@ -13,15 +12,11 @@
 #include <thread>
 #include <vector>
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "os/deadline.hpp"
-#include "pxcmp/error.hpp"
 
 namespace pxcmp {
 namespace {
@@ -87,62 +82,27 @@ bool find_groups(std::string const& mark, pid_t spared, std::set<pid_t>& groups)
   return strangers != all.begin();
 }
 
-std::shared_ptr<std::atomic<pid_t>> shared_with_children() {
-  using id = std::atomic<pid_t>;
-  void* const page =
-      mmap(nullptr, sizeof(id), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (page == MAP_FAILED) throw std::bad_alloc{};
-  return {new (page) id{0}, [](id* mapped) { munmap(mapped, sizeof(id)); }};
-}
-
 }  // namespace
 
 // The name is unique, so that a loop inside a step keeps the outer loop's mark too.
 process_family::process_family(std::string const& scratch_folder)
     : mark_{fmt::format("PXCMP_LOOP_{}_{}=1", getpid(), std::random_device{}())},
-      own_group_{getpgrp()},
-      command_{shared_with_children()} {
-  std::array ends{-1, -1};
-  guard_ = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  file_descriptor const guards_end{ends[0]};
-  lifeline_ = file_descriptor{ends[1]};
-  if (guard_ < 0) throw error{"cannot start a process: " + system_cause()};
-  if (guard_ == 0) guard(guards_end.get(), scratch_folder);
-  // It must outlive a signal to our whole group.
-  setpgid(guard_, guard_);
+      guard_{{"loop-guard", mark_, std::to_string(own_group_), scratch_folder}} {}
+
+void process_family::set_command(pid_t id) {
+  command_ = id;
+  // A guard that was stopped or killed must not hold up the loop.
+  send(guard_.socket(), &id, sizeof id, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-process_family::~process_family() {
-  stop();
-  kill(guard_, SIGKILL);
-  while (waitpid(guard_, nullptr, 0) < 0 && errno == EINTR) continue;
-}
-
-void process_family::guard(int lifeline, std::string const& scratch_folder) const noexcept {
-  sigset_t all;
-  sigfillset(&all);
-  sigprocmask(SIG_BLOCK, &all, nullptr);
-  prctl(PR_SET_NAME, "loop-guard");  // So that killing pxcmp by name spares it.
-  // Whoever reads our output waits until every copy of it is closed.
-  dup2(lifeline, STDIN_FILENO);
-  closefrom(STDIN_FILENO + 1);
-  char nothing = 0;
-  if (read(STDIN_FILENO, &nothing, 1) == 0) {
-    stop();
-    std::error_code ignored;
-    if (!scratch_folder.empty()) fs::remove_all(scratch_folder, ignored);
-  }
-  _exit(0);
-}
-
-void process_family::stop() const {
+void stop_family(std::string const& mark, pid_t command, pid_t spared_group) {
   using namespace std::chrono_literals;
   std::set<pid_t> groups;
-  if (pid_t const command = *command_; command != 0) groups.insert(command);
-  find_groups(mark_, own_group_, groups);
+  if (command != 0) groups.insert(command);
+  find_groups(mark, spared_group, groups);
   if (groups.empty()) return;
   for (auto const group : groups) kill(-group, SIGTERM);
-  for (deadline const grace{1}; find_groups(mark_, own_group_, groups) && !grace.passed();) {
+  for (deadline const grace{1}; find_groups(mark, spared_group, groups) && !grace.passed();) {
     std::this_thread::sleep_for(5ms);
   }
   for (auto const group : groups) kill(-group, SIGKILL);

@@ -93,7 +93,8 @@ io::open_request request_for(scan_engine const& engine, std::string const& name,
   return {.file = std::move(file),
           .options = reading,
           .threads = threads,
-          .may_stop_early = options.goal != compare_goal::statistics};
+          .may_stop_early = options.goal != compare_goal::statistics,
+          .workers = engine.workers()};
 }
 
 read_ahead::input open_input(scan_engine const& engine, io::open_request const& request) {
@@ -127,7 +128,7 @@ comparison compare_file_pair(scan_engine& engine, std::string const& name_a,
   }
   auto const expected_frames =
       std::max(input_a.source->expected_frames(), input_b.source->expected_frames());
-  read_ahead files{std::move(input_a), std::move(input_b), engine.threads()};
+  read_ahead files{std::move(input_a), std::move(input_b), *engine.workers()};
   // Some readers decode a whole frame before they tell its size.
   if (!a.may_stop_early && (is_large(*a.file) || is_large(*b.file))) files.start_helpers();
   if (!split)

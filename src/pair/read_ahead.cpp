@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 #include <utility>
 
 namespace pxcmp {
 namespace {
 
-/// A lane runs no further ahead than either of these, so that its strips stay in the cache.
-constexpr std::size_t max_ready_steps = 3;
+/// A side runs no further ahead than either of these, so that its strips stay in the cache.
+constexpr int max_ready_steps = 3;
 constexpr std::size_t max_ready_bytes = 4 << 20;
 
 /// Decoding this many pixels takes about as long as starting a thread.
@@ -21,125 +20,79 @@ constexpr std::chrono::microseconds patience{500};
 
 }  // namespace
 
-read_ahead::read_ahead(input a, input b, int threads)
-    : lanes_{lane{std::move(a)}, lane{std::move(b)}}, threads_{threads} {
-  // A helper has nobody to throw to, so its queue must never need to grow.
-  for (auto& path : lanes_) path.ready.reserve(max_ready_steps);
-}
-
-read_ahead::~read_ahead() {
-  std::scoped_lock const lock{mutex_};
-  closing_ = true;
-  announce_change();
-}
+read_ahead::read_ahead(input a, input b, executor& threads)
+    : sides_{side_state{std::move(a)}, side_state{std::move(b)}},
+      helpers_{std::min(threads.threads() - 1, 2)},
+      steps_{threads, {.lines = 2, .linger = patience}} {}
 
 void read_ahead::start_helpers() {
-  // The caller asks for side 0 first, so the first helper begins with the other.
-  for (int i = 0; i < std::min(threads_ - 1, 2); ++i) {
-    if (!helpers_[i]) helpers_[i].emplace([this, i] { help(1 - i); });
+  if (std::exchange(has_started_helpers_, true)) return;
+  for (int const side : {0, 1}) {
+    std::scoped_lock const lock{sides_[side].mutex};
+    if (sides_[side].can_run_ahead()) queue_step(side);
   }
+  steps_.resize(helpers_, 1);
 }
 
 std::optional<frame_header> const& read_ahead::next_frame(int side) {
   auto const& header = take(side).header;
-  if (header && work_ < pixels_worth_a_thread) work_ += header->size.pixels();
+  if (header && pixels_ < pixels_worth_a_thread) pixels_ += header->size.pixels();
   return header;
 }
 
 strip const& read_ahead::read_strip(int side) {
   // Not sooner, as the headers alone may settle the comparison.
-  if (work_ >= pixels_worth_a_thread) start_helpers();
+  if (pixels_ >= pixels_worth_a_thread) start_helpers();
   return take(side).rows;
 }
 
 read_ahead::step const& read_ahead::take(int side) {
-  auto& wanted = lanes_[side];
-  auto& other = lanes_[1 - side];
-  auto storage = std::exchange(wanted.taken, {}).storage;
-  std::unique_lock lock{mutex_};
-  if (storage.data() != nullptr) wanted.spare_storage.push_back(std::move(storage));
-  while (wanted.ready.empty()) {
-    if (!wanted.busy) {
-      run_step(wanted, lock);
-    } else if (other.can_run_ahead()) {
-      run_step(other, lock);
-    } else {
-      await_change(lock);
-    }
-  }
-  wanted.taken = std::move(wanted.ready.front());
-  wanted.ready.erase(wanted.ready.begin());
-  wanted.ready_bytes -= wanted.taken.bytes;
-  announce_change();
-  if (wanted.taken.failure) std::rethrow_exception(wanted.taken.failure);
-  return wanted.taken;
+  auto& own = sides_[side];
+  own.taken.reset();
+  std::unique_lock lock{own.mutex};
+  if (own.ready_steps == 0 && !own.is_step_due) queue_step(side);
+  lock.unlock();
+  own.taken.emplace(steps_.pop(side));
+  lock.lock();
+  --own.ready_steps;
+  own.ready_bytes -= own.taken->bytes;
+  if (own.can_run_ahead()) queue_step(side);
+  return *own.taken;
 }
 
-void read_ahead::run_step(lane& path, std::unique_lock<std::mutex>& lock) {
+void read_ahead::queue_step(int side) {
+  auto const decode = [this, side] {
+    auto& own = sides_[side];
+    auto next = own.decode();
+    std::scoped_lock const lock{own.mutex};
+    own.is_step_due = false;
+    ++own.ready_steps;
+    own.ready_bytes += next.bytes;
+    if (own.can_run_ahead()) queue_step(side);
+    return next;
+  };
+  sides_[side].is_step_due = true;
+  steps_.push(decode, side);
+}
+
+bool read_ahead::side_state::can_run_ahead() const {
+  return !is_step_due && !has_ended && ready_steps < max_ready_steps &&
+         ready_bytes < max_ready_bytes && (rows_left > 0 || !from.is_live);
+}
+
+read_ahead::step read_ahead::side_state::decode() {
   step next;
-  if (path.rows_left > 0 && !path.spare_storage.empty()) {
-    next.storage = std::move(path.spare_storage.back());
-    path.spare_storage.pop_back();
+  if (rows_left > 0) {
+    next.rows = from.source->read_strip(*next.storage.emplace(storage.borrow()));
+    next.bytes = packed_bytes(frame.layout, frame.size.width, next.rows.top, next.rows.rows);
+    rows_left -= next.rows.rows;
+  } else if ((next.header = from.source->next_frame())) {
+    frame = *next.header;
+    rows_left = frame.size.height;
+  } else {
+    has_ended = true;
   }
-  path.busy = true;
-  lock.unlock();
-  path.decode(next);
-  lock.lock();
-  path.busy = false;
-  path.ended = !next.header && next.rows.rows == 0;
-  path.ready_bytes += next.bytes;
-  path.ready.push_back(std::move(next));
-  announce_change();
-}
-
-void read_ahead::help(int side) {
-  std::unique_lock lock{mutex_};
-  while (!closing_) {
-    // Changing sides moves a decoder's state to another core's cache, so it is the second choice.
-    if (!lanes_[side].can_run_ahead() && lanes_[1 - side].can_run_ahead()) side = 1 - side;
-    if (lanes_[side].can_run_ahead()) {
-      run_step(lanes_[side], lock);
-    } else {
-      await_change(lock);
-    }
-  }
-}
-
-void read_ahead::announce_change() {
-  ++changes_;
-  changed_.notify_all();
-}
-
-void read_ahead::await_change(std::unique_lock<std::mutex>& lock) {
-  using clock = std::chrono::steady_clock;
-  auto const has_changed = [this, seen = changes_.load()] { return changes_ != seen; };
-  lock.unlock();
-  for (auto const end = clock::now() + patience; !has_changed() && clock::now() < end;) {
-    std::this_thread::yield();
-  }
-  lock.lock();
-  changed_.wait(lock, has_changed);
-}
-
-bool read_ahead::lane::can_run_ahead() const {
-  return !busy && !ended && ready.size() < max_ready_steps && ready_bytes < max_ready_bytes &&
-         (rows_left > 0 || !from.is_live);
-}
-
-void read_ahead::lane::decode(step& into) {
-  try {
-    if (rows_left > 0) {
-      into.rows = from.source->read_strip(into.storage);
-      into.bytes = packed_bytes(frame.layout, frame.size.width, into.rows.top, into.rows.rows);
-      rows_left -= into.rows.rows;
-    } else if ((into.header = from.source->next_frame())) {
-      frame = *into.header;
-      rows_left = frame.size.height;
-    }
-  } catch (...) {
-    into.header.reset();
-    into.failure = std::current_exception();
-  }
+  return next;
 }
 
 }  // namespace pxcmp

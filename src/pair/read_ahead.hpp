@@ -1,16 +1,13 @@
 #pragma once
 
 #include <array>
-#include <atomic>
-#include <condition_variable>
-#include <exception>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <vector>
 
-#include "core/side_thread.hpp"
 #include "io/source.hpp"
+#include "os/ordered_queue.hpp"
+#include "os/spares.hpp"
 
 namespace pxcmp {
 
@@ -27,12 +24,8 @@ class read_ahead {
     bool is_live = false;
   };
 
-  /// `threads` includes the caller's. The others start once the work has proved worth them.
-  read_ahead(input a, input b, int threads);
-  read_ahead(read_ahead const&) = delete;
-  read_ahead& operator=(read_ahead const&) = delete;
-  /// Waits for the steps under way.
-  ~read_ahead();
+  /// Threads are borrowed once the work has proved worth them. `threads` must outlive this.
+  read_ahead(input a, input b, executor& threads);
 
   /// Starts the threads now.
   void start_helpers();
@@ -46,45 +39,40 @@ class read_ahead {
   struct step {
     std::optional<frame_header> header;
     strip rows;
-    byte_buffer storage;
+    std::optional<spares<byte_buffer>::loan> storage;
     std::size_t bytes = 0;
-    std::exception_ptr failure;
   };
 
-  struct lane {
+  struct side_state {
     input from;
-    /// These two belong to the thread that made the lane busy.
+    spares<byte_buffer> storage;
+    std::optional<step> taken;
+    /// These three belong to the step that is due, if there is one.
     frame_header frame;
     std::int64_t rows_left = 0;
+    bool has_ended = false;
 
-    bool busy = false;
-    bool ended = false;
-    std::vector<step> ready;
+    std::mutex mutex;
+    /// A step is queued or running. A side has only one such at a time.
+    bool is_step_due = false;
+    int ready_steps = 0;
     std::size_t ready_bytes = 0;
-    step taken;
-    std::vector<byte_buffer> spare_storage;
 
     [[nodiscard]] bool can_run_ahead() const;
-    void decode(step& into);
+    [[nodiscard]] step decode();
   };
 
   step const& take(int side);
-  void run_step(lane& path, std::unique_lock<std::mutex>& lock);
-  void help(int side);
-  void announce_change();
-  void await_change(std::unique_lock<std::mutex>& lock);
+  /// The side's mutex must be held.
+  void queue_step(int side);
 
-  std::array<lane, 2> lanes_;
-  int threads_;
-  /// The cost of the frames announced so far, in pixels.
-  std::int64_t work_ = 0;
-  std::mutex mutex_;
-  /// Counts the changes that a thread might be waiting for.
-  std::atomic<std::uint64_t> changes_ = 0;
-  std::condition_variable changed_;
-  bool closing_ = false;
-  /// Last, so that they are joined first.
-  std::array<std::optional<side_thread>, 2> helpers_;
+  std::array<side_state, 2> sides_;
+  int helpers_;
+  bool has_started_helpers_ = false;
+  /// In the frames announced so far.
+  std::int64_t pixels_ = 0;
+  /// A line for each side. Last, since it waits for the steps under way.
+  ordered_queue<step> steps_;
 };
 
 }  // namespace pxcmp

@@ -29,9 +29,8 @@ placement placement::stacked(frame_header const& a, frame_header const& b) {
 
 // Marked as live, the sources are not read beyond this frame.
 scene_rows::scene_rows(scene const& shown, std::array<kept_frame, 2> const& frames, int threads)
-    : files_{{frames[0].again(), true},
-             {frames[1].again(), true},
-             frames[0].is_held() && frames[1].is_held() ? 1 : threads},
+    : threads_{frames[0].is_held() && frames[1].is_held() ? 1 : threads},
+      files_{{frames[0].again(), true}, {frames[1].again(), true}, threads_},
       cursors_{file_cursor{files_, 0}, file_cursor{files_, 1}} {
   for (int side = 0; side < 2; ++side) {
     auto const& expected = shown.headers[side];

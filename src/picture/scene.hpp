@@ -61,6 +61,7 @@ class scene_rows {
   }
 
  private:
+  executor threads_;
   read_ahead files_;
   std::array<file_cursor, 2> cursors_;
 };

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "core/thread_pool.hpp"
+#include "os/executor.hpp"
 #include "pxcmp/report.hpp"
 #include "pxcmp/result_text.hpp"
 #include "report/site_folder.hpp"
@@ -129,7 +129,7 @@ void write_html(stored_results const& results, std::string const& folder, int th
   report::site_images images{site};
   auto const items = worst_first(results);
   std::vector<std::string> entries(items.size());
-  thread_pool{threads > 0 ? threads : available_cores()}.for_each(std::ssize(items), [&](auto i) {
+  executor{threads > 0 ? threads : available_cores()}.for_each(std::ssize(items), [&](auto i) {
     if (stop != nullptr && stop->requested()) throw file_error{folder, "interrupted"};
     entries[i] = items[i].pair != nullptr ? entry_for(*items[i].pair, i, images)
                                           : entry_for(*items[i].loop, i, images);

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "batch/refuse_utf_16.hpp"
-#include "core/thread_pool.hpp"
 #include "io/input_file.hpp"
+#include "os/executor.hpp"
 #include "pxcmp/report.hpp"
 #include "report/result_line.hpp"
 
@@ -237,7 +237,7 @@ class result_merger {
     }
   }
 
-  thread_pool pool_;
+  executor pool_;
   stored_results merged_;
   std::vector<batch_parts> batches_;
   pair_lines lone_pairs_;

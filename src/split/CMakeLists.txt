@@ -1,3 +1,3 @@
 pxcmp_add_layer(split
-  SOURCES segment_pool.cpp segment_worker.cpp segments.cpp video_pair.cpp
+  SOURCES decoder_choice.cpp run_split.cpp segment_worker.cpp segments.cpp video_pair.cpp
   USES compare)

@@ -1,35 +1,34 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <vector>
 
-#include "split/segment_pool.hpp"
+#include "split/run_split.hpp"
 
 namespace pxcmp {
 
-/// One thread's engine and decoders, which it keeps from segment to segment.
+/// An engine and a decoder for each video, kept from segment to segment. It examines one at a time.
 class segment_worker {
  public:
-  /// `job` must outlive the worker. `decoder_threads` is for each decoder on the CPU.
-  segment_worker(split_job const& job, comparator_settings settings, int decoder_threads);
-
-  /// Decodes on NVDEC from now on, until that fails.
+  /// `job` must outlive the worker. With `on_gpu` it decodes on NVDEC until that fails, and
+  /// otherwise on the CPU, with `decoder_threads` for each video.
   /// @throws device_error
-  void use_gpu();
+  segment_worker(split_job const& job, comparator_settings settings, int decoder_threads,
+                 bool on_gpu);
 
-  /// The job's work on `part`. Once `abandoned` is set, it ends soon, with a result of no use.
-  [[nodiscard]] segment_result examine(segment const& part, std::atomic<bool> const& abandoned,
-                                       scan_engine const& engine);
+  /// The job's work on `part`. Once `is_unwanted` says so, it ends soon, with a result of no use.
+  /// A failure of the GPU goes to the log of `engine`.
+  [[nodiscard]] merge_step examine(segment const& part, std::function<bool()> const& is_unwanted,
+                                   scan_engine const& engine);
 
  private:
-  [[nodiscard]] segment_result decode(segment const& part, std::atomic<bool> const& abandoned);
+  [[nodiscard]] merge_step decode(segment const& part, std::function<bool()> const& is_unwanted);
 
   split_job const& job_;
   scan_engine engine_;
   int decoder_threads_;
   std::vector<std::unique_ptr<io::gop_decoder>> decoders_;
-  bool is_on_gpu_ = false;
+  bool is_on_gpu_;
 };
 
 }  // namespace pxcmp

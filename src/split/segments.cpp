@@ -82,13 +82,13 @@ std::optional<frame> segment_frames::next() {
   try {
     return decode_next();
   } catch (file_error const& damage) {
-    // Whether that counts, and in what words, is for decoding from the start to say.
+    // The caller then reads the video from its start, which finds and reports any real damage.
     throw io::cannot_split{damage.what()};
   }
 }
 
 std::optional<frame> segment_frames::decode_next() {
-  while (gop_ < gops_.size() && !abandoned_.load(std::memory_order_relaxed)) {
+  while (gop_ < gops_.size() && !is_unwanted_()) {
     auto const& current = *gops_[gop_];
     if (!number_) {
       decoder_.start(current);

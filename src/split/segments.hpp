@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -13,6 +13,7 @@ namespace pxcmp {
 
 using gop_list = std::vector<std::shared_ptr<io::gop const>>;
 
+/// A run of frames that starts at a keyframe of at least one video.
 struct segment {
   /// Frame numbers; `end` is past the last. One of two videos may end sooner.
   std::int64_t begin = 0;
@@ -23,6 +24,8 @@ struct segment {
   std::array<gop_list, 2> gops;
 };
 
+/// Reads the packets, decoding none, and cuts them into segments. GOPs that are equal in both
+/// videos make segments of their own.
 class segment_planner {
  public:
   /// One or two, which must outlive the planner.
@@ -52,10 +55,10 @@ class segment_planner {
 class segment_frames {
  public:
   segment_frames(segment const& part, int side, io::gop_decoder& decoder,
-                 std::atomic<bool> const& abandoned)
-      : part_{part}, gops_{part.gops[side]}, decoder_{decoder}, abandoned_{abandoned} {}
+                 std::function<bool()> const& is_unwanted)
+      : part_{part}, gops_{part.gops[side]}, decoder_{decoder}, is_unwanted_{is_unwanted} {}
 
-  /// Nothing after the last, or once `abandoned` is set.
+  /// Nothing after the last, or once `is_unwanted` says so.
   /// @throws cannot_split, also for damage; device_error
   [[nodiscard]] std::optional<frame> next();
 
@@ -68,7 +71,7 @@ class segment_frames {
   segment const& part_;
   gop_list const& gops_;
   io::gop_decoder& decoder_;
-  std::atomic<bool> const& abandoned_;
+  std::function<bool()> const& is_unwanted_;
   std::size_t gop_ = 0;
   /// The number of the decoder's next frame; nothing between GOPs.
   std::optional<std::int64_t> number_;

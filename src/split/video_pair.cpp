@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "compare/pair_scan.hpp"
-#include "split/segment_pool.hpp"
+#include "split/run_split.hpp"
 
 namespace pxcmp {
 namespace {
@@ -34,7 +34,7 @@ class split_comparison {
   }
 
  private:
-  segment_result examine(segment_work const& work) {
+  merge_step examine(segment_work const& work) {
     if (work.part.is_equal) {
       return [this, count = work.part.end - work.part.begin] { return add_equal_frames(count); };
     }

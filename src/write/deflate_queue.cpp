@@ -28,7 +28,7 @@ std::uint8_t* as_chars(std::byte* bytes) { return reinterpret_cast<std::uint8_t*
 deflate_queue::piece::piece()
     : raw{piece_bytes}, packed{piece_bytes + slack_bytes}, workspace{ISAL_DEF_LVL1_DEFAULT} {}
 
-void deflate_queue::piece::compress() {
+deflate_queue::piece* deflate_queue::piece::compress() {
   auto const start = is_first ? zlib_header.size() : 0;
   std::copy_n(zlib_header.begin(), start, packed.data());
   isal_zstream stream;
@@ -43,24 +43,27 @@ void deflate_queue::piece::compress() {
   stream.avail_in = raw_size;
   stream.next_out = as_chars(packed.data() + start);
   stream.avail_out = packed.size() - start - checksum_bytes;
-  packed_size = isal_deflate_stateless(&stream) == COMP_OK ? start + stream.total_out : 0;
+  if (isal_deflate_stateless(&stream) != COMP_OK) throw error{"compression failed"};
+  packed_size = start + stream.total_out;
+  return this;
 }
 
 deflate_queue::deflate_queue(sink output, int threads)
-    : output_{std::move(output)}, threads_(std::min(threads, most_threads)) {
-  open_.emplace_back().is_first = true;
-}
-
-deflate_queue::~deflate_queue() {
-  std::scoped_lock const lock{mutex_};
-  closing_ = true;
-  changed_.notify_all();
+    : output_{std::move(output)},
+      threads_{std::min(threads, most_threads)},
+      queue_{threads_, {.helpers = threads_.threads() - 1, .width = threads_.threads()}} {
+  filling_->is_first = true;
 }
 
 void deflate_queue::add(std::span<std::byte const> bytes) {
   while (!bytes.empty()) {
-    if (open_.front().raw_size == piece_bytes) submit(false);
-    auto& filling = open_.front();
+    if (filling_->raw_size == piece_bytes) {
+      queue_.push([full = filling_] { return full->compress(); });
+      // Enough that no helper runs dry while the caller compresses a piece itself.
+      bool const has_enough = std::ssize(queue_) > 3 * (threads_.threads() - 1);
+      filling_ = has_enough ? &send_oldest() : &pieces_.emplace_back();
+    }
+    auto& filling = *filling_;
     auto const count = std::min(bytes.size(), piece_bytes - filling.raw_size);
     auto* const to = filling.raw.data() + filling.raw_size;
     std::copy_n(bytes.data(), count, to);
@@ -71,54 +74,20 @@ void deflate_queue::add(std::span<std::byte const> bytes) {
 }
 
 void deflate_queue::finish() {
-  submit(true);
-  while (!queued_.empty()) drain_one();
+  filling_->is_last = true;
+  queue_.push_for_self([last = filling_] { return last->compress(); });
+  while (queue_.size() > 0) send_oldest();
 }
 
-void deflate_queue::submit(bool is_last) {
-  open_.front().is_last = is_last;
-  queued_.splice(queued_.end(), open_, open_.begin());
-  {
-    std::scoped_lock const lock{mutex_};
-    unclaimed_.push_back(&queued_.back());
-  }
-  changed_.notify_all();
-  if (is_last) return;
-  if (helpers_.size() + 1 < threads_) helpers_.emplace_back([this] { help(); });
-  // Enough that no helper runs dry while the caller compresses a piece itself.
-  if (queued_.size() > 3 * (threads_ - 1)) drain_one();
-  if (open_.empty()) open_.emplace_back();
-}
-
-void deflate_queue::drain_one() {
-  auto& oldest = queued_.front();
-  for (std::unique_lock lock{mutex_}; !oldest.is_done;) {
-    unclaimed_.empty() ? changed_.wait(lock) : compress_next(lock);
-  }
-  if (oldest.packed_size == 0) throw error{"compression failed"};
+deflate_queue::piece& deflate_queue::send_oldest() {
+  auto& oldest = *queue_.pop();
   for (int shift = 24; oldest.is_last && shift >= 0; shift -= 8) {
     oldest.packed.data()[oldest.packed_size++] = static_cast<std::byte>(checksum_ >> shift);
   }
   output_(oldest.packed.bytes().first(oldest.packed_size));
   oldest.raw_size = 0;
-  oldest.is_first = oldest.is_done = false;
-  open_.splice(open_.end(), queued_, queued_.begin());
-}
-
-void deflate_queue::compress_next(std::unique_lock<std::mutex>& lock) {
-  auto& next = *unclaimed_.front();
-  unclaimed_.pop_front();
-  lock.unlock();
-  next.compress();
-  lock.lock();
-  next.is_done = true;
-  changed_.notify_all();
-}
-
-void deflate_queue::help() {
-  for (std::unique_lock lock{mutex_}; !closing_;) {
-    unclaimed_.empty() ? changed_.wait(lock) : compress_next(lock);
-  }
+  oldest.is_first = false;
+  return oldest;
 }
 
 }  // namespace pxcmp::write

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <list>
-#include <mutex>
 #include <span>
 
 #include "core/byte_buffer.hpp"
-#include "core/side_thread.hpp"
+#include "os/ordered_queue.hpp"
 
 namespace pxcmp::write {
 
@@ -23,9 +20,6 @@ class deflate_queue {
 
   /// `threads` includes the caller's. The others start when the first piece is full.
   deflate_queue(sink output, int threads);
-  deflate_queue(deflate_queue const&) = delete;
-  deflate_queue& operator=(deflate_queue const&) = delete;
-  ~deflate_queue();
 
   void add(std::span<std::byte const> bytes);
   void finish();
@@ -33,8 +27,8 @@ class deflate_queue {
  private:
   struct piece {
     piece();
-    /// Sets `packed_size`, which stays 0 if the library fails.
-    void compress();
+    /// Sets `packed_size`, and returns this piece.
+    piece* compress();
 
     byte_buffer raw;
     byte_buffer packed;
@@ -43,29 +37,17 @@ class deflate_queue {
     std::size_t packed_size = 0;
     bool is_first = false;
     bool is_last = false;
-    bool is_done = false;
   };
 
-  void submit(bool is_last);
-  /// Passes on the oldest piece, working on the queue while it waits for that.
-  void drain_one();
-  void compress_next(std::unique_lock<std::mutex>& lock);
-  void help();
+  /// Waits for the oldest piece, passes it on, and returns it empty.
+  piece& send_oldest();
 
   sink output_;
-  std::size_t threads_;
   std::uint32_t checksum_ = 1;
-  /// The caller's alone. The piece being filled comes first, and then spare ones.
-  std::list<piece> open_;
-  /// Submitted, oldest first. Only the caller adds and removes.
-  std::list<piece> queued_;
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<piece*> unclaimed_;
-  bool closing_ = false;
-  /// Last, so that they are joined first.
-  std::list<side_thread> helpers_;
+  std::list<piece> pieces_ = std::list<piece>(1);
+  piece* filling_ = &pieces_.front();
+  executor threads_;
+  ordered_queue<piece*> queue_;
 };
 
 }  // namespace pxcmp::write

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace pxcmp::write {
 

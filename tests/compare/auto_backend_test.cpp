@@ -3,7 +3,6 @@
 #include "device/auto_backend.hpp"
 
 #include <atomic>
-#include <optional>
 #include <random>
 #include <thread>
 #include <vector>
@@ -28,7 +27,7 @@ class machine {
 
   device cpu;
   device gpu{1e-9};
-  std::shared_ptr<std::atomic<int>> starts = std::make_shared<std::atomic<int>>();
+  std::atomic<int> starts = 0;
   bool has_gpu = true;
   double now = 0;
 
@@ -47,8 +46,9 @@ class machine {
     return subject_.name();
   }
 
-  /// Scans one frame in strips, each of which takes the CPU as long as `seconds` says.
-  void scan_strips(std::vector<double> const& seconds, int frames_ahead) {
+  /// Scans one frame in strips, each of which takes the CPU as long as `seconds` says. Returns
+  /// whether a GPU was called for.
+  bool scan_strips(std::vector<double> const& seconds, int frames_ahead) {
     subject_.expect_more(frames_ahead);
     test_image const image{{1, std::ssize(seconds)}, grey8};
     auto const [header, pixels] = frame_of(image.view());
@@ -58,6 +58,7 @@ class machine {
       auto const row = rows_of(pixels, header.layout, top, 1);
       CHECK_FALSE(subject_.scan({plan, row, row, image.size()}).differs);
     }
+    return subject_.has_called_for_gpu();
   }
 
   /// The time that so many small scans take.
@@ -91,15 +92,17 @@ class machine {
   };
 
   std::unique_ptr<backend> make_gpu() {
-    ++*starts;
+    ++starts;
     if (!has_gpu) throw device_error{"no usable GPU"};
     return std::make_unique<simulated>(*this, gpu);
   }
 
-  thread_pool threads_{1};
+  executor threads_{1};
   std::unique_ptr<backend> real_ = cpu::make_backend(threads_, cpu::instruction_set::baseline);
   simulated on_cpu_{*this, cpu};
-  auto_backend subject_{{on_cpu_, [this] { return make_gpu(); }, [this] { return now; }, 16}};
+  executor sixteen_threads_{16};
+  auto_backend subject_{
+      {on_cpu_, [this] { return make_gpu(); }, [this] { return now; }, sixteen_threads_}};
 };
 
 constexpr double slow = 100e-9;
@@ -121,18 +124,15 @@ TEST_CASE("work that the CPU does faster never starts the GPU, whatever one scan
     subject.cpu.seconds_per_pixel = quick;
     subject.time_scans(300);
   }
-  CHECK(*subject.starts == 0);
+  CHECK(subject.starts == 0);
 }
 
 TEST_CASE("the GPU starts early for work in sight that is slow throughout, but not for one stall") {
   auto const starts_for = [](std::vector<double> const& seconds, int frames_ahead = 0) {
-    std::optional<machine> subject{std::in_place};
-    auto const starts = subject->starts;
-    subject->scan_strips(seconds, frames_ahead);
-    subject.reset();  // Waits for a start.
-    return starts->load();
+    machine subject;
+    return subject.scan_strips(seconds, frames_ahead) ? 1 : 0;
   };
-  CHECK(starts_for(std::vector(100, 0.005)) == 1);
+  CHECK(starts_for(std::vector(100, 0.004)) == 1);
   CHECK(starts_for(std::vector(100, 0.002)) == 0);
   CHECK(starts_for(std::vector(100, 0.002), 3) == 1);
   CHECK(starts_for(std::vector(100, 0.0), 1000) == 0);
@@ -152,7 +152,7 @@ TEST_CASE("lasting work takes within 10% of the faster device's time, as its con
     auto const best = std::min(on_cpu, subject.gpu.seconds_per_pixel) * small_scan_pixels * count;
     CHECK(subject.time_scans(count) < 1.1 * best);
   }
-  CHECK(*subject.starts == 1);
+  CHECK(subject.starts == 1);
 }
 
 TEST_CASE("a GPU that turns out to be the slower is left again") {
@@ -171,9 +171,9 @@ TEST_CASE("a GPU that is missing or that fails leaves the work to the CPU") {
   machine without;
   without.has_gpu = false;
   without.cpu.seconds_per_pixel = slow;
-  while (*without.starts == 0 && without.now < 300) without.time_scans(1);
+  while (without.starts == 0 && without.now < 300) without.time_scans(1);
   CHECK(without.scan(a, b) == "cpu");
-  CHECK(*without.starts == 1);
+  CHECK(without.starts == 1);
 
   machine failing;
   move_to_gpu(failing);

@@ -25,10 +25,11 @@ constexpr int max_threads = 16;
 /// libjxl's own runner aborts where a thread cannot be started; the pool goes on with fewer.
 JxlParallelRetCode run_in_pool(void* opaque, void* work, JxlParallelRunInit prepare,
                                JxlParallelRunFunction run, std::uint32_t start, std::uint32_t end) {
-  auto& pool = *static_cast<thread_pool*>(opaque);
-  if (auto const failure = prepare(work, pool.threads()); failure != 0) return failure;
+  auto& pool = *static_cast<executor*>(opaque);
+  int const threads = std::min(pool.threads(), max_threads);
+  if (auto const failure = prepare(work, threads); failure != 0) return failure;
   std::atomic next = start;
-  pool.for_each(std::min<std::int64_t>(pool.threads(), end - start), [&](std::int64_t thread) {
+  pool.for_each(std::min<std::int64_t>(threads, end - start), [&](std::int64_t thread) {
     for (auto task = next++; task < end; task = next++) run(work, task, thread);
   });
   return 0;
@@ -65,9 +66,9 @@ colour_space_tags tags_of(JxlColorEncoding const& named) {
 
 codestream::codestream(open_request const& request, std::span<std::byte const> bytes, frames wanted,
                        int events)
-    : request_{request}, bytes_{bytes}, threads_{std::clamp(request.threads, 1, max_threads)} {
+    : request_{request}, bytes_{bytes} {
   if (!decoder_) throw std::bad_alloc{};
-  check(JxlDecoderSetParallelRunner(get(), run_in_pool, &threads_));
+  check(JxlDecoderSetParallelRunner(get(), run_in_pool, &threads()));
   check(JxlDecoderSubscribeEvents(get(), JXL_DEC_BASIC_INFO | JXL_DEC_COLOR_ENCODING | events));
   check(JxlDecoderSetKeepOrientation(get(), JXL_TRUE));
   check(JxlDecoderSetRenderSpotcolors(get(), JXL_FALSE));

@@ -7,7 +7,6 @@
 
 #include <jxl/decode_cxx.h>
 
-#include "core/thread_pool.hpp"
 #include "io/source.hpp"
 
 namespace pxcmp::io::jxl {
@@ -22,7 +21,7 @@ class codestream {
              int events);
 
   [[nodiscard]] JxlDecoder* get() const { return decoder_.get(); }
-  [[nodiscard]] thread_pool& threads() { return threads_; }
+  [[nodiscard]] executor& threads() { return *request_.workers; }
   [[nodiscard]] JxlBasicInfo const& info() const { return info_; }
   [[nodiscard]] colour_space_tags colour() const;
 
@@ -38,7 +37,6 @@ class codestream {
  private:
   open_request const& request_;
   std::span<std::byte const> bytes_;
-  thread_pool threads_;
   JxlDecoderPtr decoder_ = JxlDecoderMake(nullptr);
   JxlBasicInfo info_{};
 };

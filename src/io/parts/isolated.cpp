@@ -1,87 +1,29 @@
 #include "io/parts/isolated.hpp"
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstring>
 #include <map>
 #include <mutex>
 #include <new>
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "core/module.hpp"
 #include "io/parts/host_protocol.hpp"
 #include "io/parts/strips.hpp"
+#include "os/helper_process.hpp"
 
 namespace pxcmp::io {
 namespace {
 
-/// A running `decoder_host`, which ends with this object.
-class host_process {
- public:
-  explicit host_process(input_file const& file) {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-      file.fail("cannot start its decoder: " + system_cause());
-    }
-    socket_ = file_descriptor{ends[0]};
-    file_descriptor const its_end{ends[1]};
-    auto path = find_module_file("decoder_host");
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, its_end.get(), STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-    // In a process group of its own it gets no Ctrl-C, which would look like a crash.
-    posix_spawnattr_t settings;
-    posix_spawnattr_init(&settings);
-    posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP);
-    std::array<char*, 2> const words{path.data(), nullptr};
-    int const failure = posix_spawn(&id_, path.c_str(), &files, &settings, words.data(), environ);
-    posix_spawnattr_destroy(&settings);
-    posix_spawn_file_actions_destroy(&files);
-    if (failure != 0) file.fail("cannot start its decoder: " + system_cause(failure));
-  }
-  host_process(host_process const&) = delete;
-  host_process& operator=(host_process const&) = delete;
-  ~host_process() { stop(); }
-
-  [[nodiscard]] int socket() const { return socket_.get(); }
-
-  /// Whether the socket became ready for these events, or was closed, within the time.
-  [[nodiscard]] bool is_ready(short events, std::chrono::milliseconds within) const {
-    pollfd ready{socket(), events, 0};
-    while (poll(&ready, 1, static_cast<int>(within.count())) < 0 && errno == EINTR) {
-    }
-    return ready.revents != 0;
-  }
-
-  /// Returns the status that `waitpid` gives.
-  int stop() {
-    int status = 0;
-    // The child of a program that forks inherits this object, but the host is not its to end.
-    if (id_ == 0 || !is_ours()) return status;
-    kill(id_, SIGKILL);
-    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-    }
-    id_ = 0;
-    return status;
-  }
-
-  [[nodiscard]] bool is_ours() const { return starter_ == getpid(); }
-
- private:
-  file_descriptor socket_;
-  pid_t id_ = 0;
-  pid_t starter_ = getpid();
-};
+/// Whether the host's socket became ready for these events, or was closed, within the time.
+bool is_ready(helper_process const& host, short events, std::chrono::milliseconds within) {
+  pollfd ready{host.socket(), events, 0};
+  while (poll(&ready, 1, static_cast<int>(within.count())) < 0 && errno == EINTR) continue;
+  return ready.revents != 0;
+}
 
 /// The hosts that wait for another file, by their module. Loading a library takes longer than
 /// decoding a small image.
@@ -93,25 +35,29 @@ class idle_hosts {
   }
 
   /// Starts a host if none is waiting.
-  std::unique_ptr<host_process> take(std::string const& module, input_file const& file) {
+  std::unique_ptr<helper_process> take(std::string const& module, input_file const& file) {
     std::unique_lock lock{mutex_};
     while (auto idle = hosts_.extract(module)) {
       auto& host = idle.mapped();
       // An idle host sends nothing, so a socket that can be read has been closed.
-      if (host->is_ours() && !host->is_ready(POLLIN, {})) return std::move(host);
+      if (host->is_ours() && !is_ready(*host, POLLIN, {})) return std::move(host);
     }
     lock.unlock();
-    return std::make_unique<host_process>(file);
+    try {
+      return std::make_unique<helper_process>(std::vector<std::string>{"decoder_host"});
+    } catch (error const& failure) {
+      file.fail(failure.what());
+    }
   }
 
-  void add(std::string const& module, std::unique_ptr<host_process> host) {
+  void add(std::string const& module, std::unique_ptr<helper_process> host) {
     std::scoped_lock const lock{mutex_};
     hosts_.emplace(module, std::move(host));
   }
 
  private:
   std::mutex mutex_;
-  std::multimap<std::string, std::unique_ptr<host_process>> hosts_;
+  std::multimap<std::string, std::unique_ptr<helper_process>> hosts_;
 };
 
 class isolated_source final : public source {
@@ -199,7 +145,7 @@ class isolated_source final : public source {
   void wait_for(short events) {
     auto const seconds =
         patience_.count() + ((announced_bytes_ + static_cast<std::int64_t>(file_.size())) >> 20);
-    for (auto left = seconds; !host_->is_ready(events, std::chrono::seconds{1});) {
+    for (auto left = seconds; !is_ready(*host_, events, std::chrono::seconds{1});) {
       if (--left > 0) continue;
       host_.reset();
       throw decoder_failure{file_.name(),
@@ -233,7 +179,7 @@ class isolated_source final : public source {
   std::string description_;
   std::chrono::seconds patience_;
   /// Null once the file has ended or failed.
-  std::unique_ptr<host_process> host_;
+  std::unique_ptr<helper_process> host_;
   host_link link_;
   bool started_ = false;
   std::int64_t announced_bytes_ = 0;

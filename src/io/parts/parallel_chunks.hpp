@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/thread_pool.hpp"
 #include "io/parts/strips.hpp"
+#include "os/executor.hpp"
 
 namespace pxcmp::io {
 
@@ -20,10 +20,10 @@ class parallel_chunks {
 
   explicit parallel_chunks(open_request const& request)
       : file_{*request.file},
-        pool_{file_.seekable() ? std::clamp(request.threads, 1, max_threads) : 1},
-        workers_(pool_.threads()) {}
+        threads_{request.workers},
+        workers_(file_.seekable() ? std::clamp(request.threads, 1, max_threads) : 1) {}
 
-  [[nodiscard]] int threads() const { return pool_.threads(); }
+  [[nodiscard]] int threads() const { return static_cast<int>(workers_.size()); }
 
   /// Calls `decode(worker, chunk)` for chunks 0 to `count - 1`. If several throw, the first of
   /// them is reported, however many threads there are.
@@ -31,7 +31,7 @@ class parallel_chunks {
   void run(std::int64_t count, Decode const& decode) {
     auto const used = std::min<std::int64_t>(count, threads());
     std::vector<std::exception_ptr> failures(used);
-    pool_.for_each(used, [&](std::int64_t i) {
+    threads_->for_each(used, [&](std::int64_t i) {
       try {
         if (!workers_[i]) workers_[i] = std::make_unique<Worker>(file_);
         for (auto chunk = count * i / used; chunk < count * (i + 1) / used; ++chunk) {
@@ -56,7 +56,7 @@ class parallel_chunks {
 
  private:
   input_file& file_;
-  thread_pool pool_;
+  std::shared_ptr<executor> threads_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

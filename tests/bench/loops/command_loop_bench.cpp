@@ -15,8 +15,8 @@
 #include "bench/loops/workload.hpp"
 #include "bench/resident/stopwatch.hpp"
 #include "converge/state_file.hpp"
-#include "core/thread_pool.hpp"
 #include "os/deadline.hpp"
+#include "os/executor.hpp"
 #include "support/scratch_folder.hpp"
 #include "write/image_writer.hpp"
 

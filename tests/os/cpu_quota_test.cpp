@@ -1,4 +1,4 @@
-#include "core/cpu_quota.hpp"
+#include "os/cpu_quota.hpp"
 
 #include <map>
 

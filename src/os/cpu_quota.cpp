@@ -1,4 +1,4 @@
-#include "core/cpu_quota.hpp"
+#include "os/cpu_quota.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include <fcntl.h>
 
-#include "core/file_descriptor.hpp"
+#include "os/file_descriptor.hpp"
 
 namespace pxcmp {
 namespace {
