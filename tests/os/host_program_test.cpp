@@ -37,7 +37,7 @@ TEST_CASE("a batch calls the caller's before_frame") {
   auto const frames = write_frames(folder);
   std::atomic<int> calls = 0;
   batch_options options;
-  options.reading.before_frame = [&](std::int64_t) { ++calls; };
+  options.reading = read_options{.before_frame = [&](std::int64_t) { ++calls; }};
   CHECK(compare_folders(frames, frames, {}, options, [](auto const&) {}).counts.total() == 20);
   CHECK(calls >= 40);
 }
