@@ -61,17 +61,22 @@ class comparator {
   /// @throws file_error, usage_error, device_error
   [[nodiscard]] comparison compare_files(std::string const& a, std::string const& b,
                                          compare_options const& options = {},
-                                         read_options const& reading = {});
+                                         pair_read_options const& reading = {});
+
+  /// Both again, with regions or a picture as `showing` asks: see `picture.hpp`.
+  [[nodiscard]] comparison compare(image_view const& a, image_view const& b,
+                                   compare_options const& options, cuda_stream stream,
+                                   picture_options const& showing);
+  [[nodiscard]] comparison compare_files(std::string const& a, std::string const& b,
+                                         compare_options const& options,
+                                         pair_read_options const& reading,
+                                         picture_options const& showing);
 
   /// Says that about this many more pairs will follow the next. If they are slow on the CPU, the
   /// automatic choice of device then starts a GPU sooner.
   void expect_more(std::int64_t pairs);
 
  private:
-  friend comparison compare_and_show(comparator& tool, std::string const& a, std::string const& b,
-                                     picture_options const& showing, compare_options const& options,
-                                     read_options const& reading);
-
   std::unique_ptr<scan_engine> engine_;
 };
 

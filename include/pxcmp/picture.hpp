@@ -37,10 +37,22 @@ struct picture_options {
 /// The picture is written, whole or not at all, only if the files differ. If they pass, an earlier
 /// picture at the path is removed. A path that is an input or cannot be written is refused first.
 /// @throws file_error, usage_error, device_error
-[[nodiscard]] comparison compare_and_show(comparator& tool, std::string const& a,
-                                          std::string const& b, picture_options const& showing,
-                                          compare_options const& options = {},
-                                          read_options const& reading = {});
+[[nodiscard]] inline comparison compare_and_show(comparator& tool, std::string const& a,
+                                                 std::string const& b,
+                                                 picture_options const& showing,
+                                                 compare_options const& options = {},
+                                                 pair_read_options const& reading = {}) {
+  return tool.compare_files(a, b, options, reading, showing);
+}
+
+/// The same for two views. Those on a GPU are copied to the host, if any pixel changed.
+[[nodiscard]] inline comparison compare_and_show(comparator& tool, image_view const& a,
+                                                 image_view const& b,
+                                                 picture_options const& showing,
+                                                 compare_options const& options = {},
+                                                 cuda_stream stream = {}) {
+  return tool.compare(a, b, options, stream, showing);
+}
 
 /// Whether `path` is a file with the tag that every difference picture bears.
 [[nodiscard]] bool is_picture(std::string const& path);

@@ -48,7 +48,7 @@ comparison worker::compare(job const& pair, int threads) {
   auto& tool = comparator_with(threads);
   tool.expect_more(pair.pairs_ahead);
   return compare_and_show(tool, local_file(pair.a), local_file(pair.b), pictures_.options_for(pair),
-                          options_.comparing, reading.a);
+                          options_.comparing, reading);
 }
 
 }  // namespace pxcmp::batch

@@ -9,6 +9,7 @@ pxcmp_add_layer(compare
     option_text.cpp
     options.cpp
     pair_scan.cpp
+    read_ahead.cpp
     row_window.cpp
     tag_judge.cpp
     yuv_to_rgb.cpp

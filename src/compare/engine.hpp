@@ -6,10 +6,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "compare/ignored_pixels.hpp"
 #include "core/backend.hpp"
-#include "cpu/instruction_set.hpp"
+#include "core/instruction_set.hpp"
+#include "core/scorer.hpp"
 #include "device/auto_backend.hpp"
 #include "os/executor.hpp"
 #include "pxcmp/compare.hpp"
@@ -22,7 +24,7 @@ class scan_engine {
  public:
   /// @throws device_error if `settings` asks for a GPU that cannot be used.
   explicit scan_engine(comparator_settings settings,
-                       cpu::instruction_set set = cpu::usable_instruction_sets().back());
+                       cpu::instruction_set set = cpu::best_instruction_set());
 
   /// The back end for two strips, by the settings and by where the strips lie.
   [[nodiscard]] backend& backend_for(strip const& a, strip const& b);
@@ -43,6 +45,8 @@ class scan_engine {
   [[nodiscard]] channel_plan const* plan_for(pixel_layout const& a, pixel_layout const& b,
                                              bool ignore_alpha);
 
+  /// Those that see the rows of each frame from now on. They stay the caller's.
+  [[nodiscard]] std::vector<scorer*>& scorers() { return scorers_; }
   [[nodiscard]] ignored_pixels& ignored() { return ignored_; }
   [[nodiscard]] device_choice device() const { return settings_.device; }
   [[nodiscard]] int threads() const { return threads_->threads(); }
@@ -73,6 +77,7 @@ class scan_engine {
   std::optional<channel_plan> plan_;
   bool plan_ignores_alpha_ = false;
   ignored_pixels ignored_;
+  std::vector<scorer*> scorers_;
   std::array<view_frame, 2> views_;
 };
 

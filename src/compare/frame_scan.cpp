@@ -58,11 +58,15 @@ frame_scan::frame_scan(scan_engine& engine, channel_plan const& plan, frame_over
       a_{plan.layout_a, overlap.start_a},
       b_{plan.layout_b, overlap.start_b},
       rule_{options.tolerance.of(plan.full_range), options.block, appearance_of(plan, options)},
+      reach_{rule_.reach()},
       stream_{stream},
       watcher_{watcher},
       compared_pixels_{size_.pixels() - engine.ignored().count()},
       allowed_{options.allow.count_of(compared_pixels_)},
-      first_only_{options.goal != compare_goal::statistics && allowed_ == 0 && !watcher} {}
+      first_only_{options.goal != compare_goal::statistics && allowed_ == 0 && !watcher &&
+                  engine.scorers().empty()} {
+  for (auto const* score : engine.scorers()) reach_ = std::max(reach_, score->reach(plan));
+}
 
 void frame_scan::add_rows(strip const& a, strip const& b) {
   if (a.rows == size_.height && b.rows == size_.height && a_.start == point{} &&
@@ -71,7 +75,7 @@ void frame_scan::add_rows(strip const& a, strip const& b) {
   }
   auto const [top, bottom] = overlap_.rows_in_both(a, b);
   if (top >= bottom) return;
-  if (rule_.block > 1 || rule_.reach() > 0) return add_joined(a, b, top, bottom);
+  if (rule_.block > 1 || reach_ > 0) return add_joined(a, b, top, bottom);
   compare(common_rows(a, a_.layout, a_.start, top, bottom),
           common_rows(b, b_.layout, b_.start, top, bottom));
 }
@@ -94,13 +98,13 @@ std::int64_t frame_scan::compared_samples() const {
 void frame_scan::add_joined(strip const& a, strip const& b, std::int64_t top, std::int64_t bottom) {
   auto const ready = bottom == size_.height
                          ? bottom
-                         : std::max(waiting_, bottom - bottom % rule_.block - rule_.reach());
+                         : std::max(waiting_, (bottom - reach_) / rule_.block * rule_.block);
   auto const join = [&](side& image, strip const& pixels) {
     bool const is_whole =
         pixels.top <= image.start.y && pixels.bottom() >= image.start.y + size_.height;
     if (is_whole) return common_rows(pixels, image.layout, image.start, waiting_, ready);
     image.window.append(common_rows(pixels, image.layout, image.start, top, bottom), image.layout,
-                        size_.width, std::max<std::int64_t>(0, waiting_ - rule_.reach()));
+                        size_.width, std::max<std::int64_t>(0, waiting_ - reach_));
     return rows_of(image.window.rows(), image.layout, waiting_, ready - waiting_);
   };
   auto const rows_a = join(a_, a);
@@ -112,6 +116,7 @@ void frame_scan::compare(strip const& a, strip const& b) {
   device_ = &engine_.backend_for(a, b);
   scan_job const job{plan_,       a,       b,       size_,        rule_, engine_.ignored().mask(),
                      first_only_, stream_, nullptr, changes_only_};
+  for (auto* const score : engine_.scorers()) score->add(job);
   if (watcher_) return compare_watched(job);
   found_.merge(scan(*device_, job));
 }

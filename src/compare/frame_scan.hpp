@@ -21,7 +21,8 @@ struct compared_rows {
 
 using row_watcher = std::function<void(compared_rows const&)>;
 
-/// Takes the strips of one pair of frames to a back end, joined where the rule needs more rows.
+/// Takes the strips of one pair of frames to a back end and to any scorers, joined where those need
+/// more rows.
 class frame_scan {
  public:
   /// All references must outlive the scan, and `engine.ignored()` must be up to date.
@@ -63,6 +64,8 @@ class frame_scan {
   side a_;
   side b_;
   scan_rule rule_;
+  /// The most rows above or below its own that the rule or a scorer reads.
+  int reach_;
   cuda_stream stream_;
   row_watcher const& watcher_;
   std::int64_t compared_pixels_;

@@ -44,7 +44,7 @@ void add_painted(pixel_mask& mask, channel_plan const& plan, strip const& pixels
   plan.bind(pixels, pixels, channels);
   scan_job const job{plan, pixels, pixels, mask.size()};
   cpu::span_task const task{job.paired(channels.data(), nullptr), plan.work,
-                            cpu::usable_instruction_sets().back()};
+                            cpu::best_instruction_set()};
   auto const is_alpha = [](auto const& channel) { return channel.name == alpha_name; };
   auto const alpha = static_cast<int>(
       std::find_if(plan.channels.begin(), plan.channels.end(), is_alpha) - plan.channels.begin());
@@ -68,8 +68,8 @@ channel_plan plan_alone(pixel_layout const& layout) {
 }  // namespace
 
 pixel_mask pixel_mask::from_image(image_view const& image) {
-  if (image.memory != memory_space::host) throw usage_error{"a mask must be in host memory"};
   auto const whole = frame_of(image);
+  if (whole.pixels.memory != memory_space::host) throw usage_error{"a mask must be in host memory"};
   pixel_mask mask{image.size};
   add_painted(mask, plan_alone(whole.header.layout), whole.pixels);
   return mask;

@@ -8,13 +8,14 @@
 
 namespace pxcmp {
 
-/// Sees the frames of two files, in host memory and on the comparing thread, up to and including
+/// Sees the frames of two inputs, in host memory and on the comparing thread, up to and including
 /// the first that differs. That one is read to its end whatever the goal.
 class pair_observer {
  public:
   virtual ~pair_observer() = default;
 
-  /// Before any other thread reads the files. If they match, nothing more may be shown.
+  /// Before any other thread reads the inputs, unless they are views. If they match, nothing more
+  /// may be shown.
   virtual void open(io::open_request const& a, io::open_request const& b) = 0;
 
   /// For side 0 and then 1. `header` is empty if that file has ended.
@@ -26,5 +27,10 @@ class pair_observer {
   /// No pipe is read beyond the frame until this returns.
   virtual void end_frame(bool differs) = 0;
 };
+
+/// Whether an observer would see no change in the pair that gave `result`.
+[[nodiscard]] inline bool has_nothing_to_show(comparison const& result) {
+  return result.passed() && result.changed == 0;
+}
 
 }  // namespace pxcmp

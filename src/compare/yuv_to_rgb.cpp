@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "cpu/instruction_set.hpp"
+#include "core/instruction_set.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp {
@@ -130,7 +130,7 @@ strip yuv_to_rgb::convert(strip const& pixels, std::int64_t top, std::int64_t co
   auto const rows = rows_of(pixels, yuv_, top, count);
   auto converted = packed_strip(rgb_, width_, rows.top, rows.rows, storage);
   if (yuv_.channels.size() > 3) converted.planes[3] = rows.planes[yuv_.channels[3].plane];
-  static auto const set = cpu::usable_instruction_sets().back();
+  auto const set = cpu::best_instruction_set();
   auto* const convert_all = rgb_.channels.front().type == sample_type::u8
                                 ? cpu::compiled_for<&convert_rows<std::uint8_t>>(set)
                                 : cpu::compiled_for<&convert_rows<std::uint16_t>>(set);

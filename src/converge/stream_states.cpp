@@ -53,7 +53,7 @@ io::source const* stream_states::source(deadline const& until) {
   };
   try {
     int const threads = engine_.threads() > 1 ? engine_.threads() + spare_threads : 1;
-    source_ = io::open_frames({io::open_input(name_, wait), reading_, threads});
+    source_ = io::frame_input{name_, {.options = reading_, .threads = threads}, wait}.open();
   } catch (deadline_passed const&) {
     return nullptr;
   }
@@ -64,7 +64,8 @@ io::source const* stream_states::source(deadline const& until) {
 convergence converge_stream(std::string const& source, converge_options const& options) {
   scan_engine engine{options.settings};
   stream_states states{source, options.reading, engine};
-  auto const kind = io::is_camera(source) ? sequence_kind::live_stream : sequence_kind::recording;
+  auto const kind = io::kind_of(source) == io::input_kind::camera ? sequence_kind::live_stream
+                                                                  : sequence_kind::recording;
   return converge_frames(states, engine, {kind, detail::no_step_limit, {source}}, options);
 }
 

@@ -193,7 +193,8 @@ std::optional<channel_plan> plan_channels(pixel_layout const& a, pixel_layout co
     units.max = std::max({units.max, pair.a->max, pair.b->max});
   }
 
-  channel_plan plan{.layout_a = a, .layout_b = b, .stored_alike = a == b};
+  channel_plan plan{
+      .layout_a = a, .layout_b = b, .stored_alike = a == b && a.planes.front().gap_bytes == 0};
   plan.channels.reserve(matches.size());
   for (auto const& pair : matches) {
     plan.channels.push_back(

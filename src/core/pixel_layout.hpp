@@ -29,6 +29,9 @@ struct plane_layout {
   /// Subsampling that the reader undid, by copying each stored sample to this many pixels.
   std::int32_t repeat_x = 1;
   std::int32_t repeat_y = 1;
+  /// The bytes at the end of each pixel that belong to another image, as in a slice of an array.
+  /// Those of a row's last pixel may not exist.
+  std::int32_t gap_bytes = 0;
 
   /// The bytes that a row of a frame `width` pixels wide takes in this plane.
   [[nodiscard]] std::int64_t row_bytes(std::int64_t width) const {

@@ -49,6 +49,7 @@ struct strip {
   std::int64_t top = 0;
   std::int64_t rows = 0;
   std::vector<plane_rows> planes;
+  /// Never `automatic`.
   memory_space memory = memory_space::host;
   /// Keeps the pixels alive where they do not lie in storage that the holder supplied.
   std::shared_ptr<void const> owner;
@@ -98,7 +99,15 @@ class view_frame {
   [[nodiscard]] frame const& of(image_view const& view);
 
  private:
-  std::optional<pixel_format> format_;
+  /// What decides the layout.
+  struct arrangement {
+    pixel_format format;
+    std::ptrdiff_t pixel_stride;
+    bool is_packed;
+
+    bool operator==(arrangement const&) const = default;
+  };
+  std::optional<arrangement> arrangement_;
   frame frame_;
 };
 

@@ -1,3 +1,3 @@
 set(vectorised find_anti_aliasing.cpp forgive_span.cpp measure_blocks.cpp measure_span.cpp span.cpp)
-pxcmp_add_layer(cpu SOURCES cpu_backend.cpp instruction_set.cpp ${vectorised} USES os)
+pxcmp_add_layer(cpu SOURCES cpu_backend.cpp ${vectorised} USES os)
 pxcmp_vectorise(${vectorised})

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/backend.hpp"
-#include "cpu/instruction_set.hpp"
+#include "core/instruction_set.hpp"
 #include "os/executor.hpp"
 
 namespace pxcmp::cpu {

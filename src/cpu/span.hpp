@@ -9,8 +9,8 @@
 #include <optional>
 
 #include "core/channel_plan.hpp"
+#include "core/instruction_set.hpp"
 #include "core/pixel_rule.hpp"
-#include "cpu/instruction_set.hpp"
 
 namespace pxcmp::cpu {
 

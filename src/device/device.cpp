@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "cpu/instruction_set.hpp"
+#include "core/instruction_set.hpp"
 #include "gpu/gpu_module.hpp"
 #include "io/open_source.hpp"
 #include "os/executor.hpp"

@@ -36,6 +36,26 @@ class cuda_module final : public gpu_module {
     return attributes.device;
   }
 
+  [[nodiscard]] strip download(frame const& resident, cuda_stream stream) const override {
+    device_scope const scope{device_of(resident.pixels.planes.front().data)};
+    auto* const on = static_cast<cudaStream_t>(stream.handle);
+    auto const [width, height] = resident.header.size;
+    auto copy = blank_frame(resident.header);
+    for (std::size_t i = 0; i < copy.planes.size(); ++i) {
+      auto const& plane = resident.header.layout.planes[i];
+      auto const rows = plane.rows(0, height);
+      auto const [data, stride] = resident.pixels.planes[i];
+      auto& to = copy.planes[i];
+      // CUDA copies only rows that go up in memory, so a bottom-up image stays one.
+      PXCMP_CUDA(cudaMemcpy2DAsync, const_cast<std::byte*>(to.data), to.stride,
+                 stride < 0 ? data + (rows - 1) * stride : data, std::abs(stride),
+                 plane.row_bytes(width) - plane.gap_bytes, rows, cudaMemcpyDeviceToHost, on);
+      if (stride < 0) to = {to.data + (rows - 1) * to.stride, -to.stride};
+    }
+    PXCMP_CUDA(cudaStreamSynchronize, on);
+    return copy;
+  }
+
   [[nodiscard]] std::unique_ptr<backend> make_backend(int device,
                                                       executor& threads) const override {
     return make_cuda_backend(device, threads);

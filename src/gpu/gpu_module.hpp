@@ -20,6 +20,9 @@ class gpu_module {
   /// @throws usage_error if it lies in no GPU's.
   [[nodiscard]] virtual int device_of(void const* address) const = 0;
 
+  /// A copy in host memory of a frame on a GPU, made after the work already queued on `stream`.
+  [[nodiscard]] virtual strip download(frame const& resident, cuda_stream stream) const = 0;
+
   /// `threads` copy host strips to pinned memory, and must outlive the back end.
   [[nodiscard]] virtual std::unique_ptr<backend> make_backend(int device,
                                                               executor& threads) const = 0;

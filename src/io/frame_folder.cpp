@@ -70,12 +70,11 @@ started_image start_image(open_request request, std::string const& path, bool de
 
 class frame_folder final : public source {
  public:
-  explicit frame_folder(open_request request) : request_{std::move(request)} {
-    auto const& folder = request_.file->name();
+  frame_folder(std::string const& folder, open_request request) : request_{std::move(request)} {
     for (auto const& name : list_naturally(folder)) {
       if (auto const path = fs::path{folder} / name; is_frame(path)) paths_.push_back(path);
     }
-    if (paths_.empty()) request_.file->fail("the folder holds no images");
+    if (paths_.empty()) throw file_error{folder, "the folder holds no images"};
   }
 
   std::optional<frame_header> next_frame() override {
@@ -146,8 +145,8 @@ std::vector<std::string> list_naturally(std::string const& folder) {
   return names;
 }
 
-std::unique_ptr<source> open_frame_folder(open_request const& request) {
-  return std::make_unique<frame_folder>(request);
+std::unique_ptr<source> open_frame_folder(std::string const& folder, open_request const& request) {
+  return std::make_unique<frame_folder>(folder, request);
 }
 
 }  // namespace pxcmp::io

@@ -12,8 +12,9 @@ namespace pxcmp::io {
 /// @throws file_error
 [[nodiscard]] std::vector<std::string> list_naturally(std::string const& folder);
 
-/// The frames of the images in the folder that the request's file is named after. Other files and
+/// The frames of the images in `folder`, each opened as `request` says. Other files and
 /// inner folders are passed over. The frames have no times.
-[[nodiscard]] std::unique_ptr<source> open_frame_folder(open_request const& request);
+[[nodiscard]] std::unique_ptr<source> open_frame_folder(std::string const& folder,
+                                                        open_request const& request);
 
 }  // namespace pxcmp::io

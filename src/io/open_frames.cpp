@@ -10,36 +10,27 @@
 #include "io/open_source.hpp"
 
 namespace pxcmp::io {
-namespace {
 
-enum class name_kind : std::uint8_t { file, folder, camera };
-
-name_kind kind_of(std::string const& name) {
+input_kind kind_of(std::string const& name) {
   constexpr unsigned video4linux_major = 81;
   struct stat status {};
   if (name == "-" || name.find('\0') != std::string::npos || stat(name.c_str(), &status) != 0) {
-    return name_kind::file;
+    return input_kind::file;
   }
-  if (S_ISDIR(status.st_mode)) return name_kind::folder;
+  if (S_ISDIR(status.st_mode)) return input_kind::folder;
   bool const is_video = S_ISCHR(status.st_mode) && major(status.st_rdev) == video4linux_major;
-  return is_video ? name_kind::camera : name_kind::file;
+  return is_video ? input_kind::camera : input_kind::file;
 }
 
-}  // namespace
-
-bool is_camera(std::string const& name) { return kind_of(name) == name_kind::camera; }
-
-std::shared_ptr<input_file> open_input(std::string const& name, input_file::waiter wait) {
-  return kind_of(name) == name_kind::file
-             ? std::make_shared<input_file>(name, std::move(wait))
-             : std::make_shared<input_file>(name, std::vector<std::byte>{});
+frame_input::frame_input(std::string given_name, open_request how, input_file::waiter wait)
+    : name{std::move(given_name)}, kind{kind_of(name)}, request{std::move(how)} {
+  if (kind == input_kind::file) request.file = std::make_shared<input_file>(name, std::move(wait));
 }
 
-std::unique_ptr<source> open_frames(open_request const& request) {
-  auto& file = *request.file;
-  auto const kind = file.seekable() && file.size() == 0 ? kind_of(file.name()) : name_kind::file;
-  if (kind == name_kind::folder) return open_frame_folder(request);
-  if (kind == name_kind::camera) return load_module<reader_factory>("capture_reader")(request);
+std::unique_ptr<source> frame_input::open() const {
+  if (kind == input_kind::folder) return open_frame_folder(name, request);
+  if (kind == input_kind::camera)
+    return load_module<capture_opener>("capture_reader")(name, request);
   return open_source(request);
 }
 

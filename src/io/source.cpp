@@ -5,17 +5,22 @@
 
 #include <fmt/core.h>
 
+#include "pxcmp/error.hpp"
+
 namespace pxcmp::io {
 
-void open_request::check_size(extent size) const {
+void open_request::check_size(extent size, std::string const& name) const {
   auto const [width, height] = size;
-  if (width < 1 || height < 1) file->fail(fmt::format("{}x{} is not an image size", width, height));
+  if (width < 1 || height < 1)
+    throw file_error(name, fmt::format("{}x{} is not an image size", width, height));
   if (width > max_side || height > max_side) {
-    file->fail(fmt::format("{}x{} has a side over the limit of {}", width, height, max_side));
+    throw file_error(name,
+                     fmt::format("{}x{} has a side over the limit of {}", width, height, max_side));
   }
   if (size.pixels() > options.max_pixels) {
-    file->fail(fmt::format("{}x{} is over the limit of {} pixels; raise it with --max-pixels",
-                           width, height, options.max_pixels));
+    throw file_error(
+        name, fmt::format("{}x{} is over the limit of {} pixels; raise it with --max-pixels", width,
+                          height, options.max_pixels));
   }
   announce_memory(size, 4);
 }

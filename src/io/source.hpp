@@ -76,7 +76,9 @@ struct open_request {
 
   /// Every reader calls this with each frame's size, before it allocates for that frame.
   /// @throws file_error if the size is empty or past a limit.
-  void check_size(extent size) const;
+  void check_size(extent size) const { check_size(size, file->name()); }
+  /// The same for frames that come from no file.
+  void check_size(extent size, std::string const& name) const;
 
   /// Passes on to `options.before_frame` how much a reader is about to hold. `check_size` has
   /// announced 4 bytes a pixel, so this is for readers that may hold more.

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cpu/instruction_set.hpp"
+#include "core/instruction_set.hpp"
 #include "loops/resident_loop.hpp"
 #include "pxcmp/converge.hpp"
 

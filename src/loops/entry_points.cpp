@@ -34,7 +34,7 @@ std::unique_ptr<resident_loop> make_builtin(builtin_step step, loop_inputs const
   if (settings.device.type == device_kind::cuda) return on_gpu();
   auto on_cpu =
       make_cpu_loop(step, inputs, settings.threads > 0 ? settings.threads : available_cores(),
-                    cpu::usable_instruction_sets().back());
+                    cpu::best_instruction_set());
   if (settings.device.type == device_kind::cpu) return on_cpu;
   return std::make_unique<cpu_then_gpu>(std::move(on_cpu), on_gpu);
 }

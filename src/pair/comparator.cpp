@@ -3,11 +3,30 @@
 #include "compare/engine.hpp"
 #include "compare/pair_scan.hpp"
 #include "pair/file_pair.hpp"
+#include "pair/view_pair.hpp"
 #include "picture/first_difference.hpp"
 #include "picture/picture_path.hpp"
 #include "pxcmp/compare.hpp"
 
 namespace pxcmp {
+namespace {
+
+bool asks_for_any(picture_options const& showing) {
+  return showing.regions || !showing.path.empty();
+}
+
+/// Runs `compare` with an observer that does what `showing` asks, and spares `inputs`.
+template <class Compare>
+comparison show(scan_engine& engine, picture_options const& showing, compare_options const& options,
+                std::vector<std::string> const& inputs, Compare const& compare) {
+  if (!showing.path.empty()) picture::check_path(showing, inputs);
+  picture::first_difference observer{engine, showing, options};
+  auto result = compare(observer);
+  observer.complete(result);
+  return result;
+}
+
+}  // namespace
 
 comparator::comparator(comparator_settings settings)
     : engine_{std::make_unique<scan_engine>(std::move(settings))} {}
@@ -23,19 +42,28 @@ comparison comparator::compare(image_view const& a, image_view const& b,
 }
 
 comparison comparator::compare_files(std::string const& a, std::string const& b,
-                                     compare_options const& options, read_options const& reading) {
+                                     compare_options const& options,
+                                     pair_read_options const& reading) {
   return compare_file_pair(*engine_, a, b, options, reading);
 }
 
-comparison compare_and_show(comparator& tool, std::string const& a, std::string const& b,
-                            picture_options const& showing, compare_options const& options,
-                            read_options const& reading) {
-  if (!showing.regions && showing.path.empty()) return tool.compare_files(a, b, options, reading);
-  if (!showing.path.empty()) picture::check_path(showing, a, b);
-  picture::first_difference observer{*tool.engine_, showing, options};
-  auto result = compare_file_pair(*tool.engine_, a, b, options, reading, &observer);
-  observer.complete(result);
-  return result;
+comparison comparator::compare(image_view const& a, image_view const& b,
+                               compare_options const& options, cuda_stream stream,
+                               picture_options const& showing) {
+  if (!asks_for_any(showing)) return compare(a, b, options, stream);
+  return show(*engine_, showing, options, {}, [&](pair_observer& observer) {
+    return compare_observed(*engine_, frame_of(a), frame_of(b), options, stream, observer);
+  });
+}
+
+comparison comparator::compare_files(std::string const& a, std::string const& b,
+                                     compare_options const& options,
+                                     pair_read_options const& reading,
+                                     picture_options const& showing) {
+  if (!asks_for_any(showing)) return compare_files(a, b, options, reading);
+  return show(*engine_, showing, options, {a, b}, [&](pair_observer& observer) {
+    return compare_file_pair(*engine_, a, b, options, reading, &observer);
+  });
 }
 
 void comparator::expect_more(std::int64_t pairs) { engine_->expect_more(pairs); }

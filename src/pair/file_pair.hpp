@@ -13,7 +13,7 @@ namespace pxcmp {
 [[nodiscard]] comparison compare_file_pair(scan_engine& engine, std::string const& name_a,
                                            std::string const& name_b,
                                            compare_options const& options,
-                                           read_options const& reading,
+                                           pair_read_options const& reading,
                                            pair_observer* observer = nullptr);
 
 }  // namespace pxcmp

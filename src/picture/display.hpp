@@ -38,7 +38,7 @@ class display {
   byte_buffer converted_;
   channel_plan plan_;
   std::vector<channel_pair> channels_;
-  cpu::instruction_set set_ = cpu::usable_instruction_sets().back();
+  cpu::instruction_set set_ = cpu::best_instruction_set();
   /// The channels shown as R, G and B, and as alpha or, for inks, black; -1 for none.
   std::array<int, 4> shown_{0, 0, 0, -1};
   bool is_ink_ = false;

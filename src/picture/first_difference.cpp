@@ -24,10 +24,14 @@ std::int64_t max_picture_pixels(header_pair const& headers) {
 
 }  // namespace
 
+first_difference::first_difference(scan_engine& engine, picture_options const& showing,
+                                   compare_options const& options)
+    : engine_{engine}, showing_{showing}, options_{options} {
+  if (!showing.path.empty() && showing.style != picture_style::mask) kept_.emplace();
+}
+
 void first_difference::open(io::open_request const& a, io::open_request const& b) {
-  if (!showing_.path.empty() && showing_.style != picture_style::mask) {
-    kept_ = {kept_frame{a, bytes_worth_keeping / 2}, kept_frame{b, bytes_worth_keeping}};
-  }
+  if (kept_) kept_ = {kept_frame{a, bytes_worth_keeping / 2}, kept_frame{b, bytes_worth_keeping}};
 }
 
 void first_difference::begin_frame(int side, std::int64_t index,

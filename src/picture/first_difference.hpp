@@ -17,8 +17,7 @@ class first_difference final : public pair_observer {
  public:
   /// All three must outlive it.
   first_difference(scan_engine& engine, picture_options const& showing,
-                   compare_options const& options)
-      : engine_{engine}, showing_{showing}, options_{options} {}
+                   compare_options const& options);
 
   void open(io::open_request const& a, io::open_request const& b) override;
   void begin_frame(int side, std::int64_t index,

@@ -40,7 +40,7 @@ ramp make_ramp() {
 template <class Visit>
 void for_each_difference(compared_rows const& rows, Visit visit) {
   if (rows.marks == nullptr) return;
-  static auto const set = cpu::usable_instruction_sets().back();
+  auto const set = cpu::best_instruction_set();
   auto const& job = rows.job;
   std::vector<channel_pair> channels;
   job.plan.bind(job.a, job.b, channels);

@@ -2,31 +2,15 @@
 
 #include <utility>
 
+#include "io/held_frame.hpp"
 #include "io/open_source.hpp"
 
 namespace pxcmp::picture {
-namespace {
-
-class replay final : public io::source {
- public:
-  replay(std::optional<frame_header> header, strip rows)
-      : header_{std::move(header)}, rows_{std::move(rows)} {}
-
-  std::optional<frame_header> next_frame() override { return std::exchange(header_, {}); }
-  strip read_strip(byte_buffer& /*storage*/) override { return rows_; }
-  [[nodiscard]] std::string description() const override { return "a kept frame"; }
-
- private:
-  std::optional<frame_header> header_;
-  strip rows_;
-};
-
-}  // namespace
 
 kept_frame::kept_frame(io::open_request request, std::size_t small_bytes)
     : request_{std::move(request)},
       small_bytes_{small_bytes},
-      is_still_{io::is_still_image(*request_.file)} {}
+      is_still_{request_.file && io::is_still_image(*request_.file)} {}
 
 void kept_frame::begin(std::int64_t index, std::optional<frame_header> const& header) {
   header_ = header;
@@ -51,7 +35,7 @@ void kept_frame::add(strip const& rows) {
 
 std::unique_ptr<io::source> kept_frame::again() const {
   if (!is_held()) return io::open_source(request_);
-  return std::make_unique<replay>(header_, held_.value_or(strip{}));
+  return std::make_unique<io::held_frame>(header_, held_.value_or(strip{}));
 }
 
 }  // namespace pxcmp::picture

@@ -13,6 +13,8 @@ namespace pxcmp::picture {
 /// Other frames are kept: they are whole already, or the way back to them is long or impossible.
 class kept_frame {
  public:
+  /// For frames that come from no file.
+  kept_frame() = default;
   /// Call it before other threads read the file. Frames of up to `small_bytes` are always kept.
   kept_frame(io::open_request request, std::size_t small_bytes);
 
@@ -26,12 +28,13 @@ class kept_frame {
   /// A source that starts with the frame. Use it after all rows, before the input is read on.
   [[nodiscard]] std::unique_ptr<io::source> again() const;
 
+  /// Only where the frame is not held.
   [[nodiscard]] io::input_file const& file() const { return *request_.file; }
 
  private:
   io::open_request request_;
-  std::size_t small_bytes_;
-  bool is_still_;
+  std::size_t small_bytes_ = 0;
+  bool is_still_ = false;
   std::optional<frame_header> header_;
   bool must_keep_ = false;
   /// All rows, in their owner or in `storage_`.

@@ -131,7 +131,7 @@ class marked_picture {
   scene_rows& rows_;
   extent canvas_ = shown_.places.canvas;
   rect common_ = shown_.places.common();
-  decltype(&spread) spread_ = cpu::compiled_for<&spread>(cpu::usable_instruction_sets().back());
+  decltype(&spread) spread_ = cpu::compiled_for<&spread>(cpu::best_instruction_set());
   std::array<std::optional<display>, 2> displays_;
   crop_panel panel_;
   overlay boxes_;

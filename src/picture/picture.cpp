@@ -24,7 +24,7 @@ void for_each_strip(io::source& from, frame_header const& header, Visit visit) {
 void save_for_display(std::string const& input, std::int64_t index, std::string const& path,
                       read_options const& reading) {
   write::whole_file file{path};
-  auto const source = io::open_frames({io::open_input(input), reading});
+  auto const source = io::frame_input{input, {.options = reading}}.open();
   auto header = source->next_frame();
   for (std::int64_t skipped = 0; header && skipped < index; ++skipped) {
     for_each_strip(*source, *header, [](strip const& /*rows*/) {});

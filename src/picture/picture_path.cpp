@@ -21,12 +21,12 @@ std::optional<struct stat> status_of(std::string const& name) {
 
 }  // namespace
 
-void check_path(picture_options const& showing, std::string const& a, std::string const& b) {
+void check_path(picture_options const& showing, std::vector<std::string> const& inputs) {
   auto const& path = showing.path;
   auto const old = status_of(path);
   if (old && S_ISDIR(old->st_mode)) throw file_error{path, system_cause(EISDIR)};
   check_format(path);
-  write::spare_inputs(path, std::array{a, b});
+  write::spare_inputs(path, inputs);
   write::spare_inputs(path, showing.spared);
   if (old && showing.replace_only_pictures && !is_picture(path)) {
     throw file_error{path, "is in the way, and is not a picture that pxcmp made"};

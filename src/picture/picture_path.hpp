@@ -7,8 +7,8 @@
 
 namespace pxcmp::picture {
 
-/// @throws file_error if no picture can or may be written there for the inputs `a` and `b`.
-void check_path(picture_options const& showing, std::string const& a, std::string const& b);
+/// @throws file_error if no picture can or may be written there for these inputs.
+void check_path(picture_options const& showing, std::vector<std::string> const& inputs);
 
 /// @throws file_error
 void make_folders_for(std::string const& path);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "pair/file_cursor.hpp"
+#include "compare/file_cursor.hpp"
 #include "picture/kept_frame.hpp"
 #include "picture/pixel_bits.hpp"
 #include "pxcmp/comparison.hpp"

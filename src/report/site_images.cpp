@@ -33,7 +33,8 @@ std::string locate(std::string const& name, std::string const& cwd) {
 
 /// "png" or "jpg" if a browser shows the samples as they are compared, or else empty.
 std::string_view browser_extension(std::string const& name, read_options const& reading) {
-  auto const file = io::open_input(name);
+  auto const file = io::frame_input{name, {}}.request.file;
+  if (!file) return {};
   auto const* const format = io::find_format(*file);
   if (format == nullptr || (format->id != "png" && format->id != "jpeg")) return {};
   auto const header = io::open_source({file, reading})->next_frame();

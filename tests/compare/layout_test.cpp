@@ -11,7 +11,7 @@ namespace pxcmp::test {
 namespace {
 
 scan_engine& engine() {
-  static engine shared{{test_device()}};
+  static scan_engine shared{{test_device()}};
   return shared;
 }
 

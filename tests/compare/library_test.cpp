@@ -36,6 +36,24 @@ TEST_CASE("a view that describes no image is refused") {
   }
 }
 
+TEST_CASE("a pair of files can be cancelled") {
+  interruption cancel;
+  comparator subject{
+      {.progress = [&](frame_count const&) { cancel.request(); }, .interrupt = &cancel}};
+  CHECK_THROWS_AS(static_cast<void>(subject.compare_files("data/formats/frames_whole.gif",
+                                                          "data/formats/frames.png")),
+                  interrupted);
+}
+
+TEST_CASE("each file of a pair is read with its own options") {
+  comparator subject;
+  auto const with = [&](pair_read_options const& reading) {
+    return subject.compare_files("data/before.png", "data/after.png", {}, reading);
+  };
+  CHECK_THROWS_WITH(with({{.max_pixels = 9}, {}}), doctest::Contains("data/before.png: "));
+  CHECK_THROWS_WITH(with({{}, {.max_pixels = 9}}), doctest::Contains("data/after.png: "));
+}
+
 TEST_CASE("options that make no sense are refused") {
   test_image const image{{4, 4}, grey8};
   for (auto const& options :

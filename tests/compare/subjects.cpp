@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "compare/pair_scan.hpp"
-#include "cpu/instruction_set.hpp"
+#include "core/instruction_set.hpp"
 #include "support/reference.hpp"
 #include "support/test_device.hpp"
 
@@ -54,7 +54,7 @@ std::vector<subject> make_subjects() {
   }
 #endif
   for (auto const set : cpu::usable_instruction_sets()) all.push_back(on_cpu(set, 1));
-  all.push_back(on_cpu(cpu::usable_instruction_sets().back(), 5));
+  all.push_back(on_cpu(cpu::best_instruction_set(), 5));
   return all;
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/instruction_set.hpp"
+
 namespace pxcmp::io::jpeg {
 namespace {
 
@@ -114,22 +116,9 @@ void huffman_decoder::start_interval() {
 
 template <huffman_decoder::scan_kind Kind>
 huffman_decoder::mcu_function* huffman_decoder::fastest_decoder() {
-  // Everything is inlined, so that the bit reader stays in registers.
-  struct versions {
-    [[gnu::flatten]] static void portable(huffman_decoder& self, JBLOCKROW* blocks) {
-      self.decode<Kind>(blocks);
-    }
-#ifdef __x86_64__
-    [[gnu::flatten, gnu::target("bmi,bmi2,lzcnt,popcnt")]] static void with_bmi2(
-        huffman_decoder& self, JBLOCKROW* blocks) {
-      self.decode<Kind>(blocks);
-    }
-#endif
-  };
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("bmi2")) return versions::with_bmi2;
-#endif
-  return versions::portable;
+  // The gain is from BMI2's shifts, and from a bit reader that is inlined and stays in registers.
+  return cpu::compiled_for<&decode_with<Kind>>(
+      std::min(cpu::best_instruction_set(), cpu::instruction_set::avx2));
 }
 
 template <huffman_decoder::scan_kind Kind>

@@ -30,6 +30,10 @@ class huffman_decoder {
   template <scan_kind Kind>
   [[nodiscard]] static mcu_function* fastest_decoder();
   template <scan_kind Kind>
+  static void decode_with(huffman_decoder& self, JBLOCKROW* blocks) {
+    self.decode<Kind>(blocks);
+  }
+  template <scan_kind Kind>
   void decode(JBLOCKROW* blocks);
 
   /// Each of these returns false for data that makes no sense.

@@ -39,7 +39,7 @@ void pass_decoder::start(extent size) {
   } else {
     auto const groups = std::max<std::int64_t>(1, strip_bytes / longest / row_group);
     strip_rows_ = std::min(groups * row_group, round_up(size.height, row_group));
-    unfilter_ = unfilter_versions().back();
+    unfilter_ = unfilter_for(cpu::best_instruction_set());
   }
 }
 

@@ -48,17 +48,12 @@ void unfilter_portable(filtered_rows const& rows) {
   }
 }
 
-std::span<unfilter_function* const> unfilter_versions() {
+unfilter_function* unfilter_for([[maybe_unused]] cpu::instruction_set set) {
 #ifdef __x86_64__
-  static constexpr std::array versions{unfilter_portable, unfilter_16, unfilter_32, unfilter_64};
-  bool const has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
-  if (has_avx512) return versions;
-  if (__builtin_cpu_supports("avx2")) return std::span{versions}.first(3);
-  return std::span{versions}.first(__builtin_cpu_supports("ssse3") ? 2 : 1);
-#else
-  static constexpr std::array versions{unfilter_portable, unfilter_16};
-  return versions;
+  if (set == cpu::instruction_set::avx512) return unfilter_64;
+  if (set == cpu::instruction_set::avx2) return unfilter_32;
 #endif
+  return unfilter_16;
 }
 
 }  // namespace pxcmp::io::png

@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+
+#include "core/instruction_set.hpp"
 
 namespace pxcmp::io::png {
 
@@ -40,7 +41,6 @@ unfilter_function unfilter_portable;
 /// With vectors of that many bytes. The wider two exist on x86-64 only.
 unfilter_function unfilter_16, unfilter_32, unfilter_64;
 
-/// The versions that this processor can run, the fastest last.
-[[nodiscard]] std::span<unfilter_function* const> unfilter_versions();
+[[nodiscard]] unfilter_function* unfilter_for(cpu::instruction_set set);
 
 }  // namespace pxcmp::io::png

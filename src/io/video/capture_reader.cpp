@@ -13,6 +13,7 @@
 #include "core/module.hpp"
 #include "io/ffmpeg/failure.hpp"
 #include "io/source.hpp"
+#include "pxcmp/error.hpp"
 
 namespace pxcmp::io::video {
 namespace {
@@ -22,13 +23,13 @@ class capture_source : public source {
   std::optional<frame_header> next_frame() final {
     auto const image = std::make_shared<cv::Mat>();
     if (!guarded([&] { return capture_.read(*image); }) || image->empty()) {
-      if (!started_) request_.file->fail("OpenCV gets no frame from it");
+      if (!started_) fail("OpenCV gets no frame from it");
       check_ending();
       return std::nullopt;
     }
     started_ = true;
-    if (image->depth() != CV_8U) request_.file->fail("OpenCV gives samples that are not 8-bit");
-    request_.check_size({image->cols, image->rows});
+    if (image->depth() != CV_8U) fail("OpenCV gives samples that are not 8-bit");
+    request_.check_size({image->cols, image->rows}, name_);
     auto [header, pixels] = frame_of({image->data,
                                       {image->cols, image->rows},
                                       {sample_type::u8, image->channels(), channel_order::bgr},
@@ -46,13 +47,16 @@ class capture_source : public source {
   }
 
  protected:
-  explicit capture_source(open_request request) : request_{std::move(request)} {
+  capture_source(std::string name, open_request request)
+      : name_{std::move(name)}, request_{std::move(request)} {
     cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   }
 
+  [[noreturn]] void fail(std::string const& cause) const { throw file_error{name_, cause}; }
+
   /// With the back end named, OpenCV cannot take `path` for a pattern or a pipeline.
   void open(std::string const& path, cv::VideoCaptureAPIs back_end, char const* failure) {
-    if (!guarded([&] { return capture_.open(path, back_end); })) request_.file->fail(failure);
+    if (!guarded([&] { return capture_.open(path, back_end); })) fail(failure);
   }
 
   /// That of the frame just read, in seconds.
@@ -60,6 +64,7 @@ class capture_source : public source {
   /// OpenCV has given no frame, which is all that it says of any failure.
   virtual void check_ending() = 0;
 
+  std::string name_;
   open_request request_;
   cv::VideoCapture capture_;
 
@@ -69,7 +74,7 @@ class capture_source : public source {
     try {
       return call();
     } catch (cv::Exception const& failure) {
-      request_.file->fail("OpenCV failed: " + failure.err);
+      fail("OpenCV failed: " + failure.err);
     }
   }
 
@@ -79,8 +84,8 @@ class capture_source : public source {
 
 class camera final : public capture_source {
  public:
-  explicit camera(open_request const& request) : capture_source{request} {
-    open(request.file->name(), cv::CAP_V4L2, "OpenCV cannot open it as a camera");
+  camera(std::string const& name, open_request const& request) : capture_source{name, request} {
+    open(name, cv::CAP_V4L2, "OpenCV cannot open it as a camera");
   }
 
  private:
@@ -92,7 +97,7 @@ class camera final : public capture_source {
     return std::chrono::duration<double>{now - *start_}.count();
   }
 
-  void check_ending() override { request_.file->fail("the camera stopped giving frames"); }
+  void check_ending() override { fail("the camera stopped giving frames"); }
 
   std::optional<clock::time_point> start_;
 };
@@ -125,7 +130,8 @@ void quieten_opencvs_ffmpeg() {
 /// our own reader goes through the file in step with it.
 class captured_file final : public capture_source {
  public:
-  explicit captured_file(open_request const& request) : capture_source{request} {
+  explicit captured_file(open_request const& request)
+      : capture_source{request.file->name(), request} {
     auto& file = *request.file;
     bool const has_name = file.seekable() && file.name() != "-";
     contents_ = has_name ? file_descriptor{::open(file.name().c_str(), O_RDONLY | O_CLOEXEC)}
@@ -137,43 +143,41 @@ class captured_file final : public capture_source {
         file.name(), file_descriptor{fcntl(contents_.get(), F_DUPFD_CLOEXEC, 0)});
     request_.options.reader = reader_choice::automatic;
     // This refuses playlists before OpenCV could follow them.
-    witness_ = load_module<reader_factory>("video_reader")(request_);
+    own_reader_ = load_module<reader_factory>("video_reader")(request_);
     if (request.options.stream.value_or(0) != 0) file.fail("OpenCV reads only video stream 0");
     quieten_opencvs_ffmpeg();
     open(path, cv::CAP_FFMPEG, "OpenCV cannot open it as a video");
   }
 
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
-    return witness_->expected_frames();
+    return own_reader_->expected_frames();
   }
 
  private:
   std::optional<double> time() override {
-    auto const header = next_witnessed();
+    auto const header = next_of_own_reader();
     return header ? header->time : std::nullopt;
   }
 
   void check_ending() override {
-    if (!next_witnessed()) return;
-    while (next_witnessed()) continue;  // Damage is the better message.
-    request_.file->fail("OpenCV stops before its last frame");
+    if (!next_of_own_reader()) return;
+    while (next_of_own_reader()) continue;  // Damage is the better message.
+    fail("OpenCV stops before its last frame");
   }
 
-  std::optional<frame_header> next_witnessed() {
-    auto const next = has_ended_ ? std::nullopt : read_frame(*witness_);
+  std::optional<frame_header> next_of_own_reader() {
+    auto const next = has_ended_ ? std::nullopt : read_frame(*own_reader_);
     has_ended_ = !next;
     return next ? std::optional{next->header} : std::nullopt;
   }
 
   file_descriptor contents_;
-  std::unique_ptr<source> witness_;
+  std::unique_ptr<source> own_reader_;
   bool has_ended_ = false;
 };
 
-std::unique_ptr<source> open_capture(open_request const& request) {
-  // An empty file never gets this far, and a camera is named by one.
-  bool const is_camera = request.file->seekable() && request.file->size() == 0;
-  if (is_camera) return std::make_unique<camera>(request);
+std::unique_ptr<source> open_capture(std::string const& name, open_request const& request) {
+  if (!request.file) return std::make_unique<camera>(name, request);
   return std::make_unique<captured_file>(request);
 }
 

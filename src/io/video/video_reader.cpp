@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "core/module.hpp"
+#include "io/open_frames.hpp"
 #include "io/video/frame_clock.hpp"
 #include "io/video/gop_splitter.hpp"
 #include "io/video/stream_decoder.hpp"
@@ -103,7 +104,7 @@ class video_source final : public source {
 
 std::unique_ptr<source> open_video(open_request const& request) {
   if (request.options.reader == reader_choice::opencv) {
-    return load_module<reader_factory>("capture_reader")(request);
+    return load_module<capture_opener>("capture_reader")(request.file->name(), request);
   }
   return std::make_unique<video_source>(request);
 }

@@ -35,8 +35,8 @@ bytes restored(unfilter_function* unfilter, bytes const& in, bytes above, int pi
 
 void check_all_versions(bytes const& in, bytes const& above, int pixel_bytes, bool swap_pairs) {
   auto const expected = restored(unfilter_portable, in, above, pixel_bytes, swap_pairs);
-  for (auto* const version : unfilter_versions().subspan(1)) {
-    CHECK((restored(version, in, above, pixel_bytes, swap_pairs) == expected));
+  for (auto const set : cpu::usable_instruction_sets()) {
+    CHECK((restored(unfilter_for(set), in, above, pixel_bytes, swap_pairs) == expected));
   }
 }
 

@@ -1,3 +1,4 @@
+// The one place that asks what the processor can do.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,9 @@ enum class instruction_set : std::uint8_t { baseline, avx2, avx512 };
 
 /// Those that this machine runs, slowest first.
 [[nodiscard]] std::vector<instruction_set> usable_instruction_sets();
+
+/// The last of those. It is looked up only once.
+[[nodiscard]] instruction_set best_instruction_set();
 
 [[nodiscard]] std::string_view name_of(instruction_set set);
 
@@ -25,7 +29,8 @@ template <auto Function, class Result, class... Arguments>
 struct variants<Function, Result (*)(Arguments...)> {
   [[gnu::flatten]] static Result baseline(Arguments... arguments) { return Function(arguments...); }
 #ifdef __x86_64__
-  [[gnu::flatten, gnu::target("avx2,bmi,bmi2")]] static Result avx2(Arguments... arguments) {
+  [[gnu::flatten, gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] static Result avx2(
+      Arguments... arguments) {
     return Function(arguments...);
   }
   [[gnu::flatten,

@@ -1,4 +1,4 @@
-#include "pair/read_ahead.hpp"
+#include "compare/read_ahead.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "cpu/instruction_set.hpp"
+#include "core/instruction_set.hpp"
 
 namespace pxcmp::cpu {
 
@@ -11,6 +11,11 @@ std::vector<instruction_set> usable_instruction_sets() {
   if (__builtin_cpu_supports("avx512vbmi")) sets.push_back(instruction_set::avx512);
 #endif
   return sets;
+}
+
+instruction_set best_instruction_set() {
+  static auto const best = usable_instruction_sets().back();
+  return best;
 }
 
 std::string_view name_of(instruction_set set) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "compare/pair_observer.hpp"
-#include "pair/read_ahead.hpp"
+#include "compare/read_ahead.hpp"
 
 namespace pxcmp {
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compare/engine.hpp"
+#include "compare/pair_observer.hpp"
+#include "compare/read_ahead.hpp"
+
+namespace pxcmp {
+
+/// Compares the frames of two sources one after another, as their strips are decoded. This suits
+/// every pair. `observer` may be null.
+[[nodiscard]] comparison compare_in_turn(scan_engine& engine, read_ahead& sources,
+                                         compare_options const& options, pair_observer* observer,
+                                         std::optional<std::int64_t> expected_frames = {});
+
+}  // namespace pxcmp
