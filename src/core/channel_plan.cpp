@@ -71,9 +71,11 @@ std::vector<match> match_channels(pixel_layout const& a, pixel_layout const& b, 
   return matches;
 }
 
-bool both_unsigned(match const& pair) {
-  return is_unsigned(pair.a->type) && is_unsigned(pair.b->type);
-}
+/// Whether samples are shares of their range. Wider and signed integers are labels or counts, which
+/// keep their values.
+bool is_level(sample_type type) { return type == sample_type::u8 || type == sample_type::u16; }
+
+bool both_levels(match const& pair) { return is_level(pair.a->type) && is_level(pair.b->type); }
 
 /// v * to / from for a value that stands `padding_bits` too high.
 widening scale(std::uint32_t from, std::uint32_t to, int padding_bits) {
@@ -83,7 +85,7 @@ widening scale(std::uint32_t from, std::uint32_t to, int padding_bits) {
                         : widening{kind::rescale, from, to};
 }
 
-/// What the unsigned channels of a pair are scaled to.
+/// What the channels of levels in a pair are scaled to.
 struct unsigned_units {
   std::uint32_t max = 0;
   bool by_shifting = false;
@@ -91,12 +93,12 @@ struct unsigned_units {
 
 widening widening_for(channel_layout const& own, channel_layout const& other,
                       unsigned_units units) {
-  if (!is_unsigned(own.type)) return {};
+  if (!is_level(own.type)) return {};
   if (is_float(other.type) && !other.holds_integers) {
     return {other.type == sample_type::f64 ? kind::to_double : kind::to_float,
             own.max << own.padding_bits};
   }
-  if (!is_unsigned(other.type)) return scale(1, 1, own.padding_bits);
+  if (!is_level(other.type)) return scale(1, 1, own.padding_bits);
   if (units.by_shifting && own.name != alpha_name) {
     return scale(1, 1U << (std::bit_width(units.max) - std::bit_width(own.max)), own.padding_bits);
   }
@@ -108,8 +110,9 @@ std::uint32_t opaque_value(channel_layout const& alpha, channel_layout const& st
                            unsigned_units units) {
   if (is_float(alpha.type)) return 1;
   if (!is_unsigned(alpha.type)) return 0x7fff'ffffU >> (32 - 8 * size_of(alpha.type));
+  if (!is_level(alpha.type)) return alpha.max;
   if (is_float(stand_in.type) && !stand_in.holds_integers) return 1;
-  return is_unsigned(stand_in.type) ? units.max : alpha.max;
+  return is_level(stand_in.type) ? units.max : alpha.max;
 }
 
 channel_plan::side plan_side(channel_layout const& own, bool is_absent, channel_layout const& other,
@@ -142,10 +145,11 @@ void choose_units(channel_plan& plan, std::vector<match> const& matches, unsigne
     for (auto const* channel : {pair.a, pair.b}) {
       auto const bytes = size_of(channel->type);
       any_float |= is_float(channel->type) && !channel->holds_integers;
-      if (!is_unsigned(channel->type) || bytes > 2) plan.work = work_type::real;
+      if (!is_level(channel->type)) plan.work = work_type::real;
       if (bytes == 2) plan.work = std::max(plan.work, work_type::u16);
-      if (!both_unsigned(pair)) {
-        plan.full_range = std::max(plan.full_range, std::ldexp(1.0, 8 * bytes) - 1);
+      if (!both_levels(pair)) {
+        double const span = channel->max > 0 ? channel->max : std::ldexp(1.0, 8 * bytes) - 1;
+        plan.full_range = std::max(plan.full_range, span);
       }
     }
   }
@@ -189,7 +193,7 @@ std::optional<channel_plan> plan_channels(pixel_layout const& a, pixel_layout co
 
   unsigned_units units{.by_shifting = a.model == colour_model::yuv && b.model == colour_model::yuv};
   for (auto const& pair : matches) {
-    if (!both_unsigned(pair)) continue;
+    if (!both_levels(pair)) continue;
     units.max = std::max({units.max, pair.a->max, pair.b->max});
   }
 

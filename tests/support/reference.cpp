@@ -26,7 +26,7 @@ bool has_alpha(pixel_format format) { return format.channels == 2 || format.chan
 
 /// `value` of type `own`, in the units that it shares with `other`.
 double widened(double value, sample_type own, sample_type other) {
-  if (!is_unsigned(own)) return value;
+  if (!is_unsigned(own) || own == sample_type::u32 || other == sample_type::u32) return value;
   if (other == sample_type::f64) return value / span_of(own);
   if (is_float(other)) return static_cast<float>(value / span_of(own));
   return is_unsigned(other) ? value * std::max(1.0, span_of(other) / span_of(own)) : value;
