@@ -2,6 +2,7 @@
 
 import io
 import struct
+import subprocess
 import zlib
 
 import numpy as np
@@ -66,8 +67,23 @@ def test_extra_samples_are_alpha_and_then_unnamed(compare):
     def page(data):
         return tiff((1, 1), data, {SAMPLES: 3, EXTRAS: (0, 2)})
 
-    assert compare(page(b"\1\2\3"), page(b"\1\0\3"))["first"]["channel"] == "C4"
+    assert compare(page(b"\1\2\3"), page(b"\1\0\3"))["first"]["channel"] == "C2"
     assert compare(page(b"\1\2\3"), page(b"\1\0\0"))["first"]["channel"] == "A"
+
+
+def test_unnamed_channels_are_numbered_by_their_position(compare):
+    pages = [tiff((1, 1), data, {SAMPLES: 4}) for data in (b"\1\2\3\4", b"\1\2\3\5")]
+    assert compare(*pages)["first"]["channel"] == "C3"
+
+
+@pytest.mark.parametrize("code, kind", [("H", 1), ("h", 2), ("i", 2), ("Q", 1), ("f", 3), ("d", 3)])
+def test_integers_of_32_bits_compare_by_value(compare, code, kind):
+    def page(code, kind, value):
+        data = struct.pack("<" + code, value)
+        return tiff((1, 1), data, {BITS: 8 * len(data), FORMAT: kind})
+
+    assert compare(page("I", 1, 367), page(code, kind, 367))["status"] == "same"
+    assert compare(page(code, kind, 367), page("I", 1, 367 * 65537))["max_delta"] == 367 * 65536
 
 
 def test_cmyk_is_not_rgba(compare):
@@ -86,7 +102,7 @@ def test_a_sub_ifd_is_the_frame_after_its_page(compare):
     (tiff((1, 1), b"\1", {}, following=8), "loop"),
     (tiff((1, 1), struct.pack("<Q", 2**53 + 1), {BITS: 64}), "9007199254740993 exactly"),
     (tiff((1, 1), struct.pack("<q", 1 - 2**63), {BITS: 64, FORMAT: 2}), "over 53 bits"),
-    (tiff((1, 1), b"\xff\xd8\xff\xc3\0\2", {259: 7, BITS: 16}), "holds lossless JPEG"),
+    (tiff((1, 1), b"\xff\xd8\xff\xc3\0\2", {259: 7, BITS: 24}), "holds lossless JPEG"),
     (tiff((1, 1), bytes(9), {259: 5, BITS: 12, 317: 2}), "predictor 2 on 12-bit"),
     (tiff((1, 1), bytes(8), {BITS: 64, FORMAT: 6}), "complex"),
     (tiff((10**9, 1), b"\x80", {259: 4, BITS: 1}), "in only 1 bytes"),
@@ -275,9 +291,31 @@ def test_an_exr_chunk_with_too_few_bytes_is_an_error(compare):
     assert "does not hold its pixels" in compare(content, content)["error"]
 
 
-def test_deep_exr_is_refused_by_name(compare):
-    content = exr((1, 1), [(b"Z", 1)], [bytes(32)], deep=True)
-    assert "deep EXR" in compare(content, content)["error"]
+def deep_exr(*pixels):
+    """One row, with a list of samples for each pixel."""
+    ends = np.cumsum([len(each) for each in pixels]).astype("<i4").tobytes()
+    samples = halves(*sum(pixels, []))
+    line = struct.pack("<3Q", len(ends), len(samples), len(samples)) + ends + samples
+    content = exr((len(pixels), 1), [(b"Z", 1)], [line], deep=True)
+    return content[:-len(line) - 4] + line
+
+
+def test_deep_exr_has_a_frame_for_each_sample_of_its_deepest_pixel(compare):
+    base = deep_exr([1], [], [2, 3, 4])
+    result = compare(base, deep_exr([1], [], [2, 3, 5]))
+    assert (result["frames_a"], result["changed"]) == (3, 1)
+    assert [result["first"][key] for key in ("frame", "x", "a", "b")] == [2, 2, 4, 5]
+    first = compare(base, deep_exr([1], [0], [2, 3, 4]))["first"]
+    assert (first["x"], first["channel"]) == (1, "sample count")
+    assert compare(deep_exr([], []), deep_exr([], []))["frames_a"] == 1
+
+
+@pytest.mark.parametrize("options", ["--compression none", "--compression rle", "--tile 16 8"])
+def test_deep_exr_is_the_same_however_it_is_stored(pxcmp, data, options):
+    sample = data / "formats/lossy_deep.exr"
+    subprocess.run(["oiiotool", sample, *options.split(), "-o", pxcmp.folder / "b.exr"], check=True)
+    assert pxcmp.json(sample, "b.exr")["status"] == "same"
+    assert "deep samples is over the limit" in pxcmp.error("--max-pixels", 400, sample, "b.exr")
 
 
 @pytest.mark.parametrize("description", [

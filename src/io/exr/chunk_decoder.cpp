@@ -6,12 +6,12 @@
 
 #include <Iex.h>
 #include <ImfFrameBuffer.h>
-#include <ImfIO.h>
 #include <ImfInputPart.h>
 #include <ImfMultiPartInputFile.h>
 #include <ImfTiledInputPart.h>
 #include <libdeflate.h>
 
+#include "io/exr/library_io.hpp"
 #include "io/parts/strips.hpp"
 #include "io/parts/unpack.hpp"
 
@@ -83,38 +83,18 @@ void for_each_line(picture const& image, rect area, Visit visit) {
   }
 }
 
-class file_stream final : public Imf::IStream {
- public:
-  explicit file_stream(input_file& file) : Imf::IStream{"EXR"}, file_{file} {}
-
-  bool read(char* out, int count) override {
-    file_.read_exactly(position_,
-                       {reinterpret_cast<std::byte*>(out), static_cast<std::size_t>(count)});
-    position_ += count;
-    return position_ < file_.size();
-  }
-  std::uint64_t tellg() override { return position_; }
-  void seekg(std::uint64_t position) override { position_ = position; }
-
- private:
-  input_file& file_;
-  std::uint64_t position_ = 0;
-};
-
 Imf::FrameBuffer slices_of(picture const& image, strip const& band) {
   Imf::FrameBuffer slices;
   auto const origin = image.header.origin;
   for (auto const& channel : image.header.layout.channels) {
-    auto const type = channel.type == sample_type::u32   ? Imf::UINT
-                      : channel.type == sample_type::f16 ? Imf::HALF
-                                                         : Imf::FLOAT;
     auto const [data, stride] = band.planes[channel.plane];
     auto const [across, down] = image.sampling[channel.plane];
     Imath::V2i const corner{static_cast<int>(origin.x), static_cast<int>(origin.y + band.top)};
-    slices.insert(image.names[channel.plane],
-                  Imf::Slice::Make(type, data, corner, image.header.size.width, band.rows,
-                                   size_of(channel.type) * across, stride * down,
-                                   static_cast<int>(across), static_cast<int>(down)));
+    slices.insert(
+        image.names[channel.plane],
+        Imf::Slice::Make(library_type(channel.type), data, corner, image.header.size.width,
+                         band.rows, size_of(channel.type) * across, stride * down,
+                         static_cast<int>(across), static_cast<int>(down)));
   }
   return slices;
 }

@@ -1,6 +1,7 @@
 #include "io/exr/exr_file.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <exception>
 #include <new>
 #include <string>
@@ -89,13 +90,15 @@ void exr_file::check(exr_result_t result) const {
       found.complaint);
 }
 
-bool exr_file::is_tiled(int part) const {
+exr_storage_t exr_file::storage_of(int part) const {
   exr_storage_t storage{};
   check(exr_get_storage(context_, part, &storage));
-  if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED) {
-    file_.fail(fmt::format("cannot compare deep EXR data (part {})", part));
-  }
-  return storage == EXR_STORAGE_TILED;
+  return storage;
+}
+
+bool exr_file::is_tiled(int part) const {
+  auto const storage = storage_of(part);
+  return storage == EXR_STORAGE_TILED || storage == EXR_STORAGE_DEEP_TILED;
 }
 
 std::vector<level> exr_file::levels() const {
@@ -122,6 +125,8 @@ std::vector<level> exr_file::levels() const {
 
 picture exr_file::describe(level place, open_request const& request) const {
   picture image{.place = place, .is_tiled = is_tiled(place.part)};
+  auto const storage = storage_of(place.part);
+  image.is_deep = storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED;
   auto& header = image.header;
   exr_attr_box2i_t window{};
   check(exr_get_data_window(context_, place.part, &window));
@@ -149,6 +154,12 @@ picture exr_file::describe(level place, open_request const& request) const {
   check(exr_get_compression(context_, place.part, &image.compression));
   describe_channels(image);
   header.tags = tags_of(place.part);
+  exr_attr_box2i_t shown{};
+  check(exr_get_display_window(context_, place.part, &shown));
+  if (std::memcmp(&shown, &window, sizeof window) != 0) {
+    header.tags.remarks = fmt::format("a display window from {},{} to {},{}", shown.min.x,
+                                      shown.min.y, shown.max.x, shown.max.y);
+  }
   return image;
 }
 

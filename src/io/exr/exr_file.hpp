@@ -25,6 +25,7 @@ struct picture {
   std::vector<extent> sampling;
   std::vector<char const*> names;
   bool is_tiled = false;
+  bool is_deep = false;
   /// The size of a tile, or of a block of scan lines.
   extent chunk_size;
   exr_compression_t compression = EXR_COMPRESSION_NONE;
@@ -39,7 +40,6 @@ class exr_file {
   ~exr_file() { exr_finish(&context_); }
 
   /// Every level of every part, in the file's order.
-  /// @throws file_error if a part holds deep data.
   [[nodiscard]] std::vector<level> levels() const;
 
   [[nodiscard]] picture describe(level place, open_request const& request) const;
@@ -49,6 +49,7 @@ class exr_file {
 
  private:
   void check(exr_result_t result) const;
+  [[nodiscard]] exr_storage_t storage_of(int part) const;
   [[nodiscard]] bool is_tiled(int part) const;
   void describe_channels(picture& image) const;
   [[nodiscard]] frame_tags tags_of(int part) const;

@@ -1,4 +1,5 @@
 // The module that reads OpenEXR. Each part is a frame, and so is each further mip or rip level.
+// A deep one is a frame for each sample of its deepest pixel.
 
 #include <algorithm>
 #include <cstring>
@@ -6,6 +7,7 @@
 
 #include "core/module.hpp"
 #include "io/exr/chunk_decoder.hpp"
+#include "io/exr/deep_image.hpp"
 #include "io/parts/parallel_chunks.hpp"
 #include "io/parts/strips.hpp"
 
@@ -35,16 +37,26 @@ class exr_source final : public source {
       : request_{request}, exr_{*request.file}, levels_{exr_.levels()}, workers_{request} {}
 
   std::optional<frame_header> next_frame() override {
+    next_row_ = 0;
+    if (deep_ && ++slice_ < deep_->slices()) return deep_->header();
+    deep_.reset();
     if (next_level_ == levels_.size()) {
       request_.check_no_second_file(data_end_, "v/1\x01");
       return std::nullopt;
     }
     image_ = exr_.describe(levels_[next_level_++], request_);
-    next_row_ = 0;
-    return image_.header;
+    if (!image_.is_deep) return image_.header;
+    read_deep_level();
+    return deep_->header();
   }
 
   strip read_strip(byte_buffer& storage) override {
+    if (deep_) {
+      auto band = blank_strip(deep_->header(), next_row_, storage);
+      deep_->fill(slice_, band);
+      next_row_ = band.bottom();
+      return band;
+    }
     auto const size = image_.header.size;
     auto const chunk = image_.chunk_size;
     auto const across = (size.width + chunk.width - 1) / chunk.width;
@@ -70,6 +82,18 @@ class exr_source final : public source {
   [[nodiscard]] std::string description() const override { return "EXR (OpenEXR)"; }
 
  private:
+  void read_deep_level() {
+    auto const size = image_.header.size;
+    for (std::int64_t y = 0; y < size.height; y += image_.chunk_size.height) {
+      for (std::int64_t x = 0; x < size.width; x += image_.chunk_size.width) {
+        auto const stored = exr_.locate(image_, {x, y});
+        data_end_ = std::max(data_end_, stored.data_offset + stored.packed_size);
+      }
+    }
+    deep_.emplace(image_, request_);
+    slice_ = 0;
+  }
+
   /// A band holds whole chunks, and whole samples of every subsampled channel.
   [[nodiscard]] std::int64_t band_rows(std::int64_t across) const {
     auto const chunk = image_.chunk_size;
@@ -89,6 +113,8 @@ class exr_source final : public source {
   /// Where the last of the chunks read so far ends in the file.
   std::uint64_t data_end_ = 0;
   picture image_;
+  std::optional<deep_image> deep_;
+  std::uint32_t slice_ = 0;
   std::int64_t next_row_ = 0;
   parallel_chunks<chunk_decoder> workers_;
 };

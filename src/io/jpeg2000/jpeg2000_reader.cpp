@@ -77,7 +77,7 @@ pixel_layout name_components(opj_image_t const& image) {
   auto const first_extra = static_cast<int>(colours.size());
   int alpha = first_extra;
   for (int i = count - 1; i >= first_extra; --i) alpha = components[i].alpha != 0 ? i : alpha;
-  int unnamed = std::max(4, first_extra + 1);
+  int unnamed = first_extra + 1;
   for (int i = 0; i < count; ++i) {
     layout.channels.push_back({.name = i < first_extra ? std::string{colours[i]}
                                        : i == alpha    ? alpha_name

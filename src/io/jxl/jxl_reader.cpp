@@ -151,6 +151,9 @@ class jxl_source final : public source {
           auto const rank = [](auto const& name) { return name == "K" ? 0 : name == "A" ? 1 : 2; };
           return rank(a.name) < rank(b.name);
         });
+    for (int i = colours; i < std::ssize(layout.channels); ++i) {
+      if (layout.channels[i].name.empty()) layout.channels[i].name = unnamed_channel(i);
+    }
   }
 
   void describe_extra(std::uint32_t index) {
@@ -168,14 +171,11 @@ class jxl_source final : public source {
       layout.model = colour_model::other;
       for (int i = 0; i < 3; ++i) layout.channels[i].name = "CMY"[i];
       channel.name = "K";
-    } else {
-      channel.name = unnamed_channel(next_unnamed_++);
-      if (extra.type == JXL_CHANNEL_SPOT_COLOR) {
-        auto const& ink = extra.spot_color;
-        auto& words = header_.tags.rendering;
-        words += fmt::format("{} {} {} {} {}", words.empty() ? "spot colour" : ",", ink[0], ink[1],
-                             ink[2], ink[3]);
-      }
+    } else if (extra.type == JXL_CHANNEL_SPOT_COLOR) {
+      auto const& ink = extra.spot_color;
+      auto& words = header_.tags.rendering;
+      words += fmt::format("{} {} {} {} {}", words.empty() ? "spot colour" : ",", ink[0], ink[1],
+                           ink[2], ink[3]);
     }
     layout.planes.push_back({size_of(channel.type)});
     layout.channels.push_back(std::move(channel));
@@ -239,7 +239,6 @@ class jxl_source final : public source {
   /// What all frames share.
   frame_header header_;
   bool has_alpha_ = false;
-  int next_unnamed_ = 4;
   std::optional<profile_converter> converter_;
   bool started_ = false;
   double time_ = 0;

@@ -17,8 +17,6 @@ namespace {
 
 using std::uint16_t, std::uint32_t, std::uint8_t;
 
-constexpr int first_unnamed_channel = 4;
-
 std::int64_t divide_up(std::int64_t value, std::int64_t by) { return (value + by - 1) / by; }
 
 /// A sign, 7 bits of exponent with a bias of 63, and 16 bits of fraction.
@@ -59,8 +57,7 @@ void name_extras(std::vector<std::string>& names, int count, colour_model model,
   if (alpha < 0 && (model == colour_model::rgb || (model == colour_model::grey && count == 1))) {
     alpha = 0;
   }
-  int position =
-      std::max(first_unnamed_channel, static_cast<int>(names.size()) + (alpha < 0 ? 0 : 1));
+  int position = static_cast<int>(names.size()) + (alpha < 0 ? 0 : 1);
   for (int i = 0; i < count; ++i) {
     names.push_back(i == alpha ? alpha_name : unnamed_channel(position++));
   }

@@ -7,6 +7,10 @@
 #include <map>
 #include <string_view>
 
+#include <fmt/format.h>
+
+#include "io/parts/checksum.hpp"
+
 namespace pxcmp::io::tiff {
 namespace {
 
@@ -101,12 +105,33 @@ void read_gdal_scales(std::string_view xml, std::size_t samples, std::vector<val
   }
 }
 
+/// What turns a DNG's samples into light. Empty for other pages.
+std::string raw_levels(tiff_file const& tiff) {
+  auto const black = tiff.list<std::uint16_t, float>(TIFFTAG_BLACKLEVEL);
+  auto const white = tiff.list<std::uint16_t, std::uint32_t>(TIFFTAG_WHITELEVEL);
+  auto const table = tiff.list<std::uint16_t, std::uint16_t>(TIFFTAG_LINEARIZATIONTABLE);
+  // A level may be repeated for each filter or sample.
+  auto const in_words = [](char const* name, auto levels) {
+    if (levels.empty()) return std::string{};
+    bool const is_one = std::ranges::count(levels, levels[0]) == std::ssize(levels);
+    return fmt::format(", {} at {}", name, fmt::join(is_one ? levels.first(1) : levels, " "));
+  };
+  auto words = in_words("black", black) + in_words("white", white);
+  if (!table.empty()) {
+    checksum sum;
+    sum.add({reinterpret_cast<char const*>(table.data()), table.size_bytes()});
+    words += ", a table " + sum.text();
+  }
+  return words.erase(0, 2);
+}
+
 }  // namespace
 
 void read_tags(tiff_file const& tiff, directory_entries const& entries,
                std::vector<std::string> const& sample_names, frame_header& header) {
   auto& tags = header.tags;
   tags.colour = colour_space(tiff);
+  tags.rendering = raw_levels(tiff);
   if (header.layout.model == colour_model::yuv) header.yuv.matrix = matrix_of(tiff);
   auto const across = tiff.tag<float>(TIFFTAG_XRESOLUTION);
   auto const down = tiff.tag<float>(TIFFTAG_YRESOLUTION);

@@ -7,8 +7,6 @@
 
 #include <fmt/core.h>
 
-#include "io/parts/byte_reader.hpp"
-
 namespace pxcmp::io::tiff {
 namespace {
 
@@ -37,23 +35,6 @@ bool has_photoshop_layers(directory_entries const& entries) {
                      [&](auto key) { return blocks.find(key) != blocks.npos; });
 }
 
-/// Whether the first strip or tile has the frame header of lossless JPEG, as most DNG files do.
-bool is_lossless_jpeg(tiff_file const& tiff) {
-  constexpr unsigned start_of_image = 0xffd8;
-  constexpr unsigned lossless_frame = 0xffc3;
-  constexpr unsigned start_of_scan = 0xffda;
-  byte_reader in{tiff.file(), TIFFGetStrileOffset(tiff.get(), 0)};
-  auto const end = in.position() + TIFFGetStrileByteCount(tiff.get(), 0);
-  if (in.position() + 2 > end || in.big(2) != start_of_image) return false;
-  while (in.position() + 4 <= end) {
-    auto const marker = in.big(2);
-    if (marker == lossless_frame) return true;
-    if (marker == start_of_scan || marker >> 8 != 0xff) break;
-    in.skip(std::max(in.big(2), 2U) - 2);
-  }
-  return false;
-}
-
 }  // namespace
 
 void refuse_hidden_pictures(tiff_file const& tiff, directory_entries const& entries,
@@ -71,9 +52,14 @@ void refuse_unknown_coding(tiff_file const& tiff) {
   auto const& file = tiff.file();
   auto const compression = tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION);
   auto const bits = tiff.tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
-  if (compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG) {
-    if (is_lossless_jpeg(tiff)) file.fail("cannot read TIFF or DNG that holds lossless JPEG");
-    if (bits != 8) file.fail(fmt::format("cannot read TIFF that holds {}-bit JPEG", bits));
+  if (tiff.holds_lossless_jpeg()) {
+    if (compression == COMPRESSION_OJPEG || bits > 16 ||
+        tiff.tag<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
+      file.fail(
+          "cannot read TIFF that holds lossless JPEG in the old style, as YCbCr or over 16 bits");
+    }
+  } else if ((compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG) && bits != 8) {
+    file.fail(fmt::format("cannot read TIFF that holds {}-bit JPEG", bits));
   }
   auto const predictor = tiff.predictor();
   bool const is_whole_word = bits == 8 || bits == 16 || bits == 32 || bits == 64;

@@ -4,12 +4,14 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <new>
 #include <string_view>
 
 #include <fmt/core.h>
 
 #include "io/tiff/float_predictor.hpp"
+#include "io/tiff/lossless_jpeg.hpp"
 
 namespace pxcmp::io::tiff {
 namespace {
@@ -65,6 +67,9 @@ void tiff_file::prepare_page() {
   } else if (compression == COMPRESSION_SGILOG || compression == COMPRESSION_SGILOG24) {
     TIFFSetField(get(), TIFFTAG_SGILOGDATAFMT, SGILOGDATAFMT_FLOAT);
   }
+  auto const start = TIFFGetStrileOffset(get(), 0);
+  holds_lossless_jpeg_ = (compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG) &&
+                         is_lossless_jpeg(file_, start, start + TIFFGetStrileByteCount(get(), 0));
   undoes_float_predictor_ = has_common_float_predictor();
   if (undoes_float_predictor_) TIFFSetField(get(), TIFFTAG_PREDICTOR, PREDICTOR_NONE);
 }
@@ -98,6 +103,7 @@ void tiff_file::decode(std::uint32_t chunk, std::span<std::byte> out) {
   if (compression == COMPRESSION_NONE && stored < out.size()) {
     file_.fail("a strip or tile is shorter than its pixels");
   }
+  if (holds_lossless_jpeg_) return decode_lossless(chunk, out);
   if (is_deflate(compression)) {
     decode_deflate(chunk, out);
   } else {
@@ -134,6 +140,35 @@ void tiff_file::decode_deflate(std::uint32_t chunk, std::span<std::byte> out) {
   apply_fill_order(stream);
   check(TIFFReadFromUserBuffer(get(), chunk, stream.data(), std::ssize(stream), out.data(),
                                std::ssize(out)) == 1);
+}
+
+/// Leaves the samples as libtiff would: words in the machine's order, and other depths packed.
+void tiff_file::decode_lossless(std::uint32_t chunk, std::span<std::byte> out) {
+  int const bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+  auto const width =
+      tag<std::uint32_t>(TIFFIsTiled(get()) != 0 ? TIFFTAG_TILEWIDTH : TIFFTAG_IMAGEWIDTH);
+  auto const row_samples = std::size_t{width} * interleaved_samples();
+  auto const rows = out.size() / ((row_samples * bits + 7) / 8);
+  auto const start = TIFFGetStrileOffset(get(), chunk);
+  auto const samples = decode_lossless_jpeg(
+      file_, start, start + TIFFGetStrileByteCount(get(), chunk), rows * row_samples);
+  if (bits == 16) {
+    std::memcpy(out.data(), samples.data(), out.size());
+    return;
+  }
+  if (std::ranges::max(samples) >> bits != 0)
+    file_.fail("damaged TIFF: a sample exceeds its depth");
+  auto* next = out.data();
+  for (std::size_t y = 0; y < rows; ++y) {
+    std::uint32_t pending = 0;
+    int count = 0;
+    for (auto const sample : std::span{samples}.subspan(y * row_samples, row_samples)) {
+      pending = pending << bits | sample;
+      for (count += bits; count >= 8; count -= 8)
+        *next++ = static_cast<std::byte>(pending >> (count - 8));
+    }
+    if (count > 0) *next++ = static_cast<std::byte>(pending << (8 - count));
+  }
 }
 
 /// Some codecs fill the whole buffer before they report that the data ran out, so a few bytes that

@@ -58,6 +58,8 @@ class tiff_file {
   /// The predictor that libtiff is to undo.
   [[nodiscard]] std::uint16_t predictor() const;
 
+  [[nodiscard]] bool holds_lossless_jpeg() const { return holds_lossless_jpeg_; }
+
   /// Fills `out` with a strip or tile.
   void decode(std::uint32_t chunk, std::span<std::byte> out);
 
@@ -73,6 +75,7 @@ class tiff_file {
   [[nodiscard]] std::uint64_t row_bytes() const;
   void check(bool succeeded);
   void decode_deflate(std::uint32_t chunk, std::span<std::byte> out);
+  void decode_lossless(std::uint32_t chunk, std::span<std::byte> out);
   void probe(std::uint32_t chunk, std::span<std::byte> out);
   void decode_unprobed(std::uint32_t chunk, std::span<std::byte> out);
 
@@ -81,6 +84,7 @@ class tiff_file {
   std::uint64_t position_ = 0;
   std::uint64_t furthest_read_ = 0;
   bool undoes_float_predictor_ = false;
+  bool holds_lossless_jpeg_ = false;
   bool decoding_ = false;
   bool ran_past_end_ = false;
   std::string complaint_;
