@@ -53,9 +53,11 @@ inline bool tiff(file_start const& file) {
   return holds_any(file, 0, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv});
 }
 
-/// Text may start with "BM" too, but has no small header length after it.
+/// Text may start with "BM" too, but has no small header length after it. A DIB may start with that
+/// length.
 inline bool bmp(file_start const& file) {
-  return holds(file, 0, "BM") && holds(file, 15, "\0\0\0"sv);
+  return (holds(file, 0, "BM") && holds(file, 15, "\0\0\0"sv)) ||
+         (file.extension == "dib" && holds(file, 1, "\0\0\0"sv) && !holds(file, 0, "\0"sv));
 }
 
 /// A "P", one of `kinds`, and then what a header starts with.

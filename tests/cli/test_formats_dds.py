@@ -88,6 +88,12 @@ def test_uncompressed_pixels_are_exact(compare, content, expected):
     assert compare(content, png(expected))["status"] == "same"
 
 
+@pytest.mark.parametrize("pixels", [PIXELS[..., 0], *(PIXELS[..., :n] for n in (2, 3, 4))],
+                         ids=["L", "LA", "RGB", "RGBA"])
+def test_what_pillow_writes_is_exact(pxcmp, save, pixels):
+    assert pxcmp.json(save("a.dds", pixels), save("b.png", pixels))["status"] == "same"
+
+
 def test_packed_floats_have_their_values(compare):
     values = dds(np.array([1, 0.5, 3], "<f4"), (1, 1), dxgi=6)
     small = 15 << 6 | 14 << 6 + 11 | (16 << 5 | 16) << 22

@@ -40,6 +40,12 @@ def test_every_entry_is_a_frame_as_pillow_reads_it(compare, mode, kind):
     assert (result["status"], result["frames_a"]) == ("same", 3)
 
 
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB"])
+def test_pillows_masks_with_unpadded_rows_are_read(compare, mode):
+    image = Image.fromarray(PIXELS[..., :3]).convert(mode)
+    assert compare(pillow_icon(mode, sides=[20]), png(image))["status"] == "same"
+
+
 @pytest.mark.parametrize("name", ["a.ico", "a.cur", "a.xpm"])
 @pytest.mark.parametrize("options", [
     "-alpha off -monochrome", "-alpha off -colors 12", "-colors 200", "-alpha off", "-depth 8"])

@@ -77,12 +77,23 @@ class dds_file {
       is_premultiplied = (in.little(4) & 7) == 2;
       offset_ = in.position();
     } else {
-      format_ = format_of(stated, file_, offset_);
+      format_ = format_of(corrected(stated), file_, offset_);
       is_volume_ = (kind & volume) != 0;
       elements_ = std::max(std::popcount(kind & cube_faces), 1);
     }
     if (format_.is_srgb) tags_.colour = {.primaries = 1, .transfer = 13};
     if (is_premultiplied) tags_.remarks = "premultiplied alpha";
+  }
+
+  /// Pillow 9.4 describes grey as RGB, but stores a byte for it and one for any alpha.
+  [[nodiscard]] legacy_format corrected(legacy_format stated) const {
+    constexpr std::uint32_t luminance = 0x2'0000;
+    std::uint32_t const bytes = stated.masks[3] != 0 ? 2 : 1;
+    if ((stated.flags & luminance) == 0 || stated.bits < 24 ||
+        file_.size() != offset_ + size_.pixels() * bytes) {
+      return stated;
+    }
+    return {stated.flags, 0, 8 * bytes, {0xff, 0, 0, bytes == 2 ? 0xff00U : 0}};
   }
 
   /// Rows should be packed, but some old writers pad them to 4 bytes and say so in the pitch.

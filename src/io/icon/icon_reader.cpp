@@ -60,14 +60,19 @@ open_request part_of(open_request request, std::size_t prefix, std::uint64_t sta
   return request;
 }
 
-std::int64_t mask_stride(std::int64_t width) { return (width + 31) / 32 * 4; }
+/// Rows are padded to 4 bytes, except by Pillow.
+std::uint64_t mask_stride(extent size, std::uint64_t mask_bytes) {
+  std::uint64_t const packed = (size.width + 7) / 8;
+  return mask_bytes == packed * size.height ? packed : (packed + 3) / 4 * 4;
+}
 
 /// The rows at `offset` run upwards, and have a 1 for each hidden pixel. This gives them as alpha.
-std::vector<std::uint8_t> read_mask(input_file& file, std::uint64_t offset, extent size) {
+std::vector<std::uint8_t> read_mask(input_file& file, std::uint64_t offset, std::uint64_t stride,
+                                    extent size) {
   std::vector<std::uint8_t> alpha(size.pixels());
   byte_reader in{file, offset};
   for (auto y = size.height - 1; y >= 0; --y) {
-    unpack_bits(in.take(mask_stride(size.width)), 1, size.width, &alpha[y * size.width]);
+    unpack_bits(in.take(stride), 1, size.width, &alpha[y * size.width]);
   }
   for (auto& sample : alpha) sample = sample != 0 ? 0 : 255;
   return alpha;
@@ -80,7 +85,9 @@ void add_alpha(frame& image, std::vector<std::uint8_t> const& alpha) {
   layout.channels.push_back({alpha_name, sample_type::u8, 1});
   layout.planes.push_back({1});
   image.pixels = blank_frame(image.header);
-  copy_rows(colours, image.pixels, colour_layout, image.header.size.width);
+  auto colour_rows = image.pixels;
+  colour_rows.planes.pop_back();
+  copy_rows(colours, colour_rows, colour_layout, image.header.size.width);
   std::copy(alpha.begin(), alpha.end(), row_to_fill(image.pixels, 0, 1));
 }
 
@@ -114,9 +121,10 @@ frame read_bitmap(open_request const& request, entry const& where) {
     store<std::uint32_t>(bytes + file_header_bytes + 8, size.height);
   });
   auto image = read_frame(*open_bmp(bmp)).value();
+  auto const stride = mask_stride(size, where.end - mask_at);
   // Some writers leave the mask out in 32 bits.
-  if (bits == 32 && mask_at + mask_stride(size.width) * size.height > where.end) return image;
-  auto const mask = read_mask(file, mask_at, size);
+  if (bits == 32 && mask_at + stride * size.height > where.end) return image;
+  auto const mask = read_mask(file, mask_at, stride, size);
   if (image.header.layout.channels.size() == 3) {
     add_alpha(image, mask);
   } else {

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "core/file_extension.hpp"
 #include "io/parts/strips.hpp"
 #include "io/simple/raster.hpp"
 #include "io/simple/readers.hpp"
@@ -15,7 +16,6 @@
 namespace pxcmp::io {
 namespace {
 
-constexpr std::uint32_t file_header_bytes = 14;
 constexpr std::uint32_t core_header_bytes = 12;
 constexpr std::uint32_t info_header_bytes = 40;
 constexpr std::uint32_t v4_header_bytes = 108;
@@ -24,8 +24,9 @@ constexpr std::uint32_t v5_header_bytes = 124;
 enum compression_code : std::uint8_t { none, rle8, rle4, masks, jpeg, png, alpha_masks };
 
 struct bmp_header {
+  /// Where the header proper starts, and where the file says that it ends.
   std::uint64_t start = 0;
-  std::uint32_t file_bytes = 0;
+  std::uint64_t end = 0;
   std::uint64_t pixels_at = 0;
   std::uint32_t header_bytes = 0;
   extent size;
@@ -45,12 +46,8 @@ struct bmp_header {
 };
 
 /// Leaves `in` at the palette.
-bmp_header read_header(byte_reader& in) {
+bmp_header read_info_header(byte_reader& in) {
   bmp_header header{.start = in.position()};
-  in.skip(2);
-  header.file_bytes = in.little(4);
-  in.skip(4);
-  header.pixels_at = header.start + in.little(4);
   auto const bytes = header.header_bytes = in.little(4);
   if (bytes < core_header_bytes || bytes > v5_header_bytes) in.file().fail("the header is damaged");
   std::copy_n(in.take(bytes - 4), bytes - 4, &header.fields[4]);
@@ -73,6 +70,36 @@ bmp_header read_header(byte_reader& in) {
   return header;
 }
 
+bmp_header read_file_header(byte_reader& in) {
+  auto const start = in.position();
+  in.skip(2);
+  auto const file_bytes = in.little(4);
+  in.skip(4);
+  auto const pixels_offset = in.little(4);
+  auto header = read_info_header(in);
+  header.end = start + file_bytes;
+  header.pixels_at = start + pixels_offset;
+  return header;
+}
+
+std::uint64_t palette_entry_bytes(bmp_header const& header) {
+  return header.header_bytes == core_header_bytes ? 3 : 4;
+}
+
+/// A DIB lacks the file header, and has its pixels right after its palette.
+bmp_header read_dib_header(byte_reader& in) {
+  auto header = read_info_header(in);
+  auto const colours = header.colours == 0 && header.bits <= 8 ? 1U << header.bits : header.colours;
+  header.pixels_at = in.position() + colours * palette_entry_bytes(header);
+  return header;
+}
+
+bool starts_dib(byte_reader const& in) {
+  auto& file = in.file();
+  return extension_of(file.name()) == "dib" && file.holds(in.position() + 1, {"\0\0\0", 3}) &&
+         !file.holds(in.position(), {"\0", 1});
+}
+
 void check_supported(bmp_header const& header, input_file const& file) {
   auto const code = header.compression;
   int const bits = header.bits;
@@ -86,7 +113,7 @@ void check_supported(bmp_header const& header, input_file const& file) {
 }
 
 palette read_palette(bmp_header const& header, byte_reader& in) {
-  std::uint64_t const entry_bytes = header.header_bytes == core_header_bytes ? 3 : 4;
+  auto const entry_bytes = palette_entry_bytes(header);
   auto count =
       std::min<std::uint64_t>((header.pixels_at - in.position()) / entry_bytes, 1 << header.bits);
   if (header.colours != 0) count = std::min<std::uint64_t>(count, header.colours);
@@ -137,7 +164,7 @@ colour_space_tags colour_space(bmp_header const& header, input_file& file) {
   if (header.header_bytes < v4_header_bytes) return colour;
   auto const kind = header.field(56);
   if (kind == embedded_profile) {
-    auto const offset = header.start + file_header_bytes + header.field(112);
+    auto const offset = header.start + header.field(112);
     require_bytes(file, offset, header.field(116));
     byte_buffer const profile{header.field(116)};
     file.read_exactly(offset, profile.bytes());
@@ -220,9 +247,10 @@ void check_runs(bmp_header const& header, input_file& file) {
 }
 
 std::optional<raster> parse_bmp(byte_reader& in, open_request const& request, bool /*first*/) {
-  if (!in.file().starts_image(in.position(), "BM")) return std::nullopt;
   auto& file = in.file();
-  auto const header = read_header(in);
+  bool const is_dib = starts_dib(in);
+  if (!is_dib && !file.starts_image(in.position(), "BM")) return std::nullopt;
+  auto const header = is_dib ? read_dib_header(in) : read_file_header(in);
   request.check_size(header.size);
   check_supported(header, file);
   if (header.pixels_at < in.position()) file.fail("the pixels start inside the header");
@@ -233,7 +261,7 @@ std::optional<raster> parse_bmp(byte_reader& in, open_request const& request, bo
   if (header.field(24) != 0 && header.field(28) != 0) {
     image.header.tags.pixel_aspect = 1.0 * header.field(28) / header.field(24);
   }
-  image.end = header.start + header.file_bytes;
+  image.end = header.end;
   bool const has_runs = header.compression == rle8 || header.compression == rle4;
   if (header.bits <= 8) {
     image.use(read_palette(header, in), has_runs ? 8 : header.bits, layout_of(rgb8), file);
