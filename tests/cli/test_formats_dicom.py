@@ -160,16 +160,27 @@ def test_overlays_follow_the_frames(compare):
     lambda n: {"RescaleSlope": 1, "RescaleIntercept": -n},
     lambda n: {"DoseGridScaling": n},
     lambda n: {"PixelAspectRatio": [1, n]},
+    lambda n: {"PixelSpacing": [0.5, 0.5 * n]},
+    lambda n: {"SharedFunctionalGroupsSequence": [
+        data_set(PixelMeasuresSequence=[data_set(PixelSpacing=[n, 1])])]},
+    lambda n: {"PresentationLUTShape": ["IDENTITY", "INVERSE"][n - 1]},
     lambda n: {"PerFrameFunctionalGroupsSequence": [
         data_set(PixelValueTransformationSequence=[data_set(RescaleSlope=slope)])
         for slope in (1, 1, n)]},
     lambda n: {"ModalityLUTSequence": [data_set(LUTDescriptor=[2, 0, 16],
                                                 LUTData=bytes([0, 0, n, 0]))]},
-], ids=["slope", "intercept", "dose", "aspect", "last frame", "table"])
+], ids=["slope", "intercept", "dose", "aspect", "spacing", "shared spacing", "shape", "last frame",
+        "table"])
 @pytest.mark.parametrize("syntax", [uid.ImplicitVRLittleEndian, uid.ExplicitVRLittleEndian])
 def test_equal_numbers_that_mean_something_else_differ(compare, syntax, values):
     assert compare(dicom(GREY, syntax, **values(1)), dicom(GREY, **values(2)))["reason"] == "tags"
     assert compare(dicom(GREY, syntax, **values(2)), dicom(GREY, **values(2)))["status"] == "same"
+
+
+def test_the_range_of_ybr_is_a_tag(compare):
+    pair = (dicom(COLOUR, PhotometricInterpretation=f"YBR_{name}")
+            for name in ("FULL", "PARTIAL_420"))
+    assert compare(*pair)["reason"] == "tags"
 
 
 TINY = GREY[:2, :3, :3]

@@ -126,6 +126,9 @@ class dicom_file_reader {
     }
     image.header.layout = layout_for(stored, pixels_, bits, *request_.file);
     image.header.yuv.full_range = !pixels_.photometric.starts_with("YBR_PARTIAL");
+    if (image.header.layout.model == colour_model::yuv) {
+      image.header.tags.full_range = image.header.yuv.full_range;
+    }
     auto const* start = stored.samples->data();
     for (auto const& plane : image.header.layout.planes) {
       image.pixels.planes.push_back({start, plane.row_bytes(width)});
