@@ -109,6 +109,18 @@ def test_a_webcams_own_segments_are_no_damage(against, tmp_path):
     assert against((tmp_path / "webcam.avi").read_bytes(), "plain.avi") == "same"
 
 
+def test_a_nut_file_that_stops_after_a_frame_is_cut(pxcmp, encode, tmp_path):
+    video = encode("a.nut", "ffv1")
+    (tmp_path / "b.nut").write_bytes(video[:video.rindex(b"NK\xe4\xad")])
+    assert pxcmp.error("b.nut", "a.nut") == "b.nut: file is cut short"
+
+
+@pytest.mark.parametrize("kept", [3, 4, 7, 12, 24])
+def test_mpeg_2_that_stops_in_the_headers_of_a_picture_is_cut(encode, against, kept):
+    video = encode("a.m2v", "mpeg2")
+    assert against(video[:video.rindex(b"\0\0\1\xb3") + kept], "a.m2v") == "damaged"
+
+
 def test_a_malformed_message_is_no_damage(encode, against):
     units = nal_units(encode("a.h264", "h264"))
     units.insert(-1, b"\0\0\1\x06\x04\x7fcut\x80")

@@ -10,6 +10,7 @@ extern "C" {
 #include <libavutil/avstring.h>
 }
 
+#include "core/file_extension.hpp"
 #include "io/ffmpeg/failure.hpp"
 #include "io/unknown_format.hpp"
 
@@ -33,8 +34,7 @@ constexpr container gif{"gif", "GIF", "gif"};
 /// playlists and guesses, which a folder's comparison may pass over.
 constexpr char const* unsupported_video =
     "av1,avs2,avs3,bink,cavsvideo,cine,dhav,dirac,flic,gxf,h261,ivr,live_flv,lxf,mlv,mpjpeg,mv,nsv,"
-    "nuv,"
-    "r3d,rm,roq,ser,smk,swf,ty,vc1test,vivo,vvc,wtv";
+    "nuv,r3d,rm,roq,ser,smk,swf,ty,vc1test,vivo,vvc,wtv";
 
 [[noreturn]] void refuse(input_file const& file, AVInputFormat const& found) {
   if (av_match_name(found.name, unsupported_video) == 0) throw unknown_format{file.name()};
@@ -96,8 +96,11 @@ AVInputFormat const* demuxer::probe() {
   AVInputFormat const* found = nullptr;
   int const score = av_probe_input_buffer2(io_.get(), &found, "", nullptr, 0, 0);
   check(score == AVERROR(ENOMEM) ? score : 0, "the header");
-  // A low score is FFmpeg's guess, and it has a guess for most bytes.
-  if (score <= AVPROBE_SCORE_RETRY) throw unknown_format{file_.name()};
+  // A low score is FFmpeg's guess, and it has a guess for most bytes. But a short bare stream gets
+  // no better, so a guess that the name bears out is taken.
+  bool const is_named_so = score > 1 && find_container(found->name) != nullptr &&
+                           extension_of(file_.name()) == found->name;
+  if (score <= AVPROBE_SCORE_RETRY && !is_named_so) throw unknown_format{file_.name()};
   return found;
 }
 

@@ -122,6 +122,8 @@ void set_tags(frame_header& header, AVFrame const& picture, frame_tags const& co
   if (header.layout.model == colour_model::rgb && tags.full_range != false) tags.full_range.reset();
   if (header.layout.model != colour_model::yuv) return;
   if (header.yuv.full_range) tags.full_range = true;
+  // H.264 and HEVC define a missing flag as limited range, but FFmpeg reports that only for HEVC.
+  if (!tags.full_range && coded.codec_id == AV_CODEC_ID_H264) tags.full_range = false;
   header.yuv.full_range = tags.full_range.value_or(false);
   if (header.yuv.matrix == AVCOL_SPC_UNSPECIFIED) header.yuv.matrix = coded.color_space;
 }

@@ -71,6 +71,18 @@ bool skip_to_sequence_header(AVPacket& packet) {
   return true;
 }
 
+/// Whether MPEG-1 or MPEG-2 stops in the headers before a picture, which FFmpeg passes over.
+bool ends_in_headers(AVPacket const& packet) {
+  constexpr int last_slice = 0xaf;
+  constexpr int sequence_end = 0xb7;
+  std::string_view const bytes{reinterpret_cast<char const*>(packet.data),
+                               static_cast<std::size_t>(packet.size)};
+  auto const at = bytes.rfind("\0\0\1"sv);
+  if (at == bytes.npos) return false;
+  int const code = at + 3 < bytes.size() ? packet.data[at + 3] : 0;
+  return code == 0 || (code > last_slice && code != sequence_end);
+}
+
 }  // namespace
 
 codec_check::codec_check(input_file const& file, container const& kind, AVStream const& stream)
@@ -105,11 +117,12 @@ bool codec_check::add(AVPacket& packet) {
   }
   has_started_ = has_started_ || can_start_at(packet, units);
   if (has_started_ && last_picture_) last_picture_->add(packet);
+  ends_in_headers_ = is_mpeg(codec_) && !kind_.has_packet_lengths && ends_in_headers(packet);
   return has_started_;
 }
 
 void codec_check::check_latest_is_whole() const {
-  if (last_picture_ && last_picture_->is_cut()) file_.fail_cut_short();
+  if (ends_in_headers_ || (last_picture_ && last_picture_->is_cut())) file_.fail_cut_short();
 }
 
 bool codec_check::can_start_at(AVPacket& packet, std::vector<nal_unit> const& units) const {

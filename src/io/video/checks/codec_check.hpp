@@ -40,6 +40,8 @@ class codec_check {
   std::optional<nal_syntax> syntax_;
   std::optional<last_picture> last_picture_;
   bool has_started_ = false;
+  /// Of the latest packet.
+  bool ends_in_headers_ = false;
 };
 
 /// Whether this is VP8 or VP9 whose container declares alpha beside each packet.

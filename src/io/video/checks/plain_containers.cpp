@@ -237,9 +237,13 @@ class nut_check final : public container_check {
   }
 
   void finish() override {
-    if (end_ > 0 && end_ < file().size() && check_gap(file().size() - end_, 0) != 'N') {
-      file().fail_cut_short();
-    }
+    if (end_ == 0) return;
+    auto const rest = end_ < file().size() ? check_gap(file().size() - end_, 0) : "";
+    // A finished file ends with its index. A stream may stop after any frame.
+    bool const is_finished = file().seekable()
+                                 ? rest.find("NX\xdd\x67\x2f\x23\xe6\x4e") != rest.npos
+                                 : rest.empty() || rest.starts_with('N');
+    if (!is_finished) file().fail_cut_short();
   }
 
   [[nodiscard]] std::uint64_t position() const override { return end_; }
@@ -253,8 +257,8 @@ class nut_check final : public container_check {
     });
   }
 
-  /// After damage, FFmpeg goes on at the next sync point. Returns the gap's first byte.
-  char check_gap(std::uint64_t bytes, int most_sync_points) const {
+  /// After damage, FFmpeg goes on at the next sync point. Returns the gap's bytes.
+  std::string check_gap(std::uint64_t bytes, int most_sync_points) const {
     constexpr std::uint64_t most_bytes = 16 << 20;
     constexpr auto sync_point = "NK\xe4\xad\xee\xca\x45\x69"sv;
     std::string gap(std::min(bytes, most_bytes), '\0');
@@ -268,7 +272,7 @@ class nut_check final : public container_check {
       if (most_sync_points == 0) file().fail_cut_short();
       fail_damaged("a frame is lost");
     }
-    return gap[0];
+    return gap;
   }
 
   /// Of the latest packet.
