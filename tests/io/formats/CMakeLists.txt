@@ -4,7 +4,8 @@ pxcmp_add_test(formats
   LIBRARIES PkgConfig::jxl_encoder)
 
 # Beside the real modules, where a decoder host finds it, but never installed.
-add_library(faulty_reader MODULE faulty_reader.cpp)
+add_library(faulty_reader MODULE faulty_reader.cpp ${PROJECT_SOURCE_DIR}/src/core/module_stamp.cpp)
+target_compile_definitions(faulty_reader PRIVATE PXCMP_MODULE_KIND="faulty_reader")
 target_link_libraries(faulty_reader PRIVATE pxcmp_io_parts)
 target_include_directories(faulty_reader PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(faulty_reader PROPERTIES

@@ -1,8 +1,8 @@
 """Writes data/formats with other people's encoders: make_samples.py FOLDER.
 
 A file KIND_variant.ext holds the same picture as the reference KIND.*. Lossy files, of the kind
-"lossy", have no reference.
-Needs ImageMagick, ffmpeg, oiiotool, tiffcp, avifenc, cjpeg and cjxl.
+"lossy", have no reference. lossy_mosaic.dng comes from the encoder in test_formats_dng.py.
+Needs ImageMagick, ffmpeg, oiiotool, tiffcp, avifenc, cjpeg, cjxl and GDCM's programs.
 """
 
 import os
@@ -88,6 +88,29 @@ oiiotool float.pfm --attrib tiff:half 1 -d half --compression lzw -o float_half.
 tiffcp -B -f lsb2msb -c zip:2 deep_tiled.tif deep_reversed.tif
 ffmpeg -i lossy_vp8.webp -c:v jpeg2000 -pix_fmt yuv420p lossy_420.jp2
 oiiotool float.pfm -o float_runs.hdr
+convert rgba.png rgba_plain.dpx
+oiiotool float.pfm --ch R,A=B,Z=G --deepen -o near.exr
+oiiotool near.exr float.pfm --ch R=G,A=R,Z=B --deepen --deepmerge -o lossy_deep.exr
+convert rgba.png rgba_runs.sgi
+convert rgb.png rgb_planes.pcx
+convert few.png -type palette few_palette.pcx
+convert bits.png bits_source.xbm
+convert rgb.png rgb_direct.xwd
+convert few.png -type palette few_mapped.xwd
+convert few.png few_source.xpm
+convert rgba.png rgba_bitmap.ico
+convert few.png -type palette few_masked.ico
+convert rgb.png -compress rle rgb_runs.psd
+convert deep.png -compress zip deep_large.psb
+convert rgba.png -define dds:compression=none rgba_plain.dds
+convert wide.png -resize 16x16 -define dds:compression=dxt5 lossy_levels.dds
+gdcmimg rgb_binary.ppm rgb_plain.dcm
+gdcmconv --deflated rgb_plain.dcm rgb_deflated.dcm
+convert grey.png -crop 20x18+0+0 even.pgm
+gdcmimg even.pgm even.dcm
+gdcmconv --rle even.dcm lossy_runs.dcm
+gdcmconv --j2k rgb_plain.dcm rgb_j2k.dcm
+gdcmconv --jpeg rgb_plain.dcm rgb_jpeg.dcm
 """
 
 
@@ -105,6 +128,7 @@ def write_references() -> None:
                          "bits": rgba[..., 0] > 127, "turned": np.rot90(rgb, -1)}.items():
         Image.fromarray(pixels).save(f"{name}.png")
 
+    Image.fromarray(few).quantize().save("few_bare.dib")
     Image.fromarray(rgba).save("rgba_lossless.webp", lossless=True, exact=True)
 
     frames = [few.copy() for _ in range(3)]
@@ -142,7 +166,7 @@ def main() -> None:
             words[1:1] = ["-y", "-v", "error"]
         subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
     for name in ("turned.png", "stretched.png", "uncropped.png", "frame0.png", "frame1.png",
-                 "frame2.png"):
+                 "frame2.png", "even.pgm", "even.dcm", "near.exr"):
         os.remove(name)
 
 

@@ -69,9 +69,12 @@ std::optional<bytes> try_decode(std::string const& name, bytes content) {
   }
 }
 
-/// Text may end in white space, and a TGA's footer is optional.
+/// Text may end in white space or C's punctuation. A TGA's footer is optional, and so is the
+/// checksum after deflated DICOM.
 std::size_t spare_bytes(std::string const& name) {
   if (name.find("_text.") != std::string::npos) return 3;
+  if (name.find("_source.") != std::string::npos) return 8;
+  if (name.ends_with("_deflated.dcm")) return 9;
   return name.ends_with(".tga") ? 26 : 0;
 }
 
