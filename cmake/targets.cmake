@@ -20,7 +20,10 @@ function(pxcmp_add_module name)
   add_library(${target} MODULE ${arg_SOURCES} $<TARGET_OBJECTS:${target}_stamp>)
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} pxcmp_core fmt::fmt)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  # Clang leaves a sanitizer's functions for the program to define.
+  if(NOT PXCMP_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PXCMP_MODULE_SUBDIR})

@@ -1,23 +1,17 @@
-// A libFuzzer target for the PNG reader:
-//
-//   CXX=clang++ cmake --preset asan -B build-fuzz -DPXCMP_SANITIZE=address,undefined,fuzzer-no-link
-//   cmake --build build-fuzz --target fuzz_png
-//   mkdir build-fuzz/corpus && cp data/cases/*.png build-fuzz/corpus
-//   build-fuzz/tests/io/png/fuzz_png -max_total_time=600 -max_len=8192 build-fuzz/corpus
+#include "checksums.hpp"
 
-#include <cstdlib>
-#include <vector>
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
 
 #include <zlib.h>
 
 #include "io/png/chunk_stream.hpp"
-#include "io/png/png_reader.hpp"
-#include "pxcmp/error.hpp"
 
-namespace pxcmp::io::png {
+namespace pxcmp::fuzz {
 namespace {
 
-using bytes = std::vector<std::byte>;
+using namespace io::png;
 
 void append_number(bytes& to, std::uint64_t value) {
   for (int shift = 24; shift >= 0; shift -= 8) to.push_back(static_cast<std::byte>(value >> shift));
@@ -47,8 +41,19 @@ void repair_stream(bytes& contents, std::size_t kept) {
   contents.resize(kept + size);
 }
 
-/// Makes the checksums right, as they would stop nearly every mutation at the door.
-bytes repaired(std::span<std::byte const> file, bool streams_too) {
+/// RFC 3533: the usual polynomial, high bit first, starting from 0.
+std::uint32_t ogg_checksum(std::span<std::byte const> page) {
+  std::uint32_t sum = 0;
+  for (auto const each : page) {
+    sum ^= std::to_integer<std::uint32_t>(each) << 24;
+    for (int bit = 0; bit < 8; ++bit) sum = sum << 1 ^ (sum >> 31) * 0x04c1'1db7;
+  }
+  return sum;
+}
+
+}  // namespace
+
+bytes repaired_png(std::span<std::byte const> file, bool streams_too) {
   auto const start = std::as_bytes(std::span{signature});
   bytes out(start.begin(), start.end());
   for (auto at = start.size(); at + chunk::header_bytes <= file.size();) {
@@ -64,30 +69,22 @@ bytes repaired(std::span<std::byte const> file, bool streams_too) {
   return out;
 }
 
-/// Besides not crashing, the shortcut must never take more than a still image for one.
-void exercise(bytes const& file) {
-  open_request const request{.file = std::make_shared<input_file>("fuzz.png", file),
-                             .options = {.max_pixels = 1 << 20},
-                             .may_stop_early = file.size() % 2 == 0};
-  auto const shortcut = identical_png(request, *request.file);
-  try {
-    auto const source = open_png(request);
-    int stills = 0;
-    while (auto const image = read_frame(*source)) stills += image->header.time ? 2 : 1;
-    if (stills != 1 && shortcut) std::abort();
-  } catch (file_error const&) {
-    // A refusal is a right answer.
+bytes repaired_ogg(bytes file) {
+  constexpr std::size_t header_bytes = 27;
+  constexpr std::size_t checksum_at = 22;
+  for (std::span rest{file}; rest.size() > header_bytes;) {
+    auto const body_at = header_bytes + std::to_integer<std::size_t>(rest[header_bytes - 1]);
+    auto size = body_at;
+    for (auto at = header_bytes; at < std::min(body_at, rest.size()); ++at) {
+      size += std::to_integer<std::size_t>(rest[at]);
+    }
+    if (size > rest.size()) break;
+    std::memset(&rest[checksum_at], 0, sizeof(std::uint32_t));
+    auto const sum = ogg_checksum(rest.first(size));
+    std::memcpy(&rest[checksum_at], &sum, sizeof sum);
+    rest = rest.subspan(size);
   }
+  return file;
 }
 
-}  // namespace
-}  // namespace pxcmp::io::png
-
-extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
-  using namespace pxcmp::io::png;
-  auto const file = std::as_bytes(std::span{data, size});
-  exercise({file.begin(), file.end()});
-  exercise(repaired(file, false));
-  exercise(repaired(file, true));
-  return 0;
-}
+}  // namespace pxcmp::fuzz
