@@ -1,1 +1,7 @@
-pxcmp_run_on_devices(cli "cpu;cuda" ${pytest} --numprocesses auto tests/cli)
+if(PXCMP_SANITIZE STREQUAL "thread")
+  set(files batch.py folders.py picture.py streams.py video_split.py)
+  list(TRANSFORM files PREPEND tests/cli/test_)
+else()
+  set(files tests/cli)
+endif()
+pxcmp_run_on_devices(cli "cpu;cuda" ${pytest} --numprocesses auto ${files})
