@@ -61,6 +61,16 @@ bool trend::seems_done_by(std::int64_t time) const {
   return decay && pace_of(1, 0).left_after(time, *decay) <= 1;
 }
 
+bool trend::is_fading_walk() const {
+  if (std::ssize(stretches_) < 2 * per_doubling) return false;
+  auto const ratio = [this](int count) {
+    return pace_of(count, 0).move.rms / pace_of(count, count).move.rms;
+  };
+  return ratio(per_doubling) < 0.93 && ratio(2) < 1.05 &&
+         std::all_of(stretches_.end() - 3, stretches_.end(),
+                     [](stretch const& each) { return each.moves.cosine() < 0.3; });
+}
+
 bool trend::wanders_since(std::int64_t time, int stretches) const {
   int seen = 0;
   int moving_on = 0;

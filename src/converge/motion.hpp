@@ -59,6 +59,10 @@ class trend {
   /// The same for a loop with no steps left, which cannot wait for a slower decay to show.
   [[nodiscard]] bool seems_done_by(std::int64_t time) const;
 
+  /// Whether the last moves lead in unrelated directions and shrink on the whole. That is all that
+  /// shows of a slow approach once rounding keeps the peak of each move at one level.
+  [[nodiscard]] bool is_fading_walk() const;
+
   /// Whether the states since `time` make `stretches` or more, and only go back and forth.
   [[nodiscard]] bool wanders_since(std::int64_t time, int stretches) const;
 

@@ -57,7 +57,10 @@ void settling::look() {
 
 bool settling::has_settled(bool has_new_trend) {
   if (policy_.quiet_states() < policy_.least_quiet()) return false;
-  if (has_new_trend && trend_.has_died_out()) return true;
+  bool const is_most_of_trend = 3 * policy_.quiet_states() >= 2 * (policy_.step() - jump_);
+  if (has_new_trend && (trend_.has_died_out() || (is_most_of_trend && trend_.is_fading_walk()))) {
+    return true;
+  }
   if (policy_.step() == policy_.rule().max_steps && trend_.seems_done_by(policy_.step() - jump_)) {
     return true;
   }

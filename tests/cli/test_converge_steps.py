@@ -71,7 +71,7 @@ def test_grey_saved_as_colour_or_at_another_depth_is_still_grey(pxcmp, save, tmp
 @pytest.mark.parametrize("shape", [(9, 9), (64, 64), (50, 170), (150, 150)])
 @pytest.mark.parametrize("start", ["hot edge", "noise", "dot", "hump"])
 def test_diffusion_stops_within_three_tolerances_of_the_solution(pxcmp, save, tmp_path, shape,
-                                                                start):
+                                                                 start):
     pixels = np.zeros(shape, np.uint8)
     if start == "noise":
         pixels[:] = np.random.default_rng(2).integers(0, 256, shape)
@@ -120,7 +120,8 @@ def test_a_stable_span_is_literal_and_notes_a_drift(pxcmp, save, tmp_path, optio
     result = pxcmp.json(*words, "--plot", "p.png")
     assert (result["status"], result["still_moving"]) == ("converged", is_moving)
     assert (result["steps"] == 20) == is_moving
-    assert ("; tolerance 0.05; note: the state was still moving" in pxcmp(*words).stdout) == is_moving
+    line = pxcmp(*words).stdout
+    assert ("; tolerance 0.05; note: the state was still moving" in line) == is_moving
     anchor_colour = (np.asarray(Image.open(tmp_path / "p.png")) == (204, 121, 167)).all(axis=2)
     assert anchor_colour[360:].any()
 

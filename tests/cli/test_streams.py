@@ -175,7 +175,8 @@ def test_a_front_that_uses_up_the_allowance_is_drift(pxcmp):
 def test_a_clock_that_is_allowed_does_not_keep_a_stream_from_converging(pxcmp):
     frames = flat([20] * 40)
     frames[:, 0, 3, 3] += np.arange(0, 200, 5, np.uint8)
-    assert pxcmp.json("converge", "--allow", 1, "-t", 2, "-", input=y4m(frames))["converged_at"] == 0
+    result = pxcmp.json("converge", "--allow", 1, "-t", 2, "-", input=y4m(frames))
+    assert result["converged_at"] == 0
 
 
 @pytest.mark.parametrize("seconds", [0.6, 1, 3.3])

@@ -124,6 +124,18 @@ sequence running_mean(dice& random) {
   };
 }
 
+/// The same as an 8-bit file holds it, with a tolerance of a few levels.
+sequence rounded_mean(dice& random) {
+  double const levels = std::round(random.between(2, 6));
+  auto const truth = each_pixel([&](int) { return random.between(1, 2); });
+  return [=, exact = running_mean(random)](std::int64_t n) {
+    auto const error = exact(n);
+    return each_pixel([&](int i) {
+      return (std::round(error[i] * levels + truth[i]) - std::round(truth[i])) / levels;
+    });
+  };
+}
+
 double error_of(state const& now) { return test::distance_between(now, state(now.size())); }
 
 /// The steps after which it stays within the tolerance, as far as `horizon`.
@@ -144,7 +156,7 @@ void check_kind(sequence (*make)(dice&)) {
     auto const states = make(random);
     for (auto const kind : {sequence_kind::step_loop, sequence_kind::live_stream}) {
       CAPTURE(kind);
-      auto const [policy, last, _] = test::follow({kind}, 1, 10'000'000, sequence{states});
+      auto const [policy, last, _] = test::follow({kind}, 1, 1'000'000, sequence{states});
       REQUIRE(policy.status() == outcome::converged);
       CHECK(error_of(last) <= 3);
       worst = std::max(worst, error_of(last));
@@ -182,6 +194,7 @@ TEST_CASE("Jacobi's method stops near its solution") { check_kind(jacobi); }
 TEST_CASE("a running mean stops near its limit, with fireflies or none") {
   check_kind(running_mean);
 }
+TEST_CASE("rounding does not make a running mean look like noise") { check_kind(rounded_mean); }
 
 TEST_CASE("steady drift never converges, however slow, and under noise or flicker") {
   for (int seed = 0; seed < seed_count(); ++seed) {
