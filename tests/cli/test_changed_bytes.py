@@ -9,6 +9,7 @@ import random
 import re
 import subprocess
 
+import numpy as np
 import pydicom
 import pytest
 from conftest import ROOT
@@ -60,6 +61,7 @@ DECODERS = {
     "dicom": dicom,
     "jpeg_xl": program("djxl {} decoded.npy && cat decoded.npy"),
     "exr": exr,
+    "npy": lambda path: np.load(path).tobytes(),
     "qoi": ffmpeg,
 }
 
