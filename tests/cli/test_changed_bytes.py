@@ -37,8 +37,8 @@ def dicom(path):
 
 def ffmpeg(path):
     """A checksum for each frame. Converting leaves out the colours that a palette does not use."""
-    listed = program("ffmpeg -v error -i {} -vsync passthrough -vf 'format=rgba64le|yuva444p16le' "
-                     "-f framemd5 -")(path)
+    listed = program("ffmpeg -v error -flags bitexact -i {} -vsync passthrough "
+                     "-vf 'format=rgba64le|yuva444p16le' -f framemd5 -")(path)
     return [line.split()[-1] for line in listed.splitlines() if not line.startswith(b"#")]
 
 
