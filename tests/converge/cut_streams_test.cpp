@@ -62,7 +62,7 @@ std::vector<clip> clips() {
       {"vp8.ogv", "-c:v libvpx -crf 50 -page_duration 1"},
       {"vp8.ivf", "-c:v libvpx -crf 50", ending::open},
       {"raw.y4m", "-s 8x4", ending::open},
-      {"mpeg4.nut", "-c:v mpeg4 -q:v 20", ending::open},
+      {"mpeg4.nut", "-c:v mpeg4 -q:v 20"},
       {"piped.pngs", "-s 8x4 -c:v png -f image2pipe", ending::open},
       {"cabac.h264", h264, ending::open},
       {"cavlc.h264", h264 + " -coder 0", ending::open},

@@ -239,11 +239,8 @@ class nut_check final : public container_check {
   void finish() override {
     if (end_ == 0) return;
     auto const rest = end_ < file().size() ? check_gap(file().size() - end_, 0) : "";
-    // A finished file ends with its index. A stream may stop after any frame.
-    bool const is_finished = file().seekable()
-                                 ? rest.find("NX\xdd\x67\x2f\x23\xe6\x4e") != rest.npos
-                                 : rest.empty() || rest.starts_with('N');
-    if (!is_finished) file().fail_cut_short();
+    // Only the index at its end shows a file to be whole.
+    if (rest.find("NX\xdd\x67\x2f\x23\xe6\x4e") == rest.npos) file().fail_cut_short();
   }
 
   [[nodiscard]] std::uint64_t position() const override { return end_; }
