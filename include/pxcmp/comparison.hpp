@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pxcmp/geometry.hpp"
+#include "pxcmp/options.hpp"
 
 namespace pxcmp {
 
@@ -24,7 +25,7 @@ enum class verdict : std::uint8_t {
 }
 
 /// How two images differ. Where several apply, the last of these is reported.
-enum class difference_kind : std::uint8_t { tags, pixels, frames, size, channels };
+enum class difference_kind : std::uint8_t { tags, limit, pixels, frames, size, channels };
 
 /// One sample in which two images differ.
 struct sample_change {
@@ -80,6 +81,12 @@ enum class note_kind : std::uint8_t {
   converted,
   channels,
   data_window,
+  nan,            ///< Both images hold NaN in the same places.
+  tolerance,      ///< It can forgive nothing, or forgives the whole range.
+  hidden_colour,  ///< Only colour under transparent pixels differs.
+  upside_down,
+  red_blue_swapped,
+  size,  ///< The sizes differ, and `allow_size` covers it.
 };
 
 /// A remark for people, with a kind for programs.
@@ -87,6 +94,46 @@ struct note : std::string {
   note_kind kind = note_kind::other;
 
   [[nodiscard]] static note not_decoded() { return {{"not decoded"}, note_kind::not_decoded}; }
+};
+
+/// The figures of one channel or plane, which counts its own samples.
+struct channel_figures {
+  std::string name;
+  /// Samples that differ by more than the tolerance.
+  std::int64_t changed = 0;
+  double max_delta = 0;
+  double mae = 0;
+  double rmse = 0;
+  double psnr = 0;
+
+  bool operator==(channel_figures const&) const = default;
+};
+
+/// The figures of one pair of frames.
+struct frame_figures {
+  std::int64_t frame = 0;
+  /// The frame's timestamp in the first file, in seconds.
+  std::optional<double> time;
+  std::int64_t changed = 0;
+  double max_delta = 0;
+  double rmse = 0;
+  double psnr = 0;
+  std::vector<channel_figures> channels;
+
+  bool operator==(frame_figures const&) const = default;
+};
+
+/// A limit that a frame did not keep.
+struct broken_limit {
+  figure name = figure::changed;
+  /// It is one of `at_most`, not of `at_least`.
+  bool is_upper = true;
+  /// A percentage has become a count.
+  double bound = 0;
+  double value = 0;
+  std::int64_t frame = 0;
+
+  bool operator==(broken_limit const&) const = default;
 };
 
 /// The result for one pair. What was not measured is empty. Ignored pixels count in no figure, and
@@ -121,11 +168,27 @@ struct comparison {
   /// In decibels.
   std::optional<double> psnr;
 
+  /// For floats: the samples that are NaN, and the largest difference between two finite ones.
+  std::optional<std::int64_t> nan_a;
+  std::optional<std::int64_t> nan_b;
+  std::optional<double> max_finite_delta;
+  /// With `rtol`, `ulps` or a limit on it: the largest |a - b| / |a| of two finite samples.
+  std::optional<double> max_relative;
+  /// With `per_channel`.
+  std::vector<channel_figures> channels;
+  /// With `per_frame`.
+  std::vector<frame_figures> frames;
+  /// The first that was broken, in the earliest frame that broke any.
+  std::optional<broken_limit> limit;
+
   /// From `compare_and_show`: the changes of the first frame that differs, or if none does, of the
   /// first with allowed changes. The most changed come first, and there are at most 1000.
   std::optional<std::vector<region>> regions;
   /// The path of the picture, if one was written.
   std::optional<std::string> picture;
+  /// The paths of the trace and the plot of `frames`, if they were written.
+  std::optional<std::string> trace;
+  std::optional<std::string> plot;
 
   /// "cpu" or "cuda:N".
   std::string device;

@@ -19,6 +19,12 @@ struct parsed_options {
   read_options reading;
   /// It is read last, since `reading` applies to it too.
   std::optional<std::string> mask_file;
+  /// What a second --raw and the M of --skip N:M say of B.
+  std::optional<std::string> raw_b;
+  std::optional<std::int64_t> skip_b;
+
+  /// `reading`, for each file of a pair.
+  [[nodiscard]] pair_read_options pair_reading() const;
 
   /// `comparing`, validated and with its mask.
   /// @throws usage_error, file_error

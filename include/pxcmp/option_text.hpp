@@ -28,6 +28,13 @@ namespace pxcmp {
 [[nodiscard]] rect parse_area(std::string_view text);
 [[nodiscard]] std::string area_text(rect const& area);
 
+/// The name that JSON results use.
+[[nodiscard]] std::string_view name_of(figure name);
+[[nodiscard]] figure parse_figure(std::string_view text);
+
+/// "psnr=40" or "changed=0.5%".
+[[nodiscard]] figure_limit parse_limit(std::string_view text);
+
 /// The value that is named `text`. `noun` is what one is called, as in "'x' is not a style".
 template <class Value>
 [[nodiscard]] Value parse_choice(

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -40,6 +41,28 @@ enum class compare_goal : std::uint8_t {
   verdict,       ///< The verdict alone.
 };
 
+/// The figures of a `comparison` that can have a limit.
+enum class figure : std::uint8_t {
+  changed,
+  max_delta,
+  max_finite_delta,
+  max_relative,
+  mae,
+  rmse,
+  psnr,
+  nan_a,
+  nan_b,
+};
+
+/// A bound that a figure must keep in every frame.
+struct figure_limit {
+  figure name = figure::changed;
+  /// Only `changed` takes a percentage, of the frame's compared pixels.
+  amount bound;
+
+  bool operator==(figure_limit const&) const = default;
+};
+
 /// What counts as a change. `option_table` describes each member, and those of `read_options`.
 struct compare_options {
   /// A pixel changed if a channel differs by more than this, in the wider image's units or as a
@@ -65,6 +88,19 @@ struct compare_options {
   /// Compare two files' samples only, whatever their tags say about how those are shown or valued.
   /// Loops and streams always do.
   bool ignore_tags = false;
+  /// A sample may differ by the tolerance plus this many times the size of A's value.
+  double rtol = 0;
+  /// Or by this many steps of its float type.
+  std::int64_t ulps = 0;
+  /// With limits, any number of pixels may change, unless `allow` says how many.
+  std::vector<figure_limit> at_most;
+  std::vector<figure_limit> at_least;
+  /// Up to this many rows, and as many columns, that only one image has still pass.
+  std::int64_t allow_size = 0;
+  /// Fill in `comparison::channels`.
+  bool per_channel = false;
+  /// Fill in `comparison::frames`.
+  bool per_frame = false;
 
   static constexpr int max_block = 128;
 
@@ -73,6 +109,14 @@ struct compare_options {
 
   /// Whether pixels are judged by how they look, so that YUV must become RGB.
   [[nodiscard]] bool judges_colours() const { return perceptual || forgive_anti_aliasing; }
+
+  [[nodiscard]] bool has_limits() const { return !at_most.empty() || !at_least.empty(); }
+
+  /// Whether `max_relative` is measured.
+  [[nodiscard]] bool is_relative() const;
+
+  /// Whether each frame's figures are needed, whatever the goal.
+  [[nodiscard]] bool needs_figures() const { return has_limits() || per_channel || per_frame; }
 
   /// Whether every difference outside the ignored pixels is a change.
   [[nodiscard]] bool is_exact() const;
@@ -87,6 +131,9 @@ enum class reader_choice : std::uint8_t {
   opencv,     ///< OpenCV for every file, to see what an OpenCV program sees.
 };
 
+/// What the axes of an array are: `n` is frames or slices, and `c` channels.
+enum class array_axes : std::uint8_t { automatic, hw, hwc, chw, nhw, nhwc, nchw };
+
 /// How files are read.
 struct read_options {
   reader_choice reader = reader_choice::automatic;
@@ -97,6 +144,15 @@ struct read_options {
   /// Called, on any thread, before memory is set aside for a frame, with about the most bytes that
   /// its reader will hold; and again if that proves to be more. It may wait. May be empty.
   std::function<void(std::int64_t bytes)> before_frame;
+  /// "WxH:FORMAT[,pitch=BYTES][,offset=BYTES]", for a file without a header. May be empty.
+  std::string raw;
+  array_axes axes = array_axes::automatic;
+  /// Names or globs of the channels to read. Empty means all.
+  std::vector<std::string> channels;
+  /// Leave out this many frames. The next one counts as frame 0.
+  std::int64_t skip = 0;
+  /// Then read at most this many.
+  std::optional<std::int64_t> frames;
 };
 
 /// How each file of a pair is read. One `read_options` serves both.

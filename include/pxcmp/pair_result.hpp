@@ -27,13 +27,14 @@ inline constexpr std::array pair_statuses{verdict::same,   verdict::within, verd
 }
 
 [[nodiscard]] constexpr std::string_view name_of(difference_kind reason) {
-  constexpr std::string_view names[] = {"tags", "pixels", "frames", "size", "channels"};
+  constexpr std::string_view names[] = {"tags", "limit", "pixels", "frames", "size", "channels"};
   return names[static_cast<int>(reason)];
 }
 
 [[nodiscard]] constexpr std::string_view name_of(note_kind kind) {
-  constexpr std::string_view names[] = {"other",     "not_decoded", "tags",
-                                        "converted", "channels",    "data_window"};
+  constexpr std::string_view names[] = {
+      "other", "not_decoded", "tags",          "converted",   "channels",         "data_window",
+      "nan",   "tolerance",   "hidden_colour", "upside_down", "red_blue_swapped", "size"};
   return names[static_cast<int>(kind)];
 }
 

@@ -49,6 +49,52 @@ texts texts_of(std::shared_ptr<pixel_mask const> const& mask) {
               .text()};
 }
 
+texts texts_of(std::vector<figure_limit> const& limits) {
+  texts all;
+  for (auto const& [name, bound] : limits) {
+    all.push_back(fmt::format("{}={}{}", name_of(name), bound.value, bound.is_percent ? "%" : ""));
+  }
+  return all;
+}
+
+/// In the order of `array_axes`.
+constexpr std::string_view axes_names[] = {"auto", "hw", "hwc", "chw", "nhw", "nhwc", "nchw"};
+
+void parse_axes(parsed_options& options, std::string_view text) {
+  auto const* const found = std::ranges::find(axes_names, text);
+  if (found == std::end(axes_names)) {
+    throw usage_error{
+        fmt::format("'{}' is not an order of axes; use hw, hwc, chw, nhw, nhwc or nchw", text)};
+  }
+  options.reading.axes = static_cast<array_axes>(found - axes_names);
+}
+
+void parse_raw(parsed_options& options, std::string_view text) {
+  if (text.empty()) throw usage_error{"'' is not a layout such as 640x480:f32"};
+  if (options.raw_b) throw usage_error{fmt::format("'{}' is a third layout for two files", text)};
+  if (options.reading.raw.empty()) {
+    options.reading.raw = text;
+  } else {
+    options.raw_b = text;
+  }
+}
+
+void parse_channels(parsed_options& options, std::string_view text) {
+  for (std::size_t start = 0; start <= text.size();) {
+    auto const end = std::min(text.find(',', start), text.size());
+    if (end == start) throw usage_error{fmt::format("'{}' is not a list such as R,G,B", text)};
+    options.reading.channels.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+}
+
+void parse_skip(parsed_options& options, std::string_view text) {
+  auto const colon = text.find(':');
+  options.reading.skip = parse_whole(text.substr(0, colon), 0);
+  options.skip_b.reset();
+  if (colon != std::string_view::npos) options.skip_b = parse_whole(text.substr(colon + 1), 0);
+}
+
 template <auto Member>
 texts print_member(compare_options const& comparing, read_options const& /*reading*/) {
   return texts_of(comparing.*Member);
@@ -72,12 +118,53 @@ constexpr option_description table[] = {
      .is_per_sample = true,
      .parse = parse_member<&compare_options::tolerance, parse_amount>,
      .print = print_member<&compare_options::tolerance>},
+    {.name = "rtol",
+     .value_name = "R",
+     .help = "And by R times the size of A's value",
+     .parse = [](auto& options, auto text) { options.comparing.rtol = parse_number(text); },
+     .print = [](auto& comparing, auto&) { return unless_default(comparing.rtol, 0.0); }},
+    {.name = "ulps",
+     .value_name = "N",
+     .help = "Or by N steps of its float type",
+     .parse = [](auto& options, auto text) { options.comparing.ulps = parse_whole(text, 0); },
+     .print = [](auto& comparing,
+                 auto&) { return unless_default<std::int64_t>(comparing.ulps, 0); }},
     {.name = "allow",
      .value_name = "N|P%",
      .help = "Let this many pixels change in each frame",
      .is_per_sample = true,
      .parse = parse_member<&compare_options::allow, parse_amount>,
      .print = print_member<&compare_options::allow>},
+    {.name = "at-most",
+     .value_name = "NAME=V",
+     .help = "Pass if this figure stays at or under V in each frame; may be repeated",
+     .scope = option_scope::comparing_pairs,
+     .parse = [](auto& options,
+                 auto text) { options.comparing.at_most.push_back(parse_limit(text)); },
+     .print = print_member<&compare_options::at_most>},
+    {.name = "at-least",
+     .value_name = "NAME=V",
+     .help = "Or at or over V, as in psnr=40",
+     .scope = option_scope::comparing_pairs,
+     .parse = [](auto& options,
+                 auto text) { options.comparing.at_least.push_back(parse_limit(text)); },
+     .print = print_member<&compare_options::at_least>},
+    {.name = "allow-size",
+     .value_name = "N",
+     .help = "Let one image have up to N more rows and columns",
+     .scope = option_scope::comparing_pairs,
+     .is_per_sample = true,
+     .parse = [](auto& options, auto text) { options.comparing.allow_size = parse_whole(text, 0); },
+     .print = [](auto& comparing,
+                 auto&) { return unless_default<std::int64_t>(comparing.allow_size, 0); }},
+    {.name = "per-channel",
+     .help = "Give the figures of each channel or plane too",
+     .scope = option_scope::comparing_pairs,
+     .decides_verdict = false,
+     .forgives = false,
+     .is_per_sample = true,
+     .parse = set_flag<&compare_options::per_channel>,
+     .print = print_member<&compare_options::per_channel>},
     {.name = "ignore",
      .value_name = "WxH+X+Y",
      .help = "Leave out this area; may be repeated",
@@ -125,6 +212,44 @@ constexpr option_description table[] = {
      .is_per_sample = true,
      .parse = set_flag<&compare_options::ignore_tags>,
      .print = print_member<&compare_options::ignore_tags>},
+    {.name = "raw",
+     .value_name = "WxH:FORMAT",
+     .help = "Read headerless files, as 64x48:f32x4[,pitch=N][,offset=N] or 64x48:nv12; twice for "
+             "A and B",
+     .scope = option_scope::reading,
+     .parse = parse_raw,
+     .print = [](auto&,
+                 auto& reading) { return reading.raw.empty() ? texts{} : texts{reading.raw}; }},
+    {.name = "axes",
+     .value_name = "ORDER",
+     .help = "An array's axes: hw, hwc, chw, nhw, nhwc or nchw",
+     .scope = option_scope::reading,
+     .parse = parse_axes,
+     .print =
+         [](auto&, auto& reading) {
+           return unless_default(axes_names[static_cast<int>(reading.axes)], axes_names[0]);
+         }},
+    {.name = "channels",
+     .value_name = "LIST",
+     .help = "Read only these channels, by name or glob, as in R,G,B,N.*",
+     .scope = option_scope::reading,
+     .parse = parse_channels,
+     .print =
+         [](auto&, auto& reading) {
+           return reading.channels.empty() ? texts{} : texts{join_words(reading.channels, ",")};
+         }},
+    {.name = "skip",
+     .value_name = "N|N:M",
+     .help = "Leave out the first N frames, or N of A and M of B",
+     .scope = option_scope::reading,
+     .parse = parse_skip,
+     .print = [](auto&, auto& reading) { return unless_default<std::int64_t>(reading.skip, 0); }},
+    {.name = "frames",
+     .value_name = "N",
+     .help = "Then read at most N frames",
+     .scope = option_scope::reading,
+     .parse = [](auto& options, auto text) { options.reading.frames = parse_whole(text, 1); },
+     .print = [](auto&, auto& reading) { return texts_of(reading.frames); }},
     {.name = "reader",
      .value_name = "auto|opencv",
      .help = "opencv shows what an OpenCV program would see",
@@ -175,8 +300,9 @@ constexpr std::size_t count_members() {
   return sizeof...(Values);
 }
 
-// `goal` and `before_frame` have no row: they change how an answer is found, not what it is.
-static_assert(std::size(table) + 2 ==
+// `goal`, `per_frame` and `before_frame` have no row: they change how an answer is found, or how
+// much of it is kept, not what it is.
+static_assert(std::size(table) + 3 ==
                   count_members<compare_options>() + count_members<read_options>(),
               "each member of compare_options and read_options needs a row in the table");
 
@@ -204,9 +330,18 @@ compare_options parsed_options::with_mask() const {
   auto options = comparing;
   options.validate();
   if (mask_file) {
-    options.mask = std::make_shared<pixel_mask const>(pixel_mask::from_file(*mask_file, reading));
+    // The choice of frames, channels and axes describes the images, not their mask.
+    read_options const whole{reading.reader, reading.max_pixels, reading.stream};
+    options.mask = std::make_shared<pixel_mask const>(pixel_mask::from_file(*mask_file, whole));
   }
   return options;
+}
+
+pair_read_options parsed_options::pair_reading() const {
+  pair_read_options both{reading};
+  both.b.raw = raw_b.value_or(reading.raw);
+  both.b.skip = skip_b.value_or(reading.skip);
+  return both;
 }
 
 std::string verdict_options(compare_options const& comparing, pair_read_options const& reading) {

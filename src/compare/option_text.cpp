@@ -1,14 +1,21 @@
 #include "pxcmp/option_text.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include "core/joined_words.hpp"
 #include "pxcmp/error.hpp"
 
 namespace pxcmp {
 namespace {
+
+/// In the order of `figure`.
+constexpr std::string_view figure_names[] = {"changed",      "max_delta", "max_finite_delta",
+                                             "max_relative", "mae",       "rmse",
+                                             "psnr",         "nan_a",     "nan_b"};
 
 /// Reads a number from the front of `text` and removes it.
 template <class Number>
@@ -75,6 +82,25 @@ rect parse_area(std::string_view text) {
 
 std::string area_text(rect const& area) {
   return fmt::format("{}x{}{:+}{:+}", area.width, area.height, area.x, area.y);
+}
+
+std::string_view name_of(figure name) { return figure_names[static_cast<int>(name)]; }
+
+figure parse_figure(std::string_view text) {
+  auto const* const found = std::ranges::find(figure_names, text);
+  if (found == std::end(figure_names)) {
+    throw usage_error{fmt::format("'{}' is not a figure that can have a limit; those are {}", text,
+                                  join_words(figure_names, ", "))};
+  }
+  return static_cast<figure>(found - figure_names);
+}
+
+figure_limit parse_limit(std::string_view text) {
+  auto const equals = text.find('=');
+  if (equals == std::string_view::npos) {
+    throw usage_error{fmt::format("'{}' is not a limit such as max_delta=2 or psnr=40", text)};
+  }
+  return {parse_figure(text.substr(0, equals)), parse_amount(text.substr(equals + 1))};
 }
 
 }  // namespace pxcmp

@@ -1,5 +1,6 @@
 #include "pxcmp/options.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <string_view>
 
@@ -19,9 +20,32 @@ void check_amount(std::string_view name, amount given) {
   }
 }
 
+void check_limit(figure_limit const& limit) {
+  check_amount(fmt::format("limit on {}", name_of(limit.name)), limit.bound);
+  if (limit.bound.is_percent && limit.name != figure::changed) {
+    throw usage_error{fmt::format("the limit on {} cannot be a percentage", name_of(limit.name))};
+  }
+}
+
 }  // namespace
 
+bool compare_options::is_relative() const {
+  auto const bounds_it = [](figure_limit const& each) { return each.name == figure::max_relative; };
+  return rtol > 0 || ulps > 0 || std::ranges::any_of(at_most, bounds_it) ||
+         std::ranges::any_of(at_least, bounds_it);
+}
+
 void compare_options::validate() const {
+  check_amount("relative tolerance", {rtol});
+  if (ulps < 0) throw usage_error{"the number of ULPs must be 0 or more"};
+  if (allow_size < 0) throw usage_error{"the allowance of size must be 0 or more"};
+  if (is_relative() && (block > 1 || perceptual)) {
+    throw usage_error{
+        "relative differences and ULPs cannot be combined with block averages or perceptual "
+        "tolerance"};
+  }
+  std::ranges::for_each(at_most, check_limit);
+  std::ranges::for_each(at_least, check_limit);
   check_amount("tolerance", tolerance);
   check_amount("allowance", allow);
   if (!allow.is_percent && allow.value != std::floor(allow.value)) {
