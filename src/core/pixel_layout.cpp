@@ -35,4 +35,12 @@ pixel_layout layout_of(pixel_format format) {
   return layout;
 }
 
+pixel_layout named_like(pixel_layout layout, pixel_layout const& like) {
+  layout.model = like.model;
+  for (std::size_t i = 0; i < layout.channels.size(); ++i) {
+    layout.channels[i].name = like.channels[i].name;
+  }
+  return layout;
+}
+
 }  // namespace pxcmp

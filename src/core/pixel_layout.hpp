@@ -14,6 +14,8 @@ enum class colour_model : std::uint8_t {
   rgb,    ///< Channels "R", "G" and "B".
   yuv,    ///< Channels "Y", "U" and "V". Depths widen by shifting.
   other,  ///< Anything else, such as CMYK: matched by channel name alone.
+  /// Some of "Y", "U" and "V". Depths widen by shifting, but the samples make no colours.
+  part_of_yuv,
 };
 
 /// The name that makes a channel alpha. An image without one is opaque.
@@ -69,9 +71,15 @@ struct pixel_layout {
   /// In the order of reporting, whatever the order in memory: colour, alpha, the rest.
   /// No two have the same name.
   std::vector<channel_layout> channels;
+  /// The samples are an array's or a dump's. Against another such, they keep their values.
+  bool is_array = false;
 
   bool operator==(pixel_layout const&) const = default;
 };
+
+[[nodiscard]] constexpr bool has_yuv_samples(colour_model model) {
+  return model == colour_model::yuv || model == colour_model::part_of_yuv;
+}
 
 [[nodiscard]] constexpr bool is_unsigned(sample_type type) { return type <= sample_type::u32; }
 [[nodiscard]] constexpr bool is_float(sample_type type) { return type >= sample_type::f16; }
@@ -89,5 +97,8 @@ struct pixel_layout {
                                               std::vector<std::string> const& names);
 
 [[nodiscard]] pixel_layout layout_of(pixel_format format);
+
+/// `layout` with the colour model and the channels' names of `like`, which has as many.
+[[nodiscard]] pixel_layout named_like(pixel_layout layout, pixel_layout const& like);
 
 }  // namespace pxcmp

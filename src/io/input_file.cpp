@@ -109,6 +109,15 @@ void input_file::forget_before(std::uint64_t offset) {
   forgotten_ += count;
 }
 
+bool input_file::reaches(std::uint64_t length, std::uint64_t keep_from) {
+  if (!is_stream_) return size() >= length;
+  while (descriptor_ && forgotten_ + remembered_.size() < length) {
+    forget_before(keep_from);
+    remember_until(forgotten_ + remembered_.size() + 1);
+  }
+  return forgotten_ + remembered_.size() >= length;
+}
+
 void input_file::fail(std::string_view cause) const { throw file_error{name_, cause}; }
 
 std::size_t input_file::read_file(std::uint64_t offset, std::span<std::byte> out) const {

@@ -59,6 +59,10 @@ class input_file {
   /// Promises that nothing before `offset` is read again, so an endless pipe fits in memory.
   void forget_before(std::uint64_t offset);
 
+  /// Whether the input has `length` bytes or more. Before a pipe is read on, it forgets those
+  /// before `keep_from`, so that any length fits in memory.
+  [[nodiscard]] bool reaches(std::uint64_t length, std::uint64_t keep_from);
+
   /// Throws a `file_error` that names this file.
   [[noreturn]] void fail(std::string_view cause) const;
   [[noreturn]] void fail_cut_short() const { fail("file is cut short"); }

@@ -42,6 +42,10 @@ class source {
   /// calls with other storage. That lets a caller decode ahead without copying.
   [[nodiscard]] virtual strip read_strip(byte_buffer& storage) = 0;
 
+  /// Before the first frame: passes up to `count` frames, if that is quicker than reading them.
+  /// Returns how many it passed. `next_frame` may then return nothing at once.
+  [[nodiscard]] virtual std::int64_t jump(std::int64_t /*count*/) { return 0; }
+
   /// The format and what decodes it, for the log: "TIFF (libtiff)".
   [[nodiscard]] virtual std::string description() const = 0;
 

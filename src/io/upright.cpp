@@ -114,6 +114,7 @@ class upright_source final : public source {
     return rows;
   }
 
+  std::int64_t jump(std::int64_t count) override { return stored_->jump(count); }
   [[nodiscard]] std::string description() const override { return stored_->description(); }
   [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
     return stored_->expected_frames();

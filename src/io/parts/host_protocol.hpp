@@ -83,8 +83,8 @@ class host_link {
       auto& [size, layout, origin, time, orientation, yuv, tags] = value;
       carry_all(size, layout, origin, time, orientation, yuv, tags);
     } else if constexpr (std::is_same_v<Value, pixel_layout>) {
-      auto& [model, planes, channels] = value;
-      carry_all(model, planes, channels);
+      auto& [model, planes, channels, is_array] = value;
+      carry_all(model, planes, channels, is_array);
     } else if constexpr (std::is_same_v<Value, channel_layout>) {
       auto& [name, type, plane, offset, max, padding_bits, holds_integers] = value;
       carry_all(name, type, plane, offset, max, padding_bits, holds_integers);
