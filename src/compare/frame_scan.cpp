@@ -20,6 +20,23 @@ appearance appearance_of(channel_plan const& plan, compare_options const& option
           options.forgive_anti_aliasing};
 }
 
+scan_rule rule_of(channel_plan const& plan, compare_options const& options) {
+  auto const holds_floats = [](pixel_layout const& layout) {
+    return std::ranges::any_of(layout.channels, [](channel_layout const& channel) {
+      return is_float(channel.type) && !channel.holds_integers;
+    });
+  };
+  if (options.ulps > 0 && !holds_floats(plan.layout_a) && !holds_floats(plan.layout_b)) {
+    throw usage_error{"ULPs are steps of a float type, and these samples are integers; use -t"};
+  }
+  return {.tolerance = options.tolerance.of(plan.full_range),
+          .block = options.block,
+          .look = appearance_of(plan, options),
+          .is_relative = options.is_relative(),
+          .rtol = options.rtol,
+          .ulps = options.ulps};
+}
+
 /// Rows `top` to `bottom` of the common part, in its coordinates. It begins at `start` in `pixels`.
 strip common_rows(strip const& pixels, pixel_layout const& layout, point start, std::int64_t top,
                   std::int64_t bottom) {
@@ -31,18 +48,26 @@ strip common_rows(strip const& pixels, pixel_layout const& layout, point start, 
   return rows;
 }
 
-/// Blocks decide what changed, but the sums are those of the samples, from a scan of their own.
+/// Blocks decide what changed, but the other figures are the samples', from a scan of their own.
 scan_result scan(backend& device, scan_job const& job) {
-  if (job.rule.block == 1 || job.changes_only) return device.scan(job);
+  if (job.rule.block == 1) return device.scan(job);
+  auto by_block = job;
+  by_block.rule.is_relative = false;
+  by_block.per_channel = false;
+  if (job.changes_only) return device.scan(by_block);
   auto by_sample = job;
-  by_sample.rule = {};
+  by_sample.rule.block = 1;
+  // Without a tolerance a search stops sooner.
+  if (job.first_only) by_sample.rule = {};
   by_sample.marks = nullptr;
-  auto const samples = device.scan(by_sample);
+  auto samples = device.scan(by_sample);
   if (!samples.differs) return samples;
-  auto blocks = device.scan(job);
+  auto blocks = device.scan(by_block);
   blocks.differs = true;
   blocks.counts.sum = samples.counts.sum;
   blocks.counts.squares = samples.counts.squares;
+  static_cast<float_figures&>(blocks.counts) = samples.counts;
+  blocks.channels = std::move(samples.channels);
   return blocks;
 }
 
@@ -57,14 +82,17 @@ frame_scan::frame_scan(scan_engine& engine, channel_plan const& plan, frame_over
       size_{overlap.size},
       a_{plan.layout_a, overlap.start_a},
       b_{plan.layout_b, overlap.start_b},
-      rule_{options.tolerance.of(plan.full_range), options.block, appearance_of(plan, options)},
+      rule_{rule_of(plan, options)},
       reach_{rule_.reach()},
       stream_{stream},
       watcher_{watcher},
       compared_pixels_{size_.pixels() - engine.ignored().count()},
-      allowed_{options.allow.count_of(compared_pixels_)},
+      allowed_{options.has_limits() && options.allow.value == 0
+                   ? compared_pixels_
+                   : options.allow.count_of(compared_pixels_)},
       first_only_{options.goal != compare_goal::statistics && allowed_ == 0 && !watcher &&
-                  engine.scorers().empty()} {
+                  engine.scorers().empty() && !options.needs_figures()},
+      per_channel_{options.per_channel || options.per_frame} {
   for (auto const* score : engine.scorers()) reach_ = std::max(reach_, score->reach(plan));
 }
 
@@ -86,13 +114,25 @@ bool frame_scan::failed() const {
 
 std::int64_t frame_scan::compared_samples() const {
   std::int64_t count = 0;
-  for (auto const& channel : plan_.channels) {
-    auto const cell = channel.cell;
-    auto const across = (size_.width + cell.width - 1) / cell.width;
-    auto const down = (size_.height + cell.height - 1) / cell.height;
-    count += across * down - engine_.ignored().count_cells(cell);
-  }
+  for (auto const& channel : plan_.channels) count += compared_cells(channel.cell);
   return count;
+}
+
+frame_details frame_scan::details() const {
+  auto const& counts = found_.counts;
+  frame_details found{counts.nan_a, counts.nan_b, counts.finite_peak, counts.relative_peak,
+                      found_.channels};
+  if (per_channel_) found.channels.resize(plan_.channels.size());
+  for (std::size_t c = 0; c < found.channels.size(); ++c) {
+    found.channels[c].samples = compared_cells(plan_.channels[c].cell);
+  }
+  return found;
+}
+
+std::int64_t frame_scan::compared_cells(sample_cell cell) const {
+  auto const across = (size_.width + cell.width - 1) / cell.width;
+  auto const down = (size_.height + cell.height - 1) / cell.height;
+  return across * down - engine_.ignored().count_cells(cell);
 }
 
 void frame_scan::add_joined(strip const& a, strip const& b, std::int64_t top, std::int64_t bottom) {
@@ -114,8 +154,9 @@ void frame_scan::add_joined(strip const& a, strip const& b, std::int64_t top, st
 
 void frame_scan::compare(strip const& a, strip const& b) {
   device_ = &engine_.backend_for(a, b);
-  scan_job const job{plan_,       a,       b,       size_,        rule_, engine_.ignored().mask(),
-                     first_only_, stream_, nullptr, changes_only_};
+  scan_job const job{
+      plan_,       a,       b,       size_,         rule_,       engine_.ignored().mask(),
+      first_only_, stream_, nullptr, changes_only_, per_channel_};
   for (auto* const score : engine_.scorers()) score->add(job);
   if (watcher_) return compare_watched(job);
   found_.merge(scan(*device_, job));

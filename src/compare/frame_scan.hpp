@@ -39,6 +39,7 @@ class frame_scan {
   [[nodiscard]] std::int64_t compared_pixels() const { return compared_pixels_; }
   /// The stored samples behind those pixels, each counted once.
   [[nodiscard]] std::int64_t compared_samples() const;
+  [[nodiscard]] frame_details details() const;
   /// The back end that took the latest rows, if any did.
   [[nodiscard]] backend const* device() const { return device_; }
 
@@ -53,6 +54,7 @@ class frame_scan {
     row_window window;
   };
 
+  [[nodiscard]] std::int64_t compared_cells(sample_cell cell) const;
   void add_joined(strip const& a, strip const& b, std::int64_t top, std::int64_t bottom);
   void compare(strip const& a, strip const& b);
   void compare_watched(scan_job const& whole);
@@ -71,6 +73,7 @@ class frame_scan {
   std::int64_t compared_pixels_;
   std::int64_t allowed_;
   bool first_only_;
+  bool per_channel_;
   bool changes_only_ = false;
 
   /// The first row that waits for more rows below it.

@@ -130,7 +130,9 @@ class sequence_run {
     result_.changed = latest_.changed;
     result_.max_delta = latest_.max_delta;
     result_.perceptual = options_.comparing.perceptual;
-    if (!result_.perceptual) result_.tolerance = gauge_.tolerance();
+    // Beside a relative tolerance, the absolute one is not what states were held to.
+    if (!result_.perceptual && !options_.comparing.is_relative())
+      result_.tolerance = gauge_.tolerance();
     result_.period = if_status(outcome::cycle, policy_.period());
     result_.converged_at = if_status(outcome::converged, policy_.anchor());
     if (traits_.kind != sequence_kind::step_loop && !std::isnan(policy_.anchor_time())) {

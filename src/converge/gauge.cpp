@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "compare/pair_scan.hpp"
@@ -31,13 +32,16 @@ gap gauge::between(frame const& a, frame const& b) const {
   return {std::max(used, scale), used + scale};
 }
 
-/// The factor by which the tolerance could shrink, or would have to grow, for the two to match.
+/// The factor by which the tolerances could shrink, or would have to grow, for the two to match.
 double gauge::least_passing_scale(frame const& a, frame const& b) const {
-  if (tolerance_ == 0 && options_.perceptual.value_or(0) == 0) return 0;
+  if (tolerance_ == 0 && options_.perceptual.value_or(0) == 0 && !grows_with_samples()) return 0;
   auto scaled = options_;
   scaled.goal = compare_goal::verdict;
   auto const passes = [&](double scale) {
     scaled.tolerance = {tolerance_ * scale};
+    scaled.rtol = std::min(options_.rtol * scale, std::numeric_limits<double>::max());
+    scaled.ulps =
+        static_cast<std::int64_t>(std::min(static_cast<double>(options_.ulps) * scale, 0x1p62));
     if (options_.perceptual) scaled.perceptual = std::min(*options_.perceptual * scale, 1.0);
     return compare_frames(engine_, a, b, scaled).passed();
   };

@@ -32,8 +32,9 @@ class gauge {
  private:
   /// Whether a pixel can pass although a sample of it is beyond the tolerance.
   [[nodiscard]] bool forgives_pixels() const {
-    return options_.allow.value > 0 || options_.judges_colours();
+    return options_.allow.value > 0 || options_.judges_colours() || grows_with_samples();
   }
+  [[nodiscard]] bool grows_with_samples() const { return options_.rtol > 0 || options_.ulps > 0; }
   [[nodiscard]] double least_passing_scale(frame const& a, frame const& b) const;
 
   scan_engine& engine_;

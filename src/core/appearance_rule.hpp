@@ -39,13 +39,12 @@ template <class Work>
 PXCMP_HOST_DEVICE __attribute__((noinline)) bool differs_beyond_looks(paired_rows const& rows,
                                                                       point place) {
   auto const& look = rows.look;
-  auto const limit = threshold<Work>(rows.tolerance);
   for (int c = std::is_integral_v<Work> ? look.visible_channels() : 0; c < rows.channel_count;
        ++c) {
     auto const a = rows.channels[c].a.sample<Work>(place, rows.top);
     auto const b = rows.channels[c].b.sample<Work>(place, rows.top);
     bool const visible = c < look.visible_channels() && look.is_in_range(a) && look.is_in_range(b);
-    if (!visible && distance(a, b) > limit) return true;
+    if (!visible && rows.is_change(c, a, b)) return true;
   }
   return false;
 }

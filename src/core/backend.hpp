@@ -3,8 +3,10 @@
 #include <array>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "core/channel_plan.hpp"
+#include "core/details.hpp"
 #include "core/pixel_rule.hpp"
 #include "core/strip.hpp"
 #include "core/tally.hpp"
@@ -20,12 +22,16 @@ struct scan_result {
   /// The samples at `counts.first` and `counts.worst`, where those are pixels.
   sample_pair first;
   sample_pair worst;
+  /// With `scan_job::per_channel`. It may be empty if nothing differs.
+  std::vector<channel_sums> channels;
 
   void merge(scan_result const& other) {
     if (other.counts.first < counts.first) first = other.first;
     if (counts.is_beaten_by(other.counts.peak, other.counts.worst)) worst = other.worst;
     counts.merge(other.counts);
     differs |= other.differs;
+    if (channels.size() < other.channels.size()) channels.resize(other.channels.size());
+    for (std::size_t c = 0; c < other.channels.size(); ++c) channels[c].merge(other.channels[c]);
   }
 };
 
@@ -42,14 +48,16 @@ struct scan_job {
   scan_rule rule;
   /// Of the whole frame, or null. It never changes, so a back end may keep a copy.
   std::shared_ptr<pixel_mask const> ignored;
-  /// Only `first` is needed, and if there is none, `differs`.
+  /// Only `first` is needed, and if there is none, `differs` and the NaNs.
   bool first_only = false;
   /// The stream on which the strips in device memory were written.
   cuda_stream stream;
   /// Null, or a zeroed byte for each pixel, which the CPU back end sets to 1 if the pixel changed.
   std::uint8_t* marks = nullptr;
-  /// Only the changed pixels are needed: no sums, no worst, and no word of tolerated differences.
+  /// Only the changed pixels are needed: no sums, worst, NaNs or word of tolerated differences.
   bool changes_only = false;
+  /// Fill in `scan_result::channels`. Never with blocks.
+  bool per_channel = false;
   /// Holds `a` and `b` in a job that `with_rows` made.
   std::shared_ptr<std::array<strip, 2> const> own_strips;
 
@@ -63,8 +71,12 @@ struct scan_job {
   }
 
   [[nodiscard]] scan_job with_strips(strip const& other_a, strip const& other_b) const {
-    return {plan, other_a, other_b, size, rule, ignored, first_only, stream, nullptr, changes_only};
+    return {plan,       other_a, other_b, size,         rule,       ignored,
+            first_only, stream,  nullptr, changes_only, per_channel};
   }
+
+  /// The type to measure in.
+  [[nodiscard]] work_type work() const { return rule.is_relative ? work_type::real : plan.work; }
 
   /// Whether later rows can add nothing that is needed.
   [[nodiscard]] bool is_answered_by(scan_result const& so_far) const {

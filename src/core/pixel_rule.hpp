@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/relative_rule.hpp"
 #include "core/sample_rule.hpp"
 #include "core/scan_rule.hpp"
 #include "core/tally.hpp"
@@ -135,39 +136,68 @@ struct paired_rows : scan_rule {
     return true;
   }
 
-  /// The distances over all channels of one pixel; none if it is ignored. The peak is of all its
-  /// channels, and the sums are of those whose cell it leads.
+  [[nodiscard]] PXCMP_HOST_DEVICE channel_tolerance tolerance_of(std::int32_t channel) const {
+    return {*this, channels[channel].a.type, channels[channel].b.type};
+  }
+
+  /// Whether two widened samples of a channel are beyond the tolerances.
   template <class Work>
-  [[nodiscard]] PXCMP_HOST_DEVICE distances<Work> measure(point place) const {
+  [[nodiscard]] PXCMP_HOST_DEVICE bool is_change(std::int32_t channel, Work a, Work b) const {
+    auto const gap = distance(a, b);
+    if constexpr (std::is_floating_point_v<Work>) {
+      if (is_relative) return tolerance_of(channel).is_change(a, b, gap);
+    }
+    return gap > threshold<Work>(tolerance);
+  }
+
+  /// Adds the distances of one pixel to `counts`, unless it is ignored, and returns whether any is
+  /// beyond the tolerances. Peaks are of all its channels; sums, of those whose cell it leads.
+  template <class Work>
+  [[nodiscard]] PXCMP_HOST_DEVICE bool measure(point place, tally<Work>& counts) const {
+    if (ignores(index_of(place))) return false;
     distances<Work> pixel;
-    if (ignores(index_of(place))) return pixel;
+    bool changed = false;
     for (std::int32_t c = 0; c < channel_count; ++c) {
       auto const& pair = channels[c];
-      auto const gap = distance(pair.a.sample<Work>(place, top), pair.b.sample<Work>(place, top));
+      auto const a = pair.a.sample<Work>(place, top);
+      auto const b = pair.b.sample<Work>(place, top);
+      auto const gap = distance(a, b);
+      if constexpr (std::is_floating_point_v<Work>) {
+        if ((is_nan(a) || is_nan(b)) && leads_cell(pair.cell, place)) {
+          counts.nan_a += is_nan(a) ? 1 : 0;
+          counts.nan_b += is_nan(b) ? 1 : 0;
+        }
+        if (gap == 0) continue;
+        if (is_finite_gap(gap)) counts.offer_finite(gap);
+        if (is_relative) counts.offer_relative(relative_gap(a, gap));
+        changed = changed || is_change(c, a, b);
+      }
       if (gap > pixel.peak) pixel.peak = gap;
       if (gap > 0 && leads_cell(pair.cell, place)) pixel.add(gap);
     }
-    return pixel;
+    counts.add_distances(pixel, index_of(place));
+    return std::is_floating_point_v<Work> ? changed : pixel.peak > threshold<Work>(tolerance);
+  }
+
+  /// The first of a pixel's channels that differ most. `samples(c)` gives channel `c`'s pair.
+  template <class Samples>
+  [[nodiscard]] sample_pair worst_channel(Samples samples) const {
+    auto found = samples(0);
+    for (std::int32_t c = 1; c < channel_count; ++c) {
+      auto const pair = samples(c);
+      if (distance(pair.a, pair.b) > distance(found.a, found.b)) found = pair;
+    }
+    return found;
+  }
+
+  /// The first that changed. Two blocks' averages may round to no change, and then the worst.
+  template <class Samples>
+  [[nodiscard]] sample_pair first_changed_channel(Samples samples) const {
+    for (std::int32_t c = 0; c < channel_count; ++c) {
+      if (auto const pair = samples(c); is_change(c, pair.a, pair.b)) return pair;
+    }
+    return worst_channel(samples);
   }
 };
-
-/// A `limit` that asks for the channel that differs most.
-inline constexpr double no_limit = std::numeric_limits<double>::infinity();
-
-/// The channel to report for a pixel: the first that differs by more than `limit`, or else the
-/// first of those that differ most. `samples(c)` gives the `sample_pair` of channel `c`.
-template <class Samples>
-[[nodiscard]] sample_pair channel_beyond(double limit, std::int32_t channels, Samples samples) {
-  sample_pair found;
-  double largest = -1;
-  for (std::int32_t c = 0; c < channels && largest <= limit; ++c) {
-    auto const pair = samples(c);
-    if (auto const gap = distance(pair.a, pair.b); gap > largest) {
-      largest = gap;
-      found = pair;
-    }
-  }
-  return found;
-}
 
 }  // namespace pxcmp

@@ -1,9 +1,11 @@
 // How one sample is read, widened and compared. Both back ends compile this.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include "pxcmp/detail/distance.hpp"
@@ -38,6 +40,30 @@ PXCMP_HOST_DEVICE auto value_of(Stored sample) {
   } else {
     return sample;
   }
+}
+
+template <class Stored>
+inline constexpr bool is_stored_float =
+    std::is_floating_point_v<Stored> || std::is_same_v<Stored, half_bits>;
+
+/// The unsigned type of a float's size.
+template <class Stored>
+using bits_of =
+    std::conditional_t<sizeof(Stored) == 2, std::uint16_t,
+                       std::conditional_t<sizeof(Stored) == 4, std::uint32_t, std::uint64_t>>;
+
+template <class Stored>
+PXCMP_HOST_DEVICE bool is_nan(Stored sample) {
+  if constexpr (std::is_same_v<Stored, half_bits>) {
+    return (static_cast<std::uint16_t>(sample) & 0x7fff) > 0x7c00;
+  } else {
+    return std::isnan(sample);
+  }
+}
+
+/// False for NaN too. A gap is never negative.
+PXCMP_HOST_DEVICE inline bool is_finite_gap(double gap) {
+  return gap <= std::numeric_limits<double>::max();
 }
 
 /// Calls `action` with a value of the C++ type that stores `type`.

@@ -48,6 +48,11 @@ struct scan_rule {
   double tolerance = 0;
   std::int32_t block = 1;
   appearance look;
+  /// Whether relative distances are measured, and the two tolerances below apply. Never with
+  /// blocks.
+  bool is_relative = false;
+  double rtol = 0;
+  std::int64_t ulps = 0;
 
   /// How many rows above and below a pixel are read to judge it.
   [[nodiscard]] int reach() const { return look.forgive_anti_aliasing ? anti_aliasing_reach : 0; }

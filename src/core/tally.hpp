@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include "pxcmp/detail/distance.hpp"
 #include "pxcmp/geometry.hpp"
@@ -32,9 +33,39 @@ struct bounds {
   }
 };
 
+/// What only a tally in floating point holds.
+struct float_figures {
+  /// Each stored sample counts once.
+  std::int64_t nan_a = 0;
+  std::int64_t nan_b = 0;
+  /// The largest finite distance, and the largest as a share of A's sample.
+  double finite_peak = 0;
+  double relative_peak = 0;
+
+  [[nodiscard]] PXCMP_HOST_DEVICE bool has_nan() const { return (nan_a | nan_b) != 0; }
+
+  PXCMP_HOST_DEVICE void offer_finite(double gap) {
+    finite_peak = gap > finite_peak ? gap : finite_peak;
+  }
+  PXCMP_HOST_DEVICE void offer_relative(double share) {
+    relative_peak = share > relative_peak ? share : relative_peak;
+  }
+
+  PXCMP_HOST_DEVICE void merge(float_figures const& other) {
+    nan_a += other.nan_a;
+    nan_b += other.nan_b;
+    offer_finite(other.finite_peak);
+    offer_relative(other.relative_peak);
+  }
+};
+
+struct no_float_figures {
+  [[nodiscard]] PXCMP_HOST_DEVICE static bool has_nan() { return false; }
+};
+
 /// What is known of some pixels. An index is `y * width + x` in the frame.
 template <class Work, class Sum = sum_type<Work>>
-struct tally {
+struct tally : std::conditional_t<std::is_floating_point_v<Work>, float_figures, no_float_figures> {
   std::int64_t changed = 0;
   std::int64_t first = no_index;
   bounds box;
@@ -43,6 +74,9 @@ struct tally {
   std::int64_t worst = no_index;
   Sum sum = 0;
   Sum squares = 0;
+
+  /// Whether it holds anything at all.
+  [[nodiscard]] PXCMP_HOST_DEVICE bool has_news() const { return peak > 0 || this->has_nan(); }
 
   /// `count` changed pixels, of which `index` is the earliest.
   PXCMP_HOST_DEVICE void add_changes(std::int64_t count, std::int64_t index, bounds const& area) {
@@ -74,6 +108,12 @@ struct tally {
     offer_worst(other.peak, other.worst);
     sum += other.sum;
     squares += other.squares;
+    if constexpr (std::is_floating_point_v<OtherWork>) {
+      float_figures& mine = *this;
+      mine.merge(other);
+    } else if constexpr (std::is_floating_point_v<Work>) {
+      this->offer_finite(other.peak);
+    }
   }
 };
 

@@ -1,10 +1,13 @@
 #include "cpu/measure_span.hpp"
 
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
 #include "cpu/forgive_span.hpp"
+#include "cpu/interleaved_span.hpp"
+#include "cpu/survey_span.hpp"
 
 namespace pxcmp::cpu {
 namespace {
@@ -15,10 +18,20 @@ using span_sum = std::conditional_t<std::is_integral_v<Work>, std::uint32_t, dou
 template <class Work>
 using span_squares = std::conditional_t<sizeof(Work) == 1, std::uint32_t, sum_type<Work>>;
 
-/// Adds one channel to the sums, and raises each pixel's peak to that channel's distance.
 template <class Work>
-void add_channel(Work const* __restrict a, Work const* __restrict b, int count,
-                 Work* __restrict peaks, distances<Work>& all) {
+struct span_sums {
+  sum_type<Work> sum = 0;
+  sum_type<Work> squares = 0;
+  /// The sum of a - b, for floats: a cheap sign of NaNs and infinities, which make it not finite.
+  double balance = 0;
+  /// One for each channel, if those are asked for.
+  channel_sums* channels = nullptr;
+};
+
+/// Adds samples to the sums, and raises each one's peak to its distance.
+template <class Work>
+void add_samples(Work const* __restrict a, Work const* __restrict b, int count,
+                 Work* __restrict peaks, span_sums<Work>& all) {
   span_sum<Work> sum = 0;
   span_squares<Work> squares = 0;
   if constexpr (std::is_integral_v<Work>) {
@@ -34,19 +47,63 @@ void add_channel(Work const* __restrict a, Work const* __restrict b, int count,
       squares += gap * gap;
     }
   } else {
-#pragma omp simd reduction(+ : sum, squares)
+    double balance = 0;
+#pragma omp simd reduction(+ : sum, squares, balance)
     for (int i = 0; i < count; ++i) {
+      balance += a[i] - b[i];
       auto const gap = distance(a[i], b[i]);
       sum += gap;
       squares += gap * gap;
       peaks[i] = gap > peaks[i] ? gap : peaks[i];
     }
+    all.balance += balance;
   }
   all.sum += sum;
   all.squares += squares;
 }
 
-/// The same without the sums.
+/// Adds the peak and the count of changes of some samples of one channel.
+template <class Work>
+void count_changes(paired_rows const& rows, std::int32_t channel, Work const* __restrict a,
+                   Work const* __restrict b, int count, channel_sums& own) {
+  using bits = std::conditional_t<std::is_integral_v<Work>, Work, std::int64_t>;
+  auto const limit = threshold<Work>(rows.tolerance);
+  bits most = 0;
+  std::conditional_t<std::is_integral_v<Work>, std::uint16_t, std::int64_t> changed = 0;
+  for (int i = 0; i < count; ++i) {
+    auto const gap = distance(a[i], b[i]);
+    most = std::max(most, std::bit_cast<bits>(gap));
+    changed += gap > limit ? 1 : 0;
+  }
+  if constexpr (std::is_floating_point_v<Work>) {
+    if (rows.is_relative && changed > 0) {
+      auto const tolerance = rows.tolerance_of(channel);
+      changed = 0;
+      for (int i = 0; i < count; ++i)
+        changed += tolerance.is_change(a[i], b[i], distance(a[i], b[i])) ? 1 : 0;
+    }
+  }
+  own.changed += changed;
+  own.peak = std::max<double>(own.peak, std::bit_cast<Work>(most));
+}
+
+/// `add_samples` for samples of one channel, each stored once, which also go to its own figures.
+template <class Work>
+void add_channel(paired_rows const& rows, std::int32_t channel, Work const* a, Work const* b,
+                 int count, Work* peaks, span_sums<Work>& all) {
+  span_sums<Work> some;
+  add_samples(a, b, count, peaks, some);
+  all.sum += some.sum;
+  all.squares += some.squares;
+  all.balance += some.balance;
+  if (all.channels == nullptr || some.sum == 0) return;
+  auto& own = all.channels[channel];
+  own.sum += some.sum;
+  own.squares += some.squares;
+  count_changes(rows, channel, a, b, count, own);
+}
+
+/// Only raises the peaks.
 template <class Work>
 void raise_peaks(Work const* __restrict a, Work const* __restrict b, int count,
                  Work* __restrict peaks) {
@@ -100,7 +157,7 @@ bool flag_leaders(paired_rows const& rows, sample_cell cell, span pixels, std::u
 /// every pixel that it covers, but enters the sums once.
 template <class Work>
 void add_subsampled_channels(paired_rows const& rows, span_pair<Work>& samples, span pixels,
-                             Work* __restrict peaks, distances<Work>& all) {
+                             Work* __restrict peaks, span_sums<Work>& all) {
   int const halves = (pixels.count + 1) / 2;
   span_array<Work> half_peaks;
   bool any_halved = false;
@@ -115,7 +172,7 @@ void add_subsampled_channels(paired_rows const& rows, span_pair<Work>& samples, 
       if (!std::exchange(any_halved, true)) std::fill_n(half_peaks.data(), halves, Work{0});
       auto const [a, b] = samples.read_halved(c);
       if (cell.corner_of(pixels.start).y == pixels.start.y) {
-        add_channel(a, b, halves, half_peaks.data(), all);
+        add_channel(rows, c, a, b, halves, half_peaks.data(), all);
       } else {
         raise_peaks(a, b, halves, half_peaks.data());
       }
@@ -132,76 +189,22 @@ void add_subsampled_channels(paired_rows const& rows, span_pair<Work>& samples, 
       Work const other = b[i];
       scratch[i] = leaders[i] != 0 ? other : one;
     }
-    add_channel(a, scratch.data(), pixels.count, peaks, all);
+    add_channel(rows, c, a, scratch.data(), pixels.count, peaks, all);
   }
   if (!any_halved) return;
   for (int i = 0; i < halves; ++i) scratch[2 * i] = scratch[2 * i + 1] = half_peaks[i];
   for (int i = 0; i < pixels.count; ++i) peaks[i] = std::max(peaks[i], scratch[i]);
 }
 
-/// The largest of each pixel's gaps, for the usual numbers of channels.
-template <int Channels, class Work>
-void fold(Work const* __restrict gaps, int count, Work* __restrict peaks) {
-  for (int i = 0; i < count; ++i) {
-    auto peak = gaps[i * Channels];
-    for (int c = 1; c < Channels; ++c)
-      peak = gaps[i * Channels + c] > peak ? gaps[i * Channels + c] : peak;
-    peaks[i] = peak;
-  }
-}
-
-/// The same for any number. Each gap takes in more and more of those after it, which vectorises.
 template <class Work>
-void fold(Work* gaps, int channels, int count, Work* __restrict peaks) {
-  span_array<Work> spare;
-  auto* wider = spare.data();
-  for (int covered = 1; covered < channels; std::swap(gaps, wider)) {
-    int const step = std::min(covered, channels - covered);
-    covered += step;
-    for (int i = 0; i <= count * channels - covered; ++i)
-      wider[i] = gaps[i + step] > gaps[i] ? gaps[i + step] : gaps[i];
-  }
-  for (int i = 0; i < count; ++i) peaks[i] = gaps[i * channels];
-}
-
-/// Short bursts of reading, from two images in turn, hide their pattern from the processor's own
-/// prefetcher.
-void prefetch_beyond(channel_rows const& samples, span pixels, std::int64_t top) {
-  constexpr std::uintptr_t ahead = 4096;
-  auto const start = reinterpret_cast<std::uintptr_t>(samples.address(pixels.start, top)) + ahead;
-  for (int offset = 0; offset < pixels.count * samples.step; offset += 64) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be formed beyond the image.
-    __builtin_prefetch(reinterpret_cast<void const*>(start + offset));
-  }
-}
-
-/// All channels at once, as they lie. That is twice as fast as taking them apart first.
-template <class Work>
-void add_interleaved(span_task const& task, span pixels, Work* peaks, distances<Work>& all) {
+void add_interleaved(span_task const& task, span pixels, Work* peaks, span_sums<Work>& all) {
   int const channels = task.rows.channel_count;
-  int const piece =
-      static_cast<int>(std::bit_floor(static_cast<unsigned>(span_pixels<Work> / channels)));
-  std::array<span_array<Work>, 2> scratch;
   span_array<Work> gaps;
-  for (int done = 0; done < pixels.count; done += piece) {
-    int const count = std::min(piece, pixels.count - done);
-    span const samples{{(pixels.start.x + done) * channels, pixels.start.y}, count * channels};
-    prefetch_beyond(task.interleaved->a, samples, task.rows.top);
-    prefetch_beyond(task.interleaved->b, samples, task.rows.top);
-    std::fill_n(gaps.data(), samples.count, Work{0});
-    add_channel(read_span(task, task.interleaved->a, samples, scratch[0]),
-                read_span(task, task.interleaved->b, samples, scratch[1]), samples.count,
-                gaps.data(), all);
-    if (channels == 3) {
-      fold<3>(gaps.data(), count, peaks + done);
-    } else if (channels == 4) {
-      fold<4>(gaps.data(), count, peaks + done);
-    } else if (channels == 2) {
-      fold<2>(gaps.data(), count, peaks + done);
-    } else {
-      fold(gaps.data(), channels, count, peaks + done);
-    }
-  }
+  for_interleaved<Work>(task, pixels, [&](Work const* a, Work const* b, int done, int count) {
+    std::fill_n(gaps.data(), count * channels, Work{0});
+    add_samples(a, b, count * channels, gaps.data(), all);
+    fold_channels(gaps, channels, count, peaks + done);
+  });
 }
 
 /// Distances are never negative or NaN, so their bits order them, and integer maxima vectorise.
@@ -239,22 +242,18 @@ void add_flagged(paired_rows const& rows, span pixels, std::uint8_t const* flags
   result.counts.add_changes(count, start + first, area);
 }
 
-/// Adds the pixels whose peak is over the tolerance and which are not forgiven.
-template <class Work>
-void add_changes(span_task const& task, span pixels, Work const* peaks, scan_result& result) {
+/// Adds the flagged pixels that are not forgiven.
+void add_changes(span_task const& task, span pixels, std::uint8_t* flags, scan_result& result) {
   auto const& rows = task.rows;
-  auto const limit = threshold<Work>(rows.tolerance);
-  span_array<Work, std::uint8_t> flags;
-  for (int i = 0; i < pixels.count; ++i) flags[i] = peaks[i] > limit ? 1 : 0;
-  if (rows.look.forgives()) forgive_span(task, pixels, flags.data());
+  if (rows.look.forgives()) forgive_span(task, pixels, flags);
   std::uint16_t count = 0;
   for (int i = 0; i < pixels.count; ++i) count += flags[i];
   if (task.marks != nullptr) {
-    std::copy_n(flags.data(), pixels.count,
+    std::copy_n(flags, pixels.count,
                 task.marks + rows.index_of({pixels.start.x, pixels.start.y - rows.top}));
   }
 
-  if (count > 0) add_flagged(rows, pixels, flags.data(), count, result);
+  if (count > 0) add_flagged(rows, pixels, flags, count, result);
 }
 
 template <class Work>
@@ -262,7 +261,7 @@ void measure(span_task const& task, span pixels, scan_result& result) {
   auto const& rows = task.rows;
   span_pair<Work> samples{task, pixels};
   span_array<Work> peaks;
-  distances<Work> all;
+  span_sums<Work> all{.channels = result.channels.empty() ? nullptr : result.channels.data()};
   bool is_subsampled = false;
   if (task.interleaved && !samples.is_masked()) {
     add_interleaved(task, pixels, peaks.data(), all);
@@ -274,12 +273,18 @@ void measure(span_task const& task, span pixels, scan_result& result) {
         continue;
       }
       auto const [a, b] = samples.read(c);
-      add_channel(a, b, pixels.count, peaks.data(), all);
+      add_channel(rows, c, a, b, pixels.count, peaks.data(), all);
     }
     if (is_subsampled) add_subsampled_channels(rows, samples, pixels, peaks.data(), all);
   }
   // A subsampled channel may differ here, and be summed in another row.
   auto const peak = all.sum != 0 || is_subsampled ? largest(peaks.data(), pixels.count) : Work{0};
+  // Nor does the balance take in every subsampled sample.
+  if (std::is_floating_point_v<Work> && (is_subsampled || !std::isfinite(all.balance))) {
+    survey_non_finite(task, pixels, result.counts);
+  } else {
+    result.counts.offer_finite(peak);
+  }
   if (peak == 0) return;
 
   result.differs = true;
@@ -290,7 +295,15 @@ void measure(span_task const& task, span pixels, scan_result& result) {
     result.counts.offer_worst(
         peak, start + (std::find(peaks.begin(), peaks.end(), peak) - peaks.begin()));
   }
-  if (peak > threshold<Work>(rows.tolerance)) add_changes(task, pixels, peaks.data(), result);
+  span_array<Work, std::uint8_t> flags;
+  if (rows.is_relative) {
+    if (!flag_relative_changes(task, pixels, flags.data(), result.counts)) return;
+  } else {
+    auto const limit = threshold<Work>(rows.tolerance);
+    if (peak <= limit) return;
+    for (int i = 0; i < pixels.count; ++i) flags[i] = peaks[i] > limit ? 1 : 0;
+  }
+  add_changes(task, pixels, flags.data(), result);
 }
 
 template <class Work>

@@ -23,12 +23,13 @@ std::uint64_t* answer_box::prepare(scan_arguments const& arguments) {
   return words_.data();
 }
 
-scan_result answer_box::read(scan_arguments const& arguments, cudaStream_t on) {
+scan_result answer_box::read(scan_arguments const& arguments, channel_pair const* channels,
+                             cudaStream_t on) {
   auto const* const words = words_.data();
   wait_for(0, 1, on);
   if (words[0] == all_equal_word) return {};
 
-  scan_result result{.differs = true};
+  scan_result result;
   wait_for(1, tally_words, on);
   if (arguments.in_doubles) {
     result.counts.merge(load<answer_tally<double>>(words));
@@ -36,21 +37,24 @@ scan_result answer_box::read(scan_arguments const& arguments, cudaStream_t on) {
     result.counts.merge(load<answer_tally<std::uint64_t>>(words));
   }
 
-  auto const& rows = arguments.rows;
+  result.differs = arguments.first_only || result.counts.peak > 0;
+
+  auto rows = arguments.rows;
+  rows.channels = channels;
   witness_list const witnesses{result.counts, arguments.cell_pixels(), rows.end_index()};
   auto const start_of = [&](int witness) {
     return tally_words + std::int64_t{2} * rows.channel_count * witness;
   };
   wait_for(start_of(witnesses.begin()), start_of(witnesses.end()), on);
-  auto const name = [&](int witness, double limit) {
-    return channel_beyond(limit, rows.channel_count, [&](std::int32_t c) {
-      auto const* const pair = words + start_of(witness) + 2 * c;
-      return sample_pair{c, std::bit_cast<double>(pair[0]), std::bit_cast<double>(pair[1])};
-    });
+  auto const samples_of = [&](int witness) {
+    return [pairs = words + start_of(witness)](std::int32_t c) {
+      return sample_pair{c, std::bit_cast<double>(pairs[2 * c]),
+                         std::bit_cast<double>(pairs[2 * c + 1])};
+    };
   };
-  if (witnesses.begin() == 0) result.first = name(0, rows.tolerance);
+  if (witnesses.begin() == 0) result.first = rows.first_changed_channel(samples_of(0));
   for (int witness = 1; witness < witnesses.end(); ++witness) {
-    result.worst = name(witness, no_limit);
+    result.worst = rows.worst_channel(samples_of(witness));
     result.counts.worst = witnesses.index_of(witness);
     if (distance(result.worst.a, result.worst.b) == result.counts.peak) break;
   }

@@ -14,8 +14,10 @@ class answer_box {
   /// Marks the words pending, and returns them for `scan_arguments::answer`.
   [[nodiscard]] std::uint64_t* prepare(scan_arguments const& arguments);
 
-  /// Waits for the scan that was launched on `on` with `arguments`.
-  [[nodiscard]] scan_result read(scan_arguments const& arguments, cudaStream_t on);
+  /// Waits for the scan that was launched on `on` with `arguments`. `channels` are its channels, in
+  /// host memory.
+  [[nodiscard]] scan_result read(scan_arguments const& arguments, channel_pair const* channels,
+                                 cudaStream_t on);
 
  private:
   void wait_for(std::int64_t begin, std::int64_t end, cudaStream_t on);

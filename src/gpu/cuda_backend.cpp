@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "gpu/scan_slot.hpp"
 
@@ -40,22 +41,65 @@ class cuda_backend final : public backend {
       : device_{device}, slots_{scan_slot{device, threads}, scan_slot{device, threads}} {}
 
   scan_result scan(scan_job const& job) override {
+    auto together = job;
+    together.per_channel = false;
+    auto result = scan_pixels(together);
+    // A search only notices NaNs. If it found no change, they have to be counted.
+    if (job.first_only && !job.changes_only && result.counts.has_nan() &&
+        result.counts.first == no_index) {
+      together.first_only = false;
+      result = scan_pixels(together);
+    }
+    if (job.per_channel && result.differs) result.channels = scan_each_channel(job);
+    return result;
+  }
+
+  [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(device_); }
+
+ private:
+  scan_result scan_pixels(scan_job const& job) {
     if (!job.rule.look.forgives() || needs_upload(job) || job.plan.interleaved_samples == 0) {
       return scan_in_bands(job);
     }
     // Forgiving reads pixel by pixel, so the fast scan first finds the rows that differ at all.
     auto exact = job;
     exact.rule = {};
-    auto const differing = scan_in_bands(exact).counts;
-    if (differing.first == no_index) return {};
-    auto const top = differing.first / job.size.width;
-    auto const bottom = job.first_only ? job.a.bottom() : differing.box.bottom + 1;
-    return scan_in_bands(job.with_rows(top, bottom - top));
+    auto const differing = scan_in_bands(exact);
+    auto const& counts = differing.counts;
+    if (counts.first == no_index) return differing;
+    auto const top = counts.first / job.size.width;
+    auto const bottom = job.first_only ? job.a.bottom() : counts.box.bottom + 1;
+    auto result = scan_in_bands(job.with_rows(top, bottom - top));
+    // The other rows may hold NaNs too.
+    result.counts.nan_a = std::max(result.counts.nan_a, counts.nan_a);
+    result.counts.nan_b = std::max(result.counts.nan_b, counts.nan_b);
+    return result;
   }
 
-  [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(device_); }
+  /// One scan for each channel, as if the images had no other.
+  std::vector<channel_sums> scan_each_channel(scan_job const& job) {
+    auto plan = job.plan;
+    scan_job alone{.plan = plan,
+                   .a = job.a,
+                   .b = job.b,
+                   .size = job.size,
+                   .rule = job.rule,
+                   .ignored = job.ignored,
+                   .stream = job.stream,
+                   .per_channel = true};
+    alone.rule.look = {};
+    std::vector<channel_sums> sums;
+    for (auto const& channel : job.plan.channels) {
+      plan.channels = {channel};
+      auto const counts = scan_in_bands(alone).counts;
+      sums.push_back({.changed = counts.changed,
+                      .peak = counts.peak,
+                      .sum = counts.sum,
+                      .squares = counts.squares});
+    }
+    return sums;
+  }
 
- private:
   scan_result scan_in_bands(scan_job const& job) {
     device_scope const scope{device_};
     // A scan that failed part-way may have left a slot in flight.

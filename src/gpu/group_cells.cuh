@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "gpu/cells.cuh"
@@ -93,6 +94,62 @@ __device__ inline group_distances<std::uint32_t> measure_group<std::uint8_t, std
   return {{max(peaks >> 24, peaks >> 8 & 0xff), sum, squares}, changed};
 }
 
+/// `measure_group` for floats under a relative rule. It adds the largest relative distance.
+template <class Stored>
+__device__ group_distances<double> measure_relative_group(group const& a, group const& b,
+                                                          scan_rule const& rule,
+                                                          float_figures& figures) {
+  using bits = bits_of<Stored>;
+  constexpr std::uint64_t any_steps = std::numeric_limits<bits>::max();
+  auto const ulps = static_cast<std::uint64_t>(rule.ulps);
+  auto const most_steps = static_cast<bits>(ulps < any_steps ? ulps : any_steps);
+  group_distances<double> found;
+  // The largest relative distance so far, as a fraction: a group then needs one division.
+  double worst_gap = 0;
+  double worst_size = 1;
+#pragma unroll
+  for (int i = 0; i < group_bytes / sizeof(Stored); ++i) {
+    double const one = value_of(a.sample<Stored>(i));
+    auto const gap = distance<double>(one, value_of(b.sample<Stored>(i)));
+    found.all.add(gap);
+    bool const too_many_steps = steps_between(a.sample<bits>(i), b.sample<bits>(i)) > most_steps;
+    if (is_relative_change(rule, one, gap, too_many_steps)) found.changed |= std::uint64_t{1} << i;
+    if constexpr (std::is_same_v<Stored, double>) {
+      // Products of doubles could overflow.
+      if (gap > 0) figures.offer_relative(relative_gap(one, gap));
+    } else if (is_finite_gap(gap) && gap * worst_size > worst_gap * std::fabs(one)) {
+      worst_gap = gap;
+      worst_size = std::fabs(one);
+    }
+  }
+  if (worst_gap > 0) figures.offer_relative(relative_gap(worst_size, worst_gap));
+  return found;
+}
+
+template <class Stored>
+__device__ int count_nans(group const& samples) {
+  int count = 0;
+  if constexpr (is_stored_float<Stored>) {
+#pragma unroll
+    for (int i = 0; i < group_bytes / sizeof(Stored); ++i) {
+      if (is_nan(samples.sample<Stored>(i))) ++count;
+    }
+  }
+  return count;
+}
+
+/// For a group with an infinite distance: adds the NaNs of `b`, and the largest finite distance.
+template <class Stored>
+__device__ void add_non_finite(group const& a, group const& b, float_figures& figures) {
+#pragma unroll
+  for (int i = 0; i < group_bytes / sizeof(Stored); ++i) {
+    double const one = value_of(a.sample<Stored>(i));
+    double const gap = std::fabs(one - value_of(b.sample<Stored>(i)));
+    if (is_finite_gap(gap)) figures.offer_finite(gap);
+  }
+  figures.nan_b += count_nans<Stored>(b);
+}
+
 /// Kept out of line: it is rare, and would crowd the fast path's registers.
 template <class Work>
 __device__ __noinline__ tally<Work> tally_pixels(scan_arguments const& arguments,
@@ -103,8 +160,8 @@ __device__ __noinline__ tally<Work> tally_pixels(scan_arguments const& arguments
   return counts;
 }
 
-/// One group of `packed_runs` each.
-template <class Stored>
+/// One group of `packed_runs` each. `Relative` is apart so as not to slow the usual rule.
+template <class Stored, bool Relative = false>
 struct group_cells {
   using work = std::conditional_t<holds<std::uint32_t, Stored>, std::uint32_t, double>;
 
@@ -136,7 +193,8 @@ struct group_cells {
            place.x * arguments.packed.group_pixels;
   }
 
-  /// Returns false, having added nothing, if a mask covers part of a group that differs.
+  /// Returns false, having added nothing, if a mask covers part of a group that is not simply
+  /// equal.
   __device__ bool add_whole(point place, tally<work>& counts) const {
     auto const& packed = arguments.packed;
     auto const* const from_a = packed.a + place.y * packed.stride_a + place.x * packed.group_step;
@@ -153,18 +211,37 @@ struct group_cells {
     std::uint32_t differing = 0;
 #pragma unroll
     for (int i = 0; i < group_words; ++i) {
-      b.words[i] = (b.words[i] & packed.compared[i]) | (a.words[i] & ~packed.compared[i]);
+      a.words[i] &= packed.compared[i];
+      b.words[i] &= packed.compared[i];
       differing |= a.words[i] ^ b.words[i];
     }
-    if (differing == 0) return true;
+    int const nans = count_nans<Stored>(a);
+    if (differing == 0 && nans == 0) return true;
 
     auto const index = index_of(place);
     if (auto const ignored = arguments.rows.ignored_bits(index, packed.group_pixels);
         ignored != 0) {
       return __popcll(ignored) == packed.group_pixels;
     }
-    auto const found = measure_group<Stored, work>(a, b, arguments.rows.tolerance);
+    group_distances<work> found;
+    if constexpr (Relative) {
+      found = measure_relative_group<Stored>(a, b, arguments.rows, counts);
+    } else {
+      found = measure_group<Stored, work>(a, b, arguments.rows.tolerance);
+    }
     counts.add_distances(found.all, index);
+    if constexpr (is_stored_float<Stored>) {
+      counts.nan_a += nans;
+      if (is_finite_gap(found.all.peak)) {
+        // So each NaN has a NaN for its partner.
+        counts.nan_b += nans;
+        counts.offer_finite(found.all.peak);
+      } else {
+        add_non_finite<Stored>(a, b, counts);
+      }
+    } else if constexpr (std::is_floating_point_v<work>) {
+      counts.offer_finite(found.all.peak);
+    }
     if (found.changed != 0) add_changes(found.changed, index, counts);
     return true;
   }

@@ -7,6 +7,8 @@ namespace pxcmp::gpu {
 packed_runs find_packed_runs(scan_job const& job) {
   if (job.plan.interleaved_samples == 0 || job.rule.block > 1 || job.rule.look.forgives())
     return {};
+  // Relative tolerances on integers are too rare for kernels of their own.
+  if (job.rule.is_relative && !is_float(job.plan.channels.front().a.type)) return {};
   auto const [a, stride_a] = job.a.planes.front();
   auto const [b, stride_b] = job.b.planes.front();
   auto const pixel_bytes = job.plan.layout_a.planes.front().pixel_bytes;

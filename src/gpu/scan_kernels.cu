@@ -62,7 +62,10 @@ __global__ void __launch_bounds__(threads, search_blocks_per_sm)
     if (__syncthreads_or(found || (known != no_index && known < cells.start(tile + step)))) break;
   }
 
-  bool const differs = __syncthreads_or(counts.peak > 0) != 0;
+  if (__any_sync(~0U, counts.has_nan()) != 0 && threadIdx.x % 32 == 0) {
+    atomicOr(&arguments.state->pooled.met_nan, 1U);
+  }
+  bool const differs = __syncthreads_or(counts.has_news()) != 0;
   if (threadIdx.x == finder) atomicMin(&earliest, counts.first);
   if (is_last_with_news(arguments, threadIdx.x == finder % threads, differs)) {
     // A search has no sums, so the pool for whole numbers serves every sample type.
@@ -88,8 +91,10 @@ void launch(scan_arguments const& arguments, int multiprocessors, cudaStream_t s
 
 auto* choose_launch(scan_arguments const& arguments) {
   if (arguments.packed.runs > 0) {
-    return with_stored_type(arguments.packed.type,
-                            []<class Stored>(Stored) { return &launch<group_cells<Stored>>; });
+    return with_stored_type(arguments.packed.type, [&]<class Stored>(Stored) {
+      return arguments.rows.is_relative ? &launch<group_cells<Stored, is_stored_float<Stored>>>
+                                        : &launch<group_cells<Stored>>;
+    });
   }
   if (arguments.rows.block > 1) return &launch<block_cells>;
   if (arguments.rows.look.forgives()) {

@@ -56,6 +56,9 @@ struct scan_arguments {
   packed_runs packed;
   bool in_doubles = false;
   bool first_only = false;
+  /// For a plan of one channel: `changed` counts its stored samples, not the pixels that they
+  /// cover.
+  bool counts_samples = false;
   scan_state* state = nullptr;
   /// In pinned host memory; scan_answer.hpp gives the format.
   std::uint64_t* answer = nullptr;

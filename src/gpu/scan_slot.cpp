@@ -34,7 +34,7 @@ void scan_slot::start_async(scan_job const& job, std::uint64_t const* mask) {
 
 scan_result scan_slot::collect() {
   auto const on = std::exchange(in_flight_on_, std::nullopt);
-  return on ? answer_.read(arguments_, *on) : scan_result{};
+  return on ? answer_.read(arguments_, channels_.data(), *on) : scan_result{};
 }
 
 strip scan_slot::upload_async(strip const& pixels, pixel_layout const& layout, std::int64_t width,
@@ -65,9 +65,10 @@ void scan_slot::launch_async(scan_job const& job, std::uint64_t const* mask, cud
   job.plan.bind(job.a, job.b, channels_);
   arguments_ = {.rows = job.paired(nullptr, mask),
                 .packed = find_packed_runs(job),
-                .in_doubles = job.plan.work == work_type::real || job.rule.block > 1,
+                .in_doubles = job.work() == work_type::real || job.rule.block > 1,
                 // With a mask, blocks are not in the order of their first pixels.
                 .first_only = job.first_only && job.rule.block == 1,
+                .counts_samples = job.per_channel && job.plan.is_subsampled,
                 .state = reinterpret_cast<scan_state*>(state_.data())};
   if (channels_.size() <= scan_arguments::max_inline_channels) {
     std::copy(channels_.begin(), channels_.end(), arguments_.inline_channels);

@@ -14,7 +14,7 @@ namespace pxcmp::gpu {
 inline constexpr int max_blocks = 1024;
 
 struct scan_state {
-  /// The low half is the global flag: it counts the blocks that saw samples differ. The high half
+  /// The low half is the global flag: it counts the blocks that have news. The high half
   /// counts finished blocks, so one atomic tells a block that it is last and whether there is news.
   unsigned progress = 0;
 
@@ -26,6 +26,8 @@ struct scan_state {
     max_with_index<std::uint16_t> worst;
     unsigned long long sum = 0;
     unsigned long long squares = 0;
+    /// 1 if a search met a NaN.
+    unsigned met_nan = 0;
   } pooled;
 
   /// A double and its index do not fit in one atomic, and the order of sums matters.
@@ -43,8 +45,8 @@ __device__ tally<Work> merge_lanes(tally<Work> const& mine) {
   });
 }
 
-/// Leaves the merge of every thread's tally in thread 0. Returns, in every thread, whether any saw
-/// samples differ. Warps that saw none do no work.
+/// Leaves the merge of every thread's tally in thread 0. Returns, in every thread, whether any has
+/// news. Warps that have none do no work.
 template <int Threads, class Work>
 __device__ bool merge_block(tally<Work>& counts) {
   constexpr int max_warps = 16;
@@ -52,7 +54,7 @@ __device__ bool merge_block(tally<Work>& counts) {
   __shared__ cub::Uninitialized<tally<Work>[Threads / 32]> storage;
   auto& of_warp = storage.Alias();
 
-  bool const differs = __any_sync(~0U, counts.peak > 0) != 0;
+  bool const differs = __any_sync(~0U, counts.has_news()) != 0;
   if (differs) counts = merge_lanes<32>(counts);
   if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = counts;
   if (__syncthreads_or(differs) == 0) return false;
@@ -92,7 +94,7 @@ __device__ inline void send(scan_arguments const& arguments, std::int64_t positi
 }
 
 /// Every thread calls this, with `reports` true in the one that pooled its block's findings.
-/// Returns true in the last block if some block saw samples differ; if none did, the host is told.
+/// Returns true in the last block if some block has news; if none has, the host is told.
 __device__ inline bool is_last_with_news(scan_arguments const& arguments, bool reports,
                                          bool differs) {
   bool news = false;
@@ -110,15 +112,19 @@ __device__ inline bool is_last_with_news(scan_arguments const& arguments, bool r
 
 /// What all blocks pooled, in thread 0. The state is left empty.
 template <int Threads, class Work>
-__device__ tally<Work> take_pooled(scan_state& state) {
-  tally<Work> counts;
+__device__ answer_tally<sum_type<Work>> take_pooled(scan_state& state) {
+  answer_tally<sum_type<Work>> counts;
   if (threadIdx.x == 0) state.progress = 0;
   if constexpr (std::is_integral_v<Work>) {
     if (threadIdx.x != 0) return counts;
     auto const pooled = state.pooled;
     state.pooled = {};
     counts.add_changes(static_cast<std::int64_t>(pooled.changed), pooled.first, pooled.box);
-    counts.add_distances({pooled.worst.value(), pooled.sum, pooled.squares}, pooled.worst.index());
+    counts.offer_worst(pooled.worst.value(), pooled.worst.index());
+    counts.finite_peak = counts.peak;
+    counts.sum = pooled.sum;
+    counts.squares = pooled.squares;
+    counts.nan_a = pooled.met_nan;
   } else {
     for (auto block = threadIdx.x; block < gridDim.x; block += Threads) {
       counts.merge(state.of_block[block]);
@@ -130,14 +136,11 @@ __device__ tally<Work> take_pooled(scan_state& state) {
 }
 
 /// Sends thread 0's `counts` to the host, with their witnesses.
-template <class Cells, int Threads, class Work>
-__device__ void publish(scan_arguments const& arguments, tally<Work> const& counts) {
-  __shared__ cub::Uninitialized<answer_tally<sum_type<Work>>> storage;
+template <class Cells, int Threads, class Sum>
+__device__ void publish(scan_arguments const& arguments, answer_tally<Sum> const& counts) {
+  __shared__ cub::Uninitialized<answer_tally<Sum>> storage;
   auto& answer = storage.Alias();
-  if (threadIdx.x == 0) {
-    answer = {};
-    answer.merge(counts);
-  }
+  if (threadIdx.x == 0) answer = counts;
   __syncthreads();
 
   if (threadIdx.x < 32) {
