@@ -8,6 +8,7 @@
 #include "options/shared_options.hpp"
 #include "print/console.hpp"
 #include "print/frame_progress.hpp"
+#include "pxcmp/trace.hpp"
 
 namespace pxcmp::app {
 namespace {
@@ -41,6 +42,16 @@ class pair_command {
     line_.option("--exclude", "GLOB", "In folders, leave out what matches; may be repeated",
                  add_to(filter_.exclude));
     shared_.add_pair_options(line_);
+    auto const file_name = [](std::string& target) {
+      return [&target](std::string const& text) {
+        if (text.empty()) throw usage_error{"the file's name is empty"};
+        target = text;
+      };
+    };
+    line_.group("Output");
+    line_.single_option("--trace", "FILE", "Write the figures of each frame as CSV",
+                        file_name(trace_));
+    line_.single_option("--plot", "FILE", "Draw the figures of each frame", file_name(plot_));
     line_.group("Options");
     line_.flag("--git", for_git_, "Take git's operands, and exit with 0 so that git goes on");
     line_.flag("--version", show_version_, "Print the version and exit");
@@ -62,6 +73,8 @@ class pair_command {
   }
 
  private:
+  [[nodiscard]] bool is_traced() const { return !trace_.empty() || !plot_.empty(); }
+
   [[nodiscard]] pair_result compare(std::string const& a, std::string const& b) const {
     return pair_result::of(a, b, [&] {
       if (many_.is_sharded() || !filter_.include.empty() || !filter_.exclude.empty()) {
@@ -71,9 +84,14 @@ class pair_command {
       progress_line progress{!shared_.quiet()};
       show_frames(progress, settings);
       comparator pairs{settings};
-      auto compared = compare_and_show(pairs, a, b, shared_.showing(), shared_.comparing_pairs(),
-                                       shared_.reading());
+      auto const showing = shared_.showing();
+      auto const comparing = shared_.comparing_pairs(is_traced());
+      auto spared = showing.spared;
+      spared.insert(spared.end(), {a, b});
+      pair_trace trace{trace_, plot_, spared, showing.path};
+      auto compared = compare_and_show(pairs, a, b, showing, comparing, shared_.reading_pairs());
       if (settings.log) settings.log("compared");
+      trace.write(compared);
       return compared;
     });
   }
@@ -89,6 +107,9 @@ class pair_command {
   }
 
   exit_status run_folders(std::string const& a, std::string const& b) const {
+    if (is_traced()) {
+      throw usage_error{"--trace and --plot need a single pair, and two folders are a batch"};
+    }
     return print_batch(shared_, many_, batch_printer::text_form::changes_and_summary, a, b,
                        [&](auto const& options, auto const& handle) {
                          return compare_folders(a, b, filter_, options, handle);
@@ -114,6 +135,8 @@ class pair_command {
   shared_options shared_{line_};
   batch_flags many_{line_};
   path_filter filter_;
+  std::string trace_;
+  std::string plot_;
   bool for_git_ = false;
   bool show_version_ = false;
 };

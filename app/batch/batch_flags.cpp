@@ -36,7 +36,7 @@ batch_options batch_flags::options(shared_options const& shared) const {
   auto options = options_;
   options.settings = shared.settings();
   options.comparing = shared.comparing_pairs();
-  options.reading = shared.reading();
+  options.reading = shared.reading_pairs();
   options.showing = shared.showing();
   return options;
 }

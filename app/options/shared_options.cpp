@@ -83,11 +83,22 @@ void shared_options::add_from_table(command_line& line, option_scope scope) {
   }
 }
 
-compare_options shared_options::comparing_pairs() const {
+compare_options shared_options::comparing_pairs(bool is_traced) const {
   auto options = comparing();
+  options.per_frame = is_traced;
   if (first_) options.goal = compare_goal::first_change;
-  if (quiet_) options.goal = compare_goal::verdict;
+  if (quiet_ && !is_traced) {
+    options.goal = compare_goal::verdict;
+    options.per_channel = false;
+  }
   return options;
+}
+
+read_options const& shared_options::reading() const {
+  if (parsed_.raw_b || parsed_.skip_b) {
+    throw usage_error{"a second --raw, or --skip N:M, needs a pair of files"};
+  }
+  return parsed_.reading;
 }
 
 picture_options shared_options::showing() const {

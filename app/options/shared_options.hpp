@@ -25,14 +25,17 @@ class shared_options {
   [[nodiscard]] compare_options comparing() const { return parsed_.with_mask(); }
   [[nodiscard]] comparator_settings settings() const;
   /// As `comparing`, and stopping as early as --first and --quiet allow.
-  [[nodiscard]] compare_options comparing_pairs() const;
+  [[nodiscard]] compare_options comparing_pairs(bool is_traced = false) const;
   /// What --regions, -o and --style ask for.
   /// @throws usage_error
   [[nodiscard]] picture_options showing() const;
 
-  [[nodiscard]] read_options const& reading() const { return parsed_.reading; }
+  /// @throws usage_error if a value was given for a second file.
+  [[nodiscard]] read_options const& reading() const;
+  [[nodiscard]] pair_read_options reading_pairs() const { return parsed_.pair_reading(); }
   [[nodiscard]] bool tolerance_given() const {
-    return given_.contains("tolerance") || given_.contains("perceptual");
+    return given_.contains("tolerance") || given_.contains("perceptual") ||
+           given_.contains("rtol") || given_.contains("ulps");
   }
   [[nodiscard]] bool quiet() const { return quiet_; }
   [[nodiscard]] bool json() const { return json_; }

@@ -86,7 +86,6 @@ enum class note_kind : std::uint8_t {
   hidden_colour,  ///< Only colour under transparent pixels differs.
   upside_down,
   red_blue_swapped,
-  size,  ///< The sizes differ, and `allow_size` covers it.
 };
 
 /// A remark for people, with a kind for programs.
@@ -96,10 +95,10 @@ struct note : std::string {
   [[nodiscard]] static note not_decoded() { return {{"not decoded"}, note_kind::not_decoded}; }
 };
 
-/// The figures of one channel or plane, which counts its own samples.
+/// The figures of one channel or plane.
 struct channel_figures {
   std::string name;
-  /// Samples that differ by more than the tolerance.
+  /// Pixels at which it differs by more than the tolerance.
   std::int64_t changed = 0;
   double max_delta = 0;
   double mae = 0;
@@ -123,11 +122,12 @@ struct frame_figures {
   bool operator==(frame_figures const&) const = default;
 };
 
+enum class limit_kind : std::uint8_t { at_most, at_least };
+
 /// A limit that a frame did not keep.
 struct broken_limit {
   figure name = figure::changed;
-  /// It is one of `at_most`, not of `at_least`.
-  bool is_upper = true;
+  limit_kind kind = limit_kind::at_most;
   /// A percentage has become a count.
   double bound = 0;
   double value = 0;
@@ -168,7 +168,7 @@ struct comparison {
   /// In decibels.
   std::optional<double> psnr;
 
-  /// For floats: the samples that are NaN, and the largest difference between two finite ones.
+  /// The samples that are NaN, and the largest difference between two finite ones.
   std::optional<std::int64_t> nan_a;
   std::optional<std::int64_t> nan_b;
   std::optional<double> max_finite_delta;
@@ -189,6 +189,10 @@ struct comparison {
   /// The paths of the trace and the plot of `frames`, if they were written.
   std::optional<std::string> trace;
   std::optional<std::string> plot;
+
+  /// How each file was read, from `reading_words`, so that a report can read it alike.
+  std::vector<std::string> read_a;
+  std::vector<std::string> read_b;
 
   /// "cpu" or "cuda:N".
   std::string device;

@@ -22,6 +22,8 @@ struct parsed_options {
   /// What a second --raw and the M of --skip N:M say of B.
   std::optional<std::string> raw_b;
   std::optional<std::int64_t> skip_b;
+  /// `--allow 0` was spelled out, which matters beside limits.
+  bool allows_none = false;
 
   /// `reading`, for each file of a pair.
   [[nodiscard]] pair_read_options pair_reading() const;
@@ -71,5 +73,10 @@ struct option_description {
 /// spells them. One that holds for only one side has ":a" or ":b" after its name.
 [[nodiscard]] std::string verdict_options(compare_options const& comparing,
                                           pair_read_options const& reading);
+
+/// The options that decide which samples are read, as "NAME=VALUE", and the way back.
+[[nodiscard]] std::vector<std::string> reading_words(read_options const& reading);
+/// @throws usage_error
+[[nodiscard]] read_options parse_reading_words(std::span<std::string const> words);
 
 }  // namespace pxcmp

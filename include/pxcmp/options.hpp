@@ -97,9 +97,9 @@ struct compare_options {
   std::vector<figure_limit> at_least;
   /// Up to this many rows, and as many columns, that only one image has still pass.
   std::int64_t allow_size = 0;
-  /// Fill in `comparison::channels`.
+  /// Fill in `comparison::channels`. This and `per_frame` need the goal `statistics`.
   bool per_channel = false;
-  /// Fill in `comparison::frames`.
+  /// Fill in `comparison::frames`, for a `pair_trace`.
   bool per_frame = false;
 
   static constexpr int max_block = 128;
@@ -124,6 +124,8 @@ struct compare_options {
   /// Every comparison checks this; call it to refuse bad options before any work starts.
   /// @throws usage_error if a value makes no sense for any image.
   void validate() const;
+  /// The same for loops and streams, which also refuse what only a pair can use.
+  void validate_for_states() const;
 };
 
 enum class reader_choice : std::uint8_t {

@@ -33,9 +33,13 @@ inline constexpr std::array pair_statuses{verdict::same,   verdict::within, verd
 
 [[nodiscard]] constexpr std::string_view name_of(note_kind kind) {
   constexpr std::string_view names[] = {
-      "other", "not_decoded", "tags",          "converted",   "channels",         "data_window",
-      "nan",   "tolerance",   "hidden_colour", "upside_down", "red_blue_swapped", "size"};
+      "other", "not_decoded", "tags",          "converted",   "channels",        "data_window",
+      "nan",   "tolerance",   "hidden_colour", "upside_down", "red_blue_swapped"};
   return names[static_cast<int>(kind)];
+}
+
+[[nodiscard]] constexpr std::string_view name_of(limit_kind kind) {
+  return kind == limit_kind::at_most ? "at_most" : "at_least";
 }
 
 [[nodiscard]] constexpr std::string_view name_of(error_kind kind) {
@@ -90,8 +94,9 @@ struct pair_result {
 [[nodiscard]] inline bool is_noteworthy(pair_result const& result) {
   if (result.status != verdict::same) return true;
   auto const& notes = result.compared->notes;
-  return std::any_of(notes.begin(), notes.end(),
-                     [](note const& each) { return each.kind != note_kind::not_decoded; });
+  return std::any_of(notes.begin(), notes.end(), [](note const& each) {
+    return each.kind != note_kind::not_decoded && each.kind != note_kind::tolerance;
+  });
 }
 
 }  // namespace pxcmp

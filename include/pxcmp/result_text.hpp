@@ -19,7 +19,7 @@ struct converge_subject {
   bool interrupted = false;
 };
 
-/// One line, and under it indented ones for any regions and picture.
+/// One line, and under it indented ones for any channels, regions and files written.
 [[nodiscard]] std::string text_of(pair_result const& result);
 /// "200 pairs: 197 same, 3 different; 2 skipped (not images)".
 [[nodiscard]] std::string text_of(batch_summary const& summary);

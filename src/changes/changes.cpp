@@ -134,7 +134,7 @@ class change_search {
 
 bool find_changes(std::string const& source, std::function<void(change_range const&)> const& report,
                   changes_options const& options) {
-  options.comparing.validate();
+  options.comparing.validate_for_states();
   if (options.gap.states < 0 || !(options.gap.seconds >= 0)) {
     throw usage_error{"the gap cannot be negative"};
   }

@@ -133,7 +133,11 @@ constexpr option_description table[] = {
      .value_name = "N|P%",
      .help = "Let this many pixels change in each frame",
      .is_per_sample = true,
-     .parse = parse_member<&compare_options::allow, parse_amount>,
+     .parse =
+         [](auto& options, auto text) {
+           options.comparing.allow = parse_amount(text);
+           options.allows_none = options.comparing.allow.value == 0;
+         },
      .print = print_member<&compare_options::allow>},
     {.name = "at-most",
      .value_name = "NAME=V",
@@ -328,6 +332,7 @@ bool compare_options::is_exact() const {
 
 compare_options parsed_options::with_mask() const {
   auto options = comparing;
+  if (allows_none && options.has_limits()) options.at_most.push_back({figure::changed, {}});
   options.validate();
   if (mask_file) {
     // The choice of frames, channels and axes describes the images, not their mask.
@@ -359,6 +364,30 @@ std::string verdict_options(compare_options const& comparing, pair_read_options 
     add(b, a == b ? "" : ":b");
   }
   return join_words(words, " ");
+}
+
+std::vector<std::string> reading_words(read_options const& reading) {
+  texts words;
+  for (auto const& option : table) {
+    if (option.scope != option_scope::reading || !option.decides_verdict) continue;
+    for (auto const& value : option.print({}, reading)) {
+      words.push_back(fmt::format("{}={}", option.name, value));
+    }
+  }
+  return words;
+}
+
+read_options parse_reading_words(std::span<std::string const> words) {
+  parsed_options parsed;
+  for (std::string_view const word : words) {
+    auto const name = word.substr(0, word.find('='));
+    auto const* const option = std::ranges::find(table, name, &option_description::name);
+    if (option == std::end(table) || option->scope != option_scope::reading || name == word) {
+      throw usage_error{fmt::format("'{}' is not an option for reading", word)};
+    }
+    option->parse(parsed, word.substr(name.size() + 1));
+  }
+  return parsed.reading;
 }
 
 }  // namespace pxcmp

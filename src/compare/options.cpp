@@ -44,6 +44,9 @@ void compare_options::validate() const {
         "relative differences and ULPs cannot be combined with block averages or perceptual "
         "tolerance"};
   }
+  if ((per_channel || per_frame) && goal != compare_goal::statistics) {
+    throw usage_error{"the figures of each channel or frame need every pixel; leave out --first"};
+  }
   std::ranges::for_each(at_most, check_limit);
   std::ranges::for_each(at_least, check_limit);
   check_amount("tolerance", tolerance);
@@ -72,6 +75,13 @@ void compare_options::validate() const {
         !within(area.y, -max_side)) {
       throw usage_error{"the ignored area " + area_text(area) + " is empty or out of range"};
     }
+  }
+}
+
+void compare_options::validate_for_states() const {
+  validate();
+  if (needs_figures() || allow_size > 0) {
+    throw usage_error{"limits, an allowance of size and figures by channel or frame are for pairs"};
   }
 }
 

@@ -10,6 +10,7 @@ pxcmp_add_layer(converge
     settling.cpp
     state_file.cpp
     stream_states.cpp
+    trace_files.cpp
     trace_log.cpp
   USES compare os write)
 pxcmp_vectorise(non_finite.cpp)

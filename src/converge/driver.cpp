@@ -8,13 +8,12 @@
 #include "converge/frame_judge.hpp"
 #include "converge/settling.hpp"
 #include "converge/trace_log.hpp"
-#include "write/input_guard.hpp"
 
 namespace pxcmp {
 namespace {
 
 void check_limits(converge_options const& options) {
-  options.comparing.validate();
+  options.comparing.validate_for_states();
   if (options.max_steps.value_or(0) < 0) throw usage_error{"the step limit cannot be negative"};
   if (options.timeout && !(*options.timeout > 0)) throw usage_error{"the timeout must be over 0"};
   if (auto const& stable = options.stable;
@@ -25,15 +24,7 @@ void check_limits(converge_options const& options) {
 
 void check_file_names(std::vector<std::string> inputs, converge_options const& options) {
   inputs.insert(inputs.end(), options.spared.begin(), options.spared.end());
-  std::vector<std::string> outputs;
-  for (auto const& name : {options.output, options.trace, options.plot}) {
-    if (name.empty()) continue;
-    write::spare_inputs(name, inputs);
-    for (auto const& other : outputs) {
-      if (write::is_same_file(name, other)) throw file_error{name, "is named for two outputs"};
-    }
-    outputs.push_back(name);
-  }
+  check_outputs({options.output, options.trace, options.plot}, inputs);
 }
 
 void finish(trace_log& log, converge_options const& options, convergence& result) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/strip.hpp"
@@ -24,34 +25,36 @@ struct value_range {
   }
 };
 
-/// The changes of consecutive steps, as one column of the plot.
-struct plot_column {
-  value_range changed;
-  value_range max_delta;
-  value_range rmse;
-  /// The largest difference from the anchor, at one or more of the steps.
-  value_range from_anchor;
+enum class plot_colour : std::uint8_t { blue, orange, green, purple, black };
 
-  void merge(plot_column const& other) {
-    changed.merge(other.changed);
-    max_delta.merge(other.max_delta);
-    rmse.merge(other.rmse);
-    from_anchor.merge(other.from_anchor);
-  }
+struct plot_line {
+  std::string name;
+  plot_colour colour = plot_colour::black;
+  /// Column `i` starts at step `first_step + i * steps_per_column`.
+  std::vector<value_range> columns;
+};
+
+/// Lines that share their axes.
+struct plot_panel {
+  std::vector<plot_line> lines;
+  bool is_logarithmic = true;
+  std::optional<double> tolerance;
 };
 
 struct plot_data {
-  /// Column `i` starts at step `1 + i * steps_per_column`.
-  std::vector<plot_column> columns;
+  std::vector<plot_panel> panels;
+  /// What a step is called.
+  std::string unit = "step";
+  std::int64_t first_step = 1;
+  std::int64_t last_step = 0;
   std::int64_t steps_per_column = 1;
-  std::int64_t steps = 0;
-  std::optional<double> tolerance;
   std::optional<std::int64_t> converged_at;
 };
 
-inline constexpr extent plot_size{960, 640};
+inline constexpr int plot_width = 960;
+inline constexpr int panel_height = 312;
 
-/// The entry point of the module "plot": an 8-bit RGB picture of `plot_size`.
+/// The entry point of the module "plot": an 8-bit RGB picture, with the panels from top to bottom.
 using plot_drawer = frame(plot_data const&);
 
 }  // namespace pxcmp

@@ -3,9 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "converge/plot.hpp"
+#include "converge/trace_files.hpp"
 #include "pxcmp/convergence.hpp"
-#include "write/whole_file.hpp"
 
 namespace pxcmp {
 
@@ -30,12 +29,9 @@ class trace_log {
 
  private:
   void add_row(state_change const& change);
-  void add_to_plot(state_change const& change);
 
-  std::optional<write::whole_file> trace_;
-  std::string unwritten_rows_ = "step,time,changed,max_delta,rmse\n";
-  std::optional<write::whole_file> plot_;
-  plot_data plotted_;
+  std::optional<trace_table> trace_;
+  std::optional<trace_plot> plot_;
 };
 
 }  // namespace pxcmp

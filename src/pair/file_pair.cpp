@@ -10,6 +10,7 @@
 #include "io/png/png_reader.hpp"
 #include "io/upright.hpp"
 #include "pair/in_turn.hpp"
+#include "pxcmp/option_table.hpp"
 #include "split/video_pair.hpp"
 
 namespace pxcmp {
@@ -45,8 +46,7 @@ class file_pair {
 
   [[nodiscard]] std::optional<comparison> as_identical_png() const {
     if (!a_.request.file || !b_.request.file) return std::nullopt;
-    if (a_.request.options.reader != reader_choice::automatic ||
-        b_.request.options.reader != reader_choice::automatic) {
+    if (!reading_words(a_.request.options).empty() || !reading_words(b_.request.options).empty()) {
       return std::nullopt;
     }
     auto const header = io::identical_png(a_.request, *b_.request.file);
@@ -71,7 +71,7 @@ class file_pair {
   }
 
   /// This uses the sources up.
-  comparison in_turn(compare_goal goal, pair_observer* observer) {
+  comparison in_turn(compare_options const& options, pair_observer* observer) {
     auto const expected_frames =
         std::max(sources_[0]->expected_frames(), sources_[1]->expected_frames());
     read_ahead files{{std::move(sources_[0]), a_.is_live()},
@@ -79,8 +79,6 @@ class file_pair {
                      *engine_.workers()};
     // Some readers decode a whole frame before they tell its size.
     if (!a_.request.may_stop_early && (is_large(a_) || is_large(b_))) files.start_helpers();
-    auto options = options_;
-    options.goal = goal;
     return compare_in_turn(engine_, files, options, observer, expected_frames);
   }
 
@@ -98,6 +96,22 @@ class file_pair {
   std::array<std::unique_ptr<io::source>, 2> sources_;
 };
 
+comparison compare_somehow(file_pair& files, compare_options const& options,
+                           pair_observer* observer) {
+  if (auto same = files.as_identical_png()) return std::move(*same);
+  files.open_sources(observer);
+  auto split = files.as_split_video();
+  if (!split) return files.in_turn(options, observer);
+  // The figures are known, but an observer needs the frames in turn, up to the first that differs.
+  if (observer != nullptr && !has_nothing_to_show(*split)) {
+    auto briefly = options;
+    briefly.goal = compare_goal::verdict;
+    briefly.per_channel = briefly.per_frame = false;
+    files.in_turn(briefly, observer);
+  }
+  return std::move(*split);
+}
+
 }  // namespace
 
 comparison compare_file_pair(scan_engine& engine, std::string const& name_a,
@@ -107,15 +121,10 @@ comparison compare_file_pair(scan_engine& engine, std::string const& name_a,
   options.validate();
   file_pair files{engine, options, find_input(engine, name_a, options, reading.a),
                   find_input(engine, name_b, options, reading.b)};
-  if (auto same = files.as_identical_png()) return std::move(*same);
-  files.open_sources(observer);
-  auto split = files.as_split_video();
-  if (!split) return files.in_turn(options.goal, observer);
-  // The figures are known, but an observer needs the frames in turn, up to the first that differs.
-  if (observer != nullptr && !has_nothing_to_show(*split)) {
-    files.in_turn(compare_goal::verdict, observer);
-  }
-  return std::move(*split);
+  auto result = compare_somehow(files, options, observer);
+  result.read_a = reading_words(reading.a);
+  result.read_b = reading_words(reading.b);
+  return result;
 }
 
 }  // namespace pxcmp

@@ -10,6 +10,7 @@ pxcmp_add_layer(report
   SOURCES
     html.cpp
     junit.cpp
+    pair_trace.cpp
     printable.cpp
     read_results.cpp
     result_json.cpp

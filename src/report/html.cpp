@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "os/executor.hpp"
+#include "pxcmp/option_text.hpp"
 #include "pxcmp/report.hpp"
 #include "pxcmp/result_text.hpp"
 #include "report/site_folder.hpp"
@@ -43,7 +44,7 @@ rank rank_of(pair_result const& result) {
   if (result.status == verdict::within) return rank::forgiven;
   if (!result.compared) return rank::unpaired;
   if (result.compared->reason == difference_kind::tags) return rank::other_tags;
-  return result.compared->reason == difference_kind::pixels ? rank::other_pixels
+  return result.compared->reason <= difference_kind::pixels ? rank::other_pixels
                                                             : rank::other_shape;
 }
 
@@ -85,15 +86,21 @@ json boxes_of(comparison const& figures) {
 json fields_of(stored_pair const& pair) {
   auto const& result = pair.result;
   bool const goes_by_a = result.status == verdict::only_a || result.b.empty();
-  // Any further lines list the regions, which the page draws.
-  auto const text = text_of(pair.result);
+  // The page draws the regions and shows the files, so its text leaves them out.
+  auto worded = result;
+  if (auto& figures = worded.compared) {
+    figures->regions.reset();
+    figures->picture = figures->trace = figures->plot = std::nullopt;
+  }
   json fields{{"name", goes_by_a ? result.a : result.b},
               {"other", goes_by_a ? result.b : result.a},
               {"status", name_of(result.status)},
-              {"text", text.substr(0, text.find('\n'))}};
+              {"text", text_of(worded)}};
   if (result.status != verdict::different) return fields;
   auto const& figures = *result.compared;
-  if (figures.reason != difference_kind::pixels) {
+  if (figures.reason == difference_kind::limit && figures.limit) {
+    fields["figure"] = fmt::format("{} {:g}", name_of(figures.limit->name), figures.limit->value);
+  } else if (figures.reason != difference_kind::pixels) {
     fields["figure"] = name_of(*figures.reason);
   } else if (figures.changed) {
     fields["figure"] = fmt::format("{} px", *figures.changed);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "pxcmp/option_text.hpp"
 #include "pxcmp/report.hpp"
 
 namespace pxcmp::report {
@@ -38,6 +39,23 @@ void each_field(is<tag_difference> auto& tag, auto field) {
   field("frame", tag.frame);
 }
 
+void each_field(is<channel_figures> auto& channel, auto field) {
+  field("name", channel.name);
+  field("changed", channel.changed);
+  field("max_delta", channel.max_delta);
+  field("mae", channel.mae);
+  field("rmse", channel.rmse);
+  field("psnr", channel.psnr);
+}
+
+void each_field(is<broken_limit> auto& limit, auto field) {
+  field("name", limit.name);
+  field("kind", limit.kind);
+  field("bound", limit.bound);
+  field("value", limit.value);
+  field("frame", limit.frame);
+}
+
 void each_field(is<skipped_change> auto& change, auto field) {
   field("a", change.a);
   field("b", change.b);
@@ -60,9 +78,19 @@ void each_field(is<comparison> auto& result, auto field) {
   field("mae", result.mae);
   field("rmse", result.rmse);
   field("psnr", result.psnr);
+  field("nan_a", result.nan_a);
+  field("nan_b", result.nan_b);
+  field("max_finite_delta", result.max_finite_delta);
+  field("max_relative", result.max_relative);
+  field("channels", result.channels);
+  field("limit", result.limit);
   field("tags", result.tags);
   field("regions", result.regions);
   field("picture", result.picture);
+  field("trace", result.trace);
+  field("plot", result.plot);
+  field("read_a", result.read_a);
+  field("read_b", result.read_b);
   field("device", result.device);
   field("notes", result.notes);
 }

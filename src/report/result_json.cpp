@@ -81,6 +81,7 @@ std::string json_line_of(pair_result const& result, std::optional<std::int64_t> 
   fields["status"] = name_of(result.status);
   fields = json_of(figures, std::move(fields));
   if (!result.compared) fields["size_a"] = fields["size_b"] = fields["device"] = nullptr;
+  if (figures.channels.empty()) fields["channels"] = nullptr;
   auto& kinds = fields["note_kinds"] = json::array();
   for (auto const& each : figures.notes) kinds.push_back(name_of(each.kind));
   bool const failed = result.status == verdict::error;

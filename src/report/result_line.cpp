@@ -70,9 +70,15 @@ void read(json const& name, difference_kind& reason) {
   reason = required(named(name, difference_kind::channels));
 }
 
+void read(json const& name, figure& value) { value = required(named(name, figure::nan_b)); }
+
+void read(json const& name, limit_kind& kind) {
+  kind = required(named(name, limit_kind::at_least));
+}
+
 /// A later release may add kinds of notes and errors.
 void read(json const& name, note_kind& kind) {
-  kind = named(name, note_kind::data_window).value_or(note_kind::other);
+  kind = named(name, note_kind::red_blue_swapped).value_or(note_kind::other);
 }
 
 void read(json const& name, error_kind& kind) {

@@ -63,9 +63,37 @@ std::string reason_text(comparison const& result) {
   return fmt::format("{} vs {} frames", *result.frames_a, *result.frames_b);
 }
 
+/// "psnr 38.2513 is under the limit of 40 in frame 3".
+std::string limit_text(comparison const& result) {
+  auto const& limit = *result.limit;
+  // Six digits, unless those would make the value look like the bound.
+  auto value = fmt::format("{:g}", limit.value);
+  if (value == fmt::format("{:g}", limit.bound) || limit.value == std::floor(limit.value)) {
+    value = fmt::format("{}", limit.value);
+  }
+  bool const names_frame = limit.frame > 0 || has_several_frames(result);
+  return fmt::format("{} {} is {} the limit of {}{}", name_of(limit.name), value,
+                     limit.kind == limit_kind::at_most ? "over" : "under", limit.bound,
+                     names_frame ? fmt::format(" in frame {}", limit.frame) : "");
+}
+
+/// What the largest difference does not tell of floats.
+void add_float_parts(comparison const& result, std::vector<std::string>& parts) {
+  if (result.max_finite_delta && result.max_delta && std::isinf(*result.max_delta)) {
+    parts.push_back("max finite " + sample_text(*result.max_finite_delta));
+  }
+  if (result.max_relative) parts.push_back(fmt::format("max relative {:g}", *result.max_relative));
+  if (result.nan_a > 0 || result.nan_b > 0) {
+    parts.push_back(
+        fmt::format("{} vs {} NaN", result.nan_a.value_or(0), result.nan_b.value_or(0)));
+  }
+}
+
 std::string verdict_text(comparison const& result) {
-  auto const shape = size_text(result.size_a) + (has_several_frames(result) && result.frames_a
-                                                     ? ", " + counted(*result.frames_a, "frame")
+  auto const other_size = result.size_a == result.size_b ? "" : " vs " + size_text(result.size_b);
+  auto const shape =
+      size_text(result.size_a) + other_size +
+      (has_several_frames(result) && result.frames_a ? ", " + counted(*result.frames_a, "frame")
                                                      : "");
   if (result.status == verdict::same) return fmt::format(": same ({})", shape);
 
@@ -75,14 +103,16 @@ std::string verdict_text(comparison const& result) {
   } else if (result.reason > difference_kind::pixels) {
     parts.push_back(reason_text(result));
   }
+  if (result.limit) parts.push_back(limit_text(result));
   if (result.first) parts.push_back(first_text(*result.first, has_several_frames(result)));
   if (result.changed > 0) {
     parts.push_back(changes_text(result));
   } else if (result.status == verdict::within && result.max_delta) {
     parts.push_back("max " + sample_text(*result.max_delta));
-  } else if (result.total > 0 && result.reason != difference_kind::tags) {
+  } else if (result.total > 0 && result.reason > difference_kind::pixels) {
     parts.emplace_back("no change in the common part");
   }
+  add_float_parts(result, parts);
   for (auto const& tag : result.tags) {
     parts.push_back(tag.text() + (tag.frame > 0 ? fmt::format(" in frame {}", tag.frame) : ""));
   }
@@ -96,6 +126,11 @@ std::string verdict_text(comparison const& result) {
 std::string shown_text(comparison const& result) {
   constexpr std::int64_t most_listed = 10;
   std::string text;
+  for (auto const& channel : result.channels) {
+    text += fmt::format("\n  {}: {} changed, max {}, mae {:g}, rmse {:g}, psnr {:.2f} dB",
+                        printable(channel.name), channel.changed, sample_text(channel.max_delta),
+                        channel.mae, channel.rmse, channel.psnr);
+  }
   auto const count = result.regions ? std::ssize(*result.regions) : 0;
   for (std::int64_t i = 0; i < std::min(count, most_listed); ++i) {
     auto const& each = (*result.regions)[i];
@@ -105,6 +140,8 @@ std::string shown_text(comparison const& result) {
   }
   if (count > most_listed) text += "\n  and " + counted(count - most_listed, "more region");
   if (result.picture) text += "\n  picture: " + printable(*result.picture);
+  if (result.trace) text += "\n  trace: " + printable(*result.trace);
+  if (result.plot) text += "\n  plot: " + printable(*result.plot);
   return text;
 }
 

@@ -48,7 +48,8 @@ def test_json_has_every_figure(pxcmp, pair):
         "changed": 7, "total": 5000, "changed_frames": 1, "max_delta": 200,
         "box": [10, 20, 81, 21], "mae": pytest.approx(1202 / 15000), "rmse": pytest.approx(rmse),
         "psnr": pytest.approx(20 * np.log10(255 / rmse)), "regions": None, "picture": None,
-        "tags": [],
+        "nan_a": 0, "nan_b": 0, "max_finite_delta": 200, "max_relative": None, "channels": None,
+        "limit": None, "tags": [], "trace": None, "plot": None, "read_a": [], "read_b": [],
         "device": "cuda:0" if ON_GPU else "cpu", "notes": [], "note_kinds": [],
         "error": None, "error_kind": None,
     }  # fmt: skip

@@ -23,7 +23,7 @@ function viewsOf({images = {}, frame}) {
     ...(a.url && b.url ? pair : alone),
     {...single("Difference", images.difference, "Every difference, by size"), aligned: true},
     single("Picture", images.picture, "As written by -o"),
-    single("Plot", images.plot, "Change at each state"),
+    single("Plot", images.plot, "Change at each state or frame"),
     single("Last state", images.output, "Last state"),
   ].filter((view) => view.layers[0].url);
 }
