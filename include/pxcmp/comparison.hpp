@@ -98,7 +98,7 @@ struct note : std::string {
 /// The figures of one channel or plane.
 struct channel_figures {
   std::string name;
-  /// Pixels at which it differs by more than the tolerance.
+  /// Stored samples that differ by more than the tolerance.
   std::int64_t changed = 0;
   double max_delta = 0;
   double mae = 0;

@@ -2,12 +2,14 @@ pxcmp_add_layer(compare
   SOURCES
     colour/colour_space.cpp
     engine.cpp
+    figures.cpp
     frame_scan.cpp
     ignored_pixels.cpp
     mask_reading.cpp
     option_table.cpp
     option_text.cpp
     options.cpp
+    pair_notes.cpp
     pair_scan.cpp
     read_ahead.cpp
     row_window.cpp

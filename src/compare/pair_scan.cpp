@@ -1,11 +1,11 @@
 #include "compare/pair_scan.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "compare/pair_notes.hpp"
 #include "core/joined_words.hpp"
 
 namespace pxcmp {
@@ -15,6 +15,14 @@ std::string channel_names(pixel_layout const& layout) {
   std::vector<std::string_view> names;
   for (auto const& channel : layout.channels) names.push_back(channel.name);
   return join_words(names, ",");
+}
+
+/// Whether the frames have a common part, and at most `allowed` rows and columns lie outside it.
+bool is_size_allowed(frame_overlap const& overlap, std::int64_t allowed) {
+  auto const& common = overlap.size;
+  return common.pixels() > 0 &&
+         overlap.size_a.width + overlap.size_b.width - 2 * common.width <= allowed &&
+         overlap.size_a.height + overlap.size_b.height - 2 * common.height <= allowed;
 }
 
 }  // namespace
@@ -27,15 +35,7 @@ pair_scan::pair_scan(scan_engine& engine, compare_options const& options, cuda_s
 
 frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header const& b) {
   auto& frame = frame_.emplace(frame_state{{a, b}, a.time});
-  if (frames_ == 0 || (!frame.overlap.coincide && result_.reason < difference_kind::size)) {
-    result_.size_a = a.size;
-    result_.size_b = b.size;
-  }
-  if (!frame.overlap.coincide) fail_on(difference_kind::size);
-  if (a.origin != b.origin && result_.reason == difference_kind::size) {
-    add_note({{"the data windows start at different places"}, note_kind::data_window});
-  }
-
+  judge_sizes(a, b);
   engine_.ignored().update(options_, frame.overlap);
   frame.plan = engine_.plan_for(compared_layout(a, b, frame.converter_a),
                                 compared_layout(b, a, frame.converter_b), options_.ignore_alpha);
@@ -50,22 +50,68 @@ frame_overlap const& pair_scan::begin_frame(frame_header const& a, frame_header 
     return frame.overlap;
   }
   frame.rows.emplace(engine_, *frame.plan, frame.overlap, options_, stream_, watcher_);
-  if (changes_only_) frame.rows->seek_changes_only();
+  if (changes_only_) {
+    frame.rows->seek_changes_only();
+  } else if (auto remark = note_on_tolerance(options_, *frame.plan)) {
+    add_note(std::move(*remark));
+  }
   return frame.overlap;
+}
+
+void pair_scan::judge_sizes(frame_header const& a, frame_header const& b) {
+  auto const& overlap = frame_->overlap;
+  bool const is_allowed = !overlap.coincide && is_size_allowed(overlap, options_.allow_size);
+  bool const is_first_of_its_kind = !overlap.coincide && result_.reason < difference_kind::size &&
+                                    !(is_allowed && has_allowed_size_);
+  if (frames_ == 0 || is_first_of_its_kind) {
+    result_.size_a = a.size;
+    result_.size_b = b.size;
+  }
+  if (is_allowed) {
+    has_allowed_size_ = true;
+  } else if (!overlap.coincide) {
+    fail_on(difference_kind::size);
+  }
+  if (a.origin != b.origin && result_.reason != difference_kind::channels) {
+    add_note({{"the data windows start at different places"}, note_kind::data_window});
+  }
 }
 
 void pair_scan::add_rows(strip const& a, strip const& b) {
   auto& rows = frame_->rows;
   if (!rows || decided()) return;
+  auto const changed_before = rows->found().counts.changed;
   if (frame_->converter_a || frame_->converter_b) {
     add_converted_rows(a, b);
   } else {
     rows->add_rows(a, b);
   }
+  if (are_changes_hidden_ && rows->found().counts.changed > changed_before) look_under_alpha(a, b);
   if (rows->failed()) fail_on(difference_kind::pixels);
   if (auto const& found = rows->found(); !result_.first && found.counts.first != no_index) {
     result_.first = describe(found.counts.first, found.first);
   }
+}
+
+void pair_scan::look_under_alpha(strip const& a, strip const& b) {
+  auto const& frame = *frame_;
+  auto const& plan = *frame.plan;
+  // Only then were exactly these rows just judged, as they stand and pixel by pixel.
+  are_changes_hidden_ = !changes_only_ && options_.goal == compare_goal::statistics &&
+                        frame.overlap.coincide && !frame.converter_a && !frame.converter_b &&
+                        options_.block == 1 && !options_.forgive_anti_aliasing &&
+                        a.memory == memory_space::host && b.memory == memory_space::host;
+  if (!are_changes_hidden_) return;
+  auto const [top, bottom] = frame.overlap.rows_in_both(a, b);
+  auto const rows_a = rows_of(a, plan.layout_a, top, bottom - top);
+  auto const rows_b = rows_of(b, plan.layout_b, top, bottom - top);
+  scan_job const rows{plan,
+                      rows_a,
+                      rows_b,
+                      frame.overlap.size,
+                      {options_.tolerance.of(plan.full_range)},
+                      engine_.ignored().mask()};
+  are_changes_hidden_ = are_changes_hidden(rows, frame.rows->found().counts.box);
 }
 
 void pair_scan::add_converted_rows(strip const& a, strip const& b) {
@@ -86,17 +132,22 @@ void pair_scan::end_frame() {
   if (auto const& rows = frame_->rows) {
     auto const& found = rows->found();
     // An earlier frame wins a tie.
-    if (found.counts.peak > found_.counts.peak)
+    if (found.counts.peak > found_.peak())
       result_.worst = describe(found.counts.worst, found.worst);
-    found_.merge(found);
-    changed_frames_ += found.counts.changed > 0 ? 1 : 0;
-    compared_pixels_ += rows->compared_pixels();
-    compared_samples_ += static_cast<double>(rows->compared_samples());
-    full_range_ = std::max(full_range_, frame_->plan->full_range);
+    measures const own{*rows, *frame_->plan};
+    if (rows->compared_pixels() > 0) judge_frame(own);
+    found_.merge(own);
     if (auto const* device = rows->device()) note_device(device->name());
   }
   ++frames_;
   frame_.reset();
+}
+
+void pair_scan::judge_frame(measures const& found) {
+  if (options_.per_frame) result_.frames.push_back(found.as_frame(frames_, frame_->time));
+  if (result_.limit) return;
+  result_.limit = found.broken(options_, frames_);
+  if (result_.limit) fail_on(difference_kind::limit);
 }
 
 void pair_scan::add_frames(frame const& a, frame const& b) {
@@ -107,7 +158,7 @@ void pair_scan::add_frames(frame const& a, frame const& b) {
 
 void pair_scan::append(pair_scan const& later) {
   if (later.frames_ == 0) return;
-  auto const renumbered = [this](std::optional<sample_change> change) {
+  auto const renumbered = [this](auto change) {
     if (change) change->frame += frames_;
     return change;
   };
@@ -116,20 +167,22 @@ void pair_scan::append(pair_scan const& later) {
   result_.size_b = theirs.size_b;
   result_.reason = std::max(result_.reason, theirs.reason);
   if (!result_.first) result_.first = renumbered(theirs.first);
-  if (later.found_.counts.peak > found_.counts.peak) result_.worst = renumbered(theirs.worst);
+  if (later.found_.peak() > found_.peak()) result_.worst = renumbered(theirs.worst);
+  if (!result_.limit) result_.limit = renumbered(theirs.limit);
+  for (auto const& each : theirs.frames) result_.frames.emplace_back(each).frame += frames_;
   note_device(theirs.device);
   for (auto const& each : theirs.notes) add_note(each);
   tags_.append(later.tags_, frames_);
   found_.merge(later.found_);
   frames_ += later.frames_;
-  changed_frames_ += later.changed_frames_;
-  compared_pixels_ += later.compared_pixels_;
-  compared_samples_ += later.compared_samples_;
-  full_range_ = std::max(full_range_, later.full_range_);
+  has_allowed_size_ = has_allowed_size_ || later.has_allowed_size_;
+  are_changes_hidden_ = are_changes_hidden_ && later.are_changes_hidden_;
 }
 
 bool pair_scan::decided() const {
   if (options_.goal == compare_goal::statistics || watcher_) return false;
+  // A limit is held against the figures of a whole frame.
+  if (frame_ && options_.has_limits()) return false;
   // Other goals go on past tags that differ, to find any changed pixel too.
   if (options_.goal == compare_goal::verdict) return differs() || !tags_.differences().empty();
   // A frame of another size is still searched for its first change, where that was asked for.
@@ -151,16 +204,17 @@ comparison pair_scan::finish(std::optional<std::int64_t> frames_a,
   result_.tags = tags_.differences();
   if (!result_.tags.empty()) fail_on(difference_kind::tags);
   for (auto& words : tags_.notes()) add_note({std::move(words), note_kind::tags});
-  result_.status = result_.reason   ? verdict::different
-                   : found_.differs ? verdict::within
-                                    : verdict::same;
+  result_.status = result_.reason                          ? verdict::different
+                   : found_.differs() || has_allowed_size_ ? verdict::within
+                                                           : verdict::same;
   if (options_.goal != compare_goal::statistics && result_.status != verdict::same) {
     // A search that stops early has read more on one device than on another, so its figures are
     // left out.
     result_.worst.reset();
     if (options_.goal == compare_goal::verdict) result_.first.reset();
-  } else if (full_range_ > 0) {
-    add_statistics();
+  } else {
+    found_.fill(result_, options_);
+    add_final_notes();
   }
   return std::move(result_);
 }
@@ -192,20 +246,14 @@ sample_change pair_scan::describe(std::int64_t index, sample_pair const& samples
           samples.a,     samples.b};
 }
 
-void pair_scan::add_statistics() {
-  auto const& counts = found_.counts;
-  result_.changed = counts.changed;
-  result_.changed_frames = changed_frames_;
-  result_.total = compared_pixels_;
-  if (counts.changed > 0) {
-    auto const [left, top, right, bottom] = counts.box;
-    result_.box = rect{left, top, std::int64_t{right} - left + 1, std::int64_t{bottom} - top + 1};
+void pair_scan::add_final_notes() {
+  if (result_.status == verdict::same && result_.nan_a > 0) {
+    add_note(
+        {{fmt::format("both hold {} NaN, in the same places", *result_.nan_a)}, note_kind::nan});
   }
-  if (compared_pixels_ == 0) return;
-  result_.max_delta = counts.peak;
-  result_.mae = static_cast<double>(counts.sum) / compared_samples_;
-  result_.rmse = std::sqrt(static_cast<double>(counts.squares) / compared_samples_);
-  result_.psnr = 20 * std::log10(full_range_ / *result_.rmse);
+  if (result_.changed > 0 && are_changes_hidden_) {
+    add_note({{"only colour under transparent pixels differs"}, note_kind::hidden_colour});
+  }
 }
 
 comparison compare_frames(scan_engine& engine, frame const& a, frame const& b,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compare/engine.hpp"
+#include "compare/figures.hpp"
 #include "compare/frame_overlap.hpp"
 #include "compare/frame_scan.hpp"
 #include "compare/tag_judge.hpp"
@@ -50,7 +51,8 @@ class pair_scan {
   /// Adds the finished frames of another scan, which follow these and have their sizes.
   void append(pair_scan const& later);
 
-  /// The pair is different by more than its tags, whatever follows.
+  /// The pair is different by more than its tags, whatever follows. Limits are judged by
+  /// `end_frame`.
   [[nodiscard]] bool differs() const { return result_.reason.has_value(); }
 
   /// The pair is different, the goal is met, and no watcher waits for more rows.
@@ -67,12 +69,15 @@ class pair_scan {
   [[nodiscard]] pixel_layout const& compared_layout(frame_header const& own,
                                                     frame_header const& other,
                                                     std::optional<yuv_to_rgb>& converter);
+  void judge_sizes(frame_header const& a, frame_header const& b);
+  void look_under_alpha(strip const& a, strip const& b);
+  void judge_frame(measures const& found);
+  void add_final_notes();
   void add_converted_rows(strip const& a, strip const& b);
   void fail_on(difference_kind reason);
   /// A result names the GPU if that had a share in it.
   void note_device(std::string name);
   [[nodiscard]] sample_change describe(std::int64_t index, sample_pair const& samples) const;
-  void add_statistics();
 
   scan_engine& engine_;
   compare_options const& options_;
@@ -97,12 +102,12 @@ class pair_scan {
   byte_buffer converted_b_;
 
   /// Over the finished frames.
-  scan_result found_;
+  measures found_;
   std::int64_t frames_ = 0;
-  std::int64_t changed_frames_ = 0;
-  std::int64_t compared_pixels_ = 0;
-  double compared_samples_ = 0;
-  double full_range_ = 0;
+  /// Two frames did not coincide, and `allow_size` covered it.
+  bool has_allowed_size_ = false;
+  /// No changed pixel so far is known to show.
+  bool are_changes_hidden_ = true;
 };
 
 /// The result for two whole frames.

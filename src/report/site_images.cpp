@@ -9,6 +9,7 @@
 #include "io/formats.hpp"
 #include "io/open_frames.hpp"
 #include "io/open_source.hpp"
+#include "pxcmp/option_table.hpp"
 #include "report/trace_plot.hpp"
 #include "write/whole_file.hpp"
 
@@ -67,6 +68,10 @@ class gatherer {
     if (result.status == verdict::only_b) add_image("b", result.b);
     if (result.status == verdict::different) {
       auto const& figures = *result.compared;
+      attempt([&] {
+        read_as_.a = held_.watching(parse_reading_words(figures.read_a));
+        read_as_.b = held_.watching(parse_reading_words(figures.read_b));
+      });
       if (figures.reason == difference_kind::frames && !figures.first) {
         add_extra_frame(result.a, result.b, figures);
       } else {
@@ -74,6 +79,7 @@ class gatherer {
       }
       if (figures.picture) add_image("picture", *figures.picture);
     }
+    if (result.compared && result.compared->plot) add_image("plot", *result.compared->plot);
     return std::move(shown_);
   }
 
@@ -96,7 +102,8 @@ class gatherer {
  private:
   void add_pair(std::string const& a, std::string const& b, comparison const& figures) {
     auto frame = figures.first ? figures.first->frame : 0;
-    // Under --allow, the first frame with a change need not be the first that fails.
+    // Under --allow or limits, the first frame with a change need not be the first that fails.
+    if (figures.limit) frame = figures.limit->frame;
     if (figures.regions && !figures.regions->empty()) frame = figures.regions->front().frame;
     bool const by_tags = figures.reason == difference_kind::tags;
     if (by_tags && !figures.tags.empty()) frame = figures.tags.front().frame;
@@ -104,11 +111,14 @@ class gatherer {
     // A browser applies the tags of a copied file. That is right where only tags differ. Elsewhere,
     // unlike tags (even those only noted) would make equal samples look different, so the images
     // are drawn from their samples.
-    bool const may_copy =
-        !shown_.frame && (by_tags || (figures.tags.empty() && figures.notes.empty()));
+    bool const is_read_whole = figures.read_a.empty() && figures.read_b.empty();
+    bool const may_copy = !shown_.frame && is_read_whole &&
+                          (by_tags || (figures.tags.empty() && figures.notes.empty()));
     add_image("a", a, frame, may_copy);
     add_image("b", b, frame, may_copy);
-    if (shown_.notes.empty() && !by_tags) attempt([&] { add_difference(a, b); });
+    // A limit on NaNs can fail two equal images.
+    bool const has_difference = !by_tags && !(figures.limit && figures.max_delta == 0);
+    if (shown_.notes.empty() && has_difference) attempt([&] { add_difference(a, b); });
   }
 
   /// All that the two have in common is alike, so the first frame beyond it is the difference.
@@ -123,18 +133,20 @@ class gatherer {
   void add_difference(std::string const& a, std::string const& b) {
     auto const name = name_of("difference", "png");
     comparator pairs{{.threads = 1}};
-    auto const draw = [&](std::string const& one, std::string const& other) {
+    auto const draw = [&](std::string const& one, std::string const& other,
+                          pair_read_options const& reading) {
       return compare_and_show(pairs, one, other,
                               {.path = site_.path_of(name), .style = picture_style::heat},
-                              {.goal = compare_goal::first_change, .ignore_tags = true}, reading_);
+                              {.goal = compare_goal::first_change, .ignore_tags = true}, reading);
     };
-    auto found = draw(locate(a, cwd_), locate(b, cwd_));
+    auto found = draw(locate(a, cwd_), locate(b, cwd_), read_as_);
     if (found.passed()) {
       shown_.notes.emplace_back("The files have changed since, and are now the same.");
     } else if (shown_.frame && found.first && found.first->frame != *shown_.frame) {
       // This exact comparison stopped at an earlier frame, which the batch's options forgave. So
       // compare the two images that the page shows.
-      found = draw(site_.path_of(name_of("a", "png")), site_.path_of(name_of("b", "png")));
+      found =
+          draw(site_.path_of(name_of("a", "png")), site_.path_of(name_of("b", "png")), reading_);
       if (found.passed()) shown_.notes.emplace_back("The difference does not show in 8 bits.");
     }
     if (found.picture) shown_.addresses["difference"] = site_folder::address_of(name);
@@ -148,11 +160,12 @@ class gatherer {
                  bool may_copy = true) {
     attempt([&] {
       auto const place = locate(name, cwd_);
+      auto const& reading = role == "a" ? read_as_.a : role == "b" ? read_as_.b : reading_;
       auto const extension = may_copy ? browser_extension(place, reading_) : "";
       if (!extension.empty()) {
         add(role, extension, [&](auto const& path) { copy_file(place, path); });
       } else {
-        add(role, "png", [&](auto const& path) { save_for_display(place, frame, path, reading_); });
+        add(role, "png", [&](auto const& path) { save_for_display(place, frame, path, reading); });
       }
     });
   }
@@ -179,6 +192,8 @@ class gatherer {
   std::int64_t number_;
   batch::memory_budget::claim held_;
   read_options reading_;
+  /// For the two files of a pair, as its comparison read them.
+  pair_read_options read_as_{reading_};
   std::string cwd_;
   shown_images shown_;
 };

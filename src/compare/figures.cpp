@@ -1,0 +1,140 @@
+#include "compare/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pxcmp {
+namespace {
+
+/// As a count, rounded to the side that keeps the limit.
+double share_of_pixels(amount share, std::int64_t pixels, bool is_upper) {
+  auto const rest = percent(100 - share.value);
+  return static_cast<double>(is_upper ? share.count_of(pixels) : pixels - rest.count_of(pixels));
+}
+
+}  // namespace
+
+void measures::sums::merge(sums const& other) {
+  samples += other.samples;
+  distances += other.distances;
+  squares += other.squares;
+  full_range = std::max(full_range, other.full_range);
+}
+
+double measures::sums::mae() const { return static_cast<double>(distances) / samples; }
+
+double measures::sums::rmse() const { return std::sqrt(static_cast<double>(squares) / samples); }
+
+double measures::sums::psnr() const { return 20 * std::log10(full_range / rmse()); }
+
+measures::measures(frame_scan const& rows, channel_plan const& plan)
+    : counts_{rows.found().counts},
+      differs_{rows.found().differs},
+      pixels_{rows.compared_pixels()},
+      changed_frames_{counts_.changed > 0 ? 1 : 0},
+      all_{static_cast<double>(rows.compared_samples()), counts_.sum, counts_.squares,
+           plan.full_range} {
+  // Back ends look for the finite peak only among floats.
+  if (std::isfinite(counts_.peak)) counts_.finite_peak = counts_.peak;
+  auto const found = rows.details().channels;
+  for (std::size_t c = 0; c < found.size() && pixels_ > 0; ++c) {
+    auto const& own = found[c];
+    channels_.push_back(
+        {plan.channels[c].name,
+         own.changed,
+         own.peak,
+         {static_cast<double>(own.samples), own.sum, own.squares, plan.full_range}});
+  }
+}
+
+void measures::merge(measures const& later) {
+  counts_.merge(later.counts_);
+  differs_ = differs_ || later.differs_;
+  pixels_ += later.pixels_;
+  changed_frames_ += later.changed_frames_;
+  all_.merge(later.all_);
+  for (auto const& theirs : later.channels_) {
+    auto const ours = std::ranges::find(channels_, theirs.name, &channel::name);
+    if (ours == channels_.end()) {
+      channels_.push_back(theirs);
+    } else {
+      ours->changed += theirs.changed;
+      ours->peak = std::max(ours->peak, theirs.peak);
+      ours->own.merge(theirs.own);
+    }
+  }
+}
+
+std::optional<broken_limit> measures::broken(compare_options const& options,
+                                             std::int64_t frame) const {
+  for (auto const kind : {limit_kind::at_most, limit_kind::at_least}) {
+    bool const is_upper = kind == limit_kind::at_most;
+    for (auto const& [name, given] : is_upper ? options.at_most : options.at_least) {
+      auto const bound = given.is_percent ? share_of_pixels(given, pixels_, is_upper) : given.value;
+      auto const value = value_of(name);
+      if (is_upper ? value <= bound : value >= bound) continue;
+      return broken_limit{name, kind, bound, value, frame};
+    }
+  }
+  return std::nullopt;
+}
+
+frame_figures measures::as_frame(std::int64_t frame, std::optional<double> time) const {
+  return {frame, time, counts_.changed, counts_.peak, all_.rmse(), all_.psnr(), channels()};
+}
+
+void measures::fill(comparison& result, compare_options const& options) const {
+  if (all_.full_range == 0) return;
+  result.changed = counts_.changed;
+  result.changed_frames = changed_frames_;
+  result.total = pixels_;
+  if (counts_.changed > 0) {
+    auto const [left, top, right, bottom] = counts_.box;
+    result.box = rect{left, top, std::int64_t{right} - left + 1, std::int64_t{bottom} - top + 1};
+  }
+  if (pixels_ == 0) return;
+  result.max_delta = counts_.peak;
+  result.mae = all_.mae();
+  result.rmse = all_.rmse();
+  result.psnr = all_.psnr();
+  result.nan_a = counts_.nan_a;
+  result.nan_b = counts_.nan_b;
+  result.max_finite_delta = counts_.finite_peak;
+  if (options.is_relative()) result.max_relative = counts_.relative_peak;
+  if (options.per_channel) result.channels = channels();
+}
+
+double measures::value_of(figure name) const {
+  switch (name) {
+    case figure::changed:
+      return static_cast<double>(counts_.changed);
+    case figure::max_delta:
+      return counts_.peak;
+    case figure::max_finite_delta:
+      return counts_.finite_peak;
+    case figure::max_relative:
+      return counts_.relative_peak;
+    case figure::mae:
+      return all_.mae();
+    case figure::rmse:
+      return all_.rmse();
+    case figure::psnr:
+      return all_.psnr();
+    case figure::nan_a:
+      return static_cast<double>(counts_.nan_a);
+    case figure::nan_b:
+      return static_cast<double>(counts_.nan_b);
+  }
+  throw usage_error{"a limit names no figure"};
+}
+
+std::vector<channel_figures> measures::channels() const {
+  std::vector<channel_figures> figures;
+  figures.reserve(channels_.size());
+  for (auto const& [name, changed, peak, own] : channels_) {
+    figures.push_back({name, changed, peak, own.mae(), own.rmse(), own.psnr()});
+  }
+  return figures;
+}
+
+}  // namespace pxcmp
