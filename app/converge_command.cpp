@@ -62,6 +62,18 @@ convergence run_form(converge_form const& form, shared_options const& shared,
   }
 }
 
+exit_status check_only(loop_forms const& loops, converge_form const& form,
+                       shared_options const& shared, converge_options options) {
+  if (shared.json() || !options.output.empty() || !options.trace.empty() || !options.plot.empty()) {
+    throw usage_error{"--check runs no loop, so it takes no --json, -o, --trace or --plot"};
+  }
+  options.settings = shared.settings();
+  options.reading = shared.reading();
+  auto const verdict = blaming(form.name, [&] { return loops.check(form.name, options); });
+  if (!shared.quiet()) print_line(verdict);
+  return exit_status::success;
+}
+
 }  // namespace
 
 exit_status run_converge(arguments const& words) {
@@ -81,6 +93,7 @@ exit_status run_converge(arguments const& words) {
   if (streams.follows() && loops.has_options()) throw usage_error{"--follow takes no step"};
   auto form = streams.follows() ? std::nullopt : loops.choose(operands, shared);
   if (!form) form = streams.choose(operands);
+  if (loops.only_checks()) return check_only(loops, *form, shared, options);
 
   options.interrupt = &catch_ending_signals();
   auto const result = run_form(*form, shared, options);

@@ -3,7 +3,8 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS pxcmp_program)
+set_target_properties(pxcmp_program PROPERTIES EXPORT_NAME program)
+install(TARGETS pxcmp_program EXPORT pxcmp-targets)
 install(DIRECTORY include/pxcmp TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -26,7 +27,7 @@ install(EXPORT pxcmp-targets NAMESPACE pxcmp:: DESTINATION ${package_dir})
 configure_package_config_file(cmake/pxcmp-config.cmake.in pxcmp-config.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(pxcmp-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/dependencies.cmake cmake/module_folder.cmake
+install(FILES cmake/dependencies.cmake cmake/gpu_flags.cmake cmake/module_folder.cmake
               ${PROJECT_BINARY_DIR}/pxcmp-config.cmake
               ${PROJECT_BINARY_DIR}/pxcmp-config-version.cmake
         DESTINATION ${package_dir})

@@ -1,6 +1,7 @@
 # The two kinds of target under src/, and the library that they add up to.
 
 include(GNUInstallDirs)
+include(${CMAKE_CURRENT_LIST_DIR}/gpu_flags.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/module_folder.cmake)
 
 # Where modules lie, from the build folder and from an install prefix.
@@ -58,6 +59,10 @@ add_library(pxcmp INTERFACE)
 add_library(pxcmp::pxcmp ALIAS pxcmp)
 target_link_libraries(pxcmp INTERFACE pxcmp_layers)
 pxcmp_tell_module_folder(pxcmp ${PROJECT_BINARY_DIR}/${PXCMP_MODULE_SUBDIR})
+
+add_library(pxcmp_for_nvcc INTERFACE)
+add_library(pxcmp::gpu ALIAS pxcmp_for_nvcc)
+pxcmp_add_gpu_flags(pxcmp_for_nvcc)
 
 # pxcmp_vectorise(file...)
 #

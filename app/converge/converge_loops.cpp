@@ -22,10 +22,10 @@ convergence run_command(std::string const& start, arguments const& command,
   return converge_command(start, command, options);
 }
 
-convergence run_kernel(std::string const& kernel, loop_files const& files,
-                       converge_options const& options) {
+template <class Compile>
+auto showing_compiler_log(Compile const& compile) {
   try {
-    return converge_kernel(kernel, files, options);
+    return compile();
   } catch (compile_error const& failure) {
     // The compiler speaks of the user's own code, so all of it is shown, as a command's output is.
     std::fwrite(failure.log().data(), 1, failure.log().size(), stderr);
@@ -42,14 +42,28 @@ loop_forms::loop_forms(command_line& line) {
   line.single_option("--kernel", "FILE",
                      "Repeat the gather or scatter in this CUDA source, on a GPU",
                      [this](auto const& text) { kernel_ = text; });
-  line.single_option("--under", "FILE",
-                     "The image that caps reconstruct, or that a kernel also reads",
-                     [this](auto const& text) { under_ = text; });
+  line.option("--under", "FILE", "The image that caps reconstruct, or up to four for a kernel",
+              [this](std::string const& text) {
+                if (text.empty()) throw usage_error{"the file's name is empty"};
+                under_.push_back(text);
+              });
+  line.option("-D", "NAME=VALUE", "Define a macro for --kernel; may be repeated",
+              [this](auto const& text) { macros_.push_back(text); });
+  line.flag("--check", only_checks_, "Only compile the kernel for START's pixels; needs no GPU");
+}
+
+std::string loop_forms::check(std::string const& start, converge_options const& options) const {
+  auto const pixel = showing_compiler_log([&] {
+    return check_kernel(*kernel_, {start, under_}, options, macros_);
+  });
+  return *kernel_ + ": compiles for pixels of " + pixel;
 }
 
 std::optional<converge_form> loop_forms::choose(converge_operands const& operands,
                                                 shared_options const& shared) const {
   if (!under_.empty() && !step_ && !kernel_) throw usage_error{"--under needs --step or --kernel"};
+  if (!macros_.empty() && !kernel_) throw usage_error{"-D needs --kernel"};
+  if (only_checks_ && !kernel_) throw usage_error{"--check needs --kernel"};
   int const steps = (step_ ? 1 : 0) + (kernel_ ? 1 : 0) + (operands.command.empty() ? 0 : 1);
   if (steps == 0) return std::nullopt;
   if (steps > 1) throw usage_error{"give only one of --step, --kernel and a command"};
@@ -57,7 +71,10 @@ std::optional<converge_form> loop_forms::choose(converge_operands const& operand
 
   loop_files const files{operands.names.front(), under_};
   auto const run = [this, files, &operands, &shared](converge_options options) {
-    if (kernel_) return run_kernel(*kernel_, files, options);
+    if (kernel_) {
+      return showing_compiler_log(
+          [&] { return converge_kernel(*kernel_, files, options, macros_); });
+    }
     if (!step_) return run_command(files.start, operands.command, options);
     if (step_ == builtin_step::diffuse && !shared.tolerance_given()) {
       options.comparing.tolerance = diffuse_tolerance;

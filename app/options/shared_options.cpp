@@ -61,6 +61,7 @@ void shared_options::add_pair_options(command_line& line) {
                      });
   line.option("--style", "marked|mask|heat|side", "How to draw it (default: marked)",
               [this](auto const& text) { showing_.style = parse_style(text); });
+  line.flag("--legend", showing_.legend, "Put a numeric scale beneath a heat picture");
 }
 
 void shared_options::add_from_table(command_line& line, option_scope scope) {
@@ -105,6 +106,9 @@ picture_options shared_options::showing() const {
   auto options = showing_;
   if (options.path.empty() && options.style != picture_style::marked) {
     throw usage_error{"--style needs -o"};
+  }
+  if (options.legend && options.style != picture_style::heat) {
+    throw usage_error{"--legend needs -o and --style heat"};
   }
   if (quiet_) options.regions = false;
   if (parsed_.mask_file) options.spared.push_back(*parsed_.mask_file);

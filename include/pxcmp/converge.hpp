@@ -39,8 +39,8 @@ inline constexpr amount diffuse_tolerance = percent(0.01);
 /// The files of a loop in memory.
 struct loop_files {
   std::string start;
-  /// A second image of the same size, which never changes. Empty for none.
-  std::string under;
+  /// Images of the same size, which never change: one for `reconstruct`, up to four for a kernel.
+  std::vector<std::string> under;
 };
 
 /// Repeats a built-in step. With the device left automatic, a loop starts on the CPU and moves to a
@@ -50,9 +50,18 @@ struct loop_files {
                                         converge_options const& options = {});
 
 /// Compiles the CUDA source in the file `kernel`, and repeats its `gather` or `scatter` on a GPU.
+/// Each of `macros` is "NAME=VALUE" or "NAME", as after a compiler's -D.
 /// @throws compile_error, file_error, usage_error, device_error
 [[nodiscard]] convergence converge_kernel(std::string const& kernel, loop_files const& files,
-                                          converge_options const& options = {});
+                                          converge_options const& options = {},
+                                          std::vector<std::string> const& macros = {});
+
+/// Only compiles it, for compute capability 9.0, which needs no GPU and no driver. Returns the name
+/// of the type that `pixel` stood for.
+/// @throws compile_error, file_error, usage_error, device_error
+std::string check_kernel(std::string const& kernel, loop_files const& files,
+                         converge_options const& options = {},
+                         std::vector<std::string> const& macros = {});
 
 /// A kernel's source does not compile. `what()` is the first error, as "FILE:LINE: cause".
 class compile_error : public error {

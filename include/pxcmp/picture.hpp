@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace pxcmp {
 enum class picture_style : std::uint8_t {
   marked,  ///< The faded image with changes and regions marked, and enlarged crops beside it.
   mask,    ///< White where a pixel changed or only one image has it, else black.
-  heat,    ///< The size of each change as a colour, on black. Like `mask`, it has no labels.
+  heat,    ///< The size of each change as a colour, on black.
   side,    ///< Both images side by side, with a box round each region.
 };
 
@@ -29,6 +30,8 @@ struct picture_options {
   bool make_folders = false;
   /// Refuse a `path` that holds anything but an earlier picture.
   bool replace_only_pictures = false;
+  /// Put a numeric scale beneath the picture. Only for `picture_style::heat`.
+  bool legend = false;
 };
 
 /// As `comparator::compare_files`, and does what `showing` asks for the first frame that differs,
@@ -61,5 +64,20 @@ struct picture_options {
 /// @throws file_error, also if there is no such frame.
 void save_for_display(std::string const& input, std::int64_t index, std::string const& path,
                       read_options const& reading = {});
+
+/// An input, and where its image for a person goes.
+struct displayed_file {
+  std::string input;
+  std::string path;
+  read_options reading;
+};
+
+/// For a pair whose change `save_for_display` would hide, as it lies above white, is faint or is in
+/// another channel. Writes frame `index` of both at an exposure that shows the change in `area`,
+/// and returns that in words, such as "N.y -1 to 1". For any other pair, it writes nothing.
+/// @throws file_error, also if there is no such frame.
+[[nodiscard]] std::optional<std::string> save_exposed(displayed_file const& a,
+                                                      displayed_file const& b, std::int64_t index,
+                                                      rect const& area);
 
 }  // namespace pxcmp

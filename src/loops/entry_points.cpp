@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "compare/engine.hpp"
-#include "core/module.hpp"
 #include "io/input_file.hpp"
 #include "loops/cpu_loop.hpp"
 #include "loops/cpu_then_gpu.hpp"
@@ -19,10 +18,8 @@ using device_kind = device_choice::kind;
 
 memory_loop loop_over(loop_images const& images, loop_files const& files) {
   memory_loop loop{.start = images.start.view(), .input_names = {files.start}};
-  if (images.under) {
-    loop.under = images.under->view();
-    loop.input_names.push_back(files.under);
-  }
+  if (images.under) loop.under = images.under->view();
+  loop.input_names.insert(loop.input_names.end(), files.under.begin(), files.under.end());
   return loop;
 }
 
@@ -66,15 +63,14 @@ convergence converge_step(builtin_step step, loop_files const& files,
 }
 
 convergence converge_kernel(std::string const& kernel, loop_files const& files,
-                            converge_options const& options) {
+                            converge_options const& options,
+                            std::vector<std::string> const& macros) {
   refuse_cpu(options);
-  kernel_source source{kernel, read_text(kernel)};
+  auto const text = read_text(kernel);
   auto const images = prepare_images(std::nullopt, files, options);
   int const device = options.settings.device.index;
-  source.state = images.start.format;
-  if (images.under) source.under = images.under->format;
-  source.architecture = load_gpu_loops().architecture_of(device);
-  auto const compiled = load_module<kernel_compiler>("kernel_compiler")(source);
+  auto const compiled = compile_kernel({kernel, text, images.start.format, images.under_formats,
+                                        load_gpu_loops().architecture_of(device), macros});
   if (options.settings.log) options.settings.log("compiled " + kernel);
 
   auto loop = loop_over(images, files);
@@ -83,6 +79,16 @@ convergence converge_kernel(std::string const& kernel, loop_files const& files,
     return load_gpu_loops().make_compiled(compiled, inputs, device);
   };
   return converge_in_memory(loop, options);
+}
+
+std::string check_kernel(std::string const& kernel, loop_files const& files,
+                         converge_options const& options, std::vector<std::string> const& macros) {
+  constexpr int architecture = 90;
+  auto const text = read_text(kernel);
+  auto const images = prepare_images(std::nullopt, files, options);
+  return compile_kernel(
+             {kernel, text, images.start.format, images.under_formats, architecture, macros})
+      .pixel_type;
 }
 
 convergence detail::converge_on_gpu(gpu_step const& step, image_view const& state,

@@ -4,11 +4,23 @@
 #include "gpu/gpu_module.hpp"
 
 namespace pxcmp::loops {
+namespace {
 
-gpu_loops const& load_gpu_loops() {
+void require_cuda_build() {
 #if !PXCMP_HAS_CUDA
   static_cast<void>(gpu::load_gpu_module());  // It throws, and says why.
 #endif
+}
+
+}  // namespace
+
+compiled_kernel compile_kernel(kernel_source const& source) {
+  require_cuda_build();
+  return load_module<kernel_compiler>("kernel_compiler")(source);
+}
+
+gpu_loops const& load_gpu_loops() {
+  require_cuda_build();
   try {
     static auto const& module = load_module<gpu_loops const&()>("cuda_loops")();
     return module;

@@ -35,6 +35,10 @@ class gpu_loops {
   ~gpu_loops() = default;
 };
 
+/// Runs the module "kernel_compiler".
+/// @throws compile_error, usage_error; device_error if this build has no CUDA.
+[[nodiscard]] compiled_kernel compile_kernel(kernel_source const& source);
+
 /// Loads the module on first use.
 /// @throws device_error if this build or installation has none.
 [[nodiscard]] gpu_loops const& load_gpu_loops();

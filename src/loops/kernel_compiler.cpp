@@ -2,7 +2,9 @@
 
 #include "loops/kernel_compiler.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -49,17 +51,62 @@ std::string string_literal(std::string_view text) {
   return literal + '"';
 }
 
+std::string under_type(std::vector<pixel_format> const& formats) {
+  if (formats.size() < 2) return formats.empty() ? "pxcmp::no_image" : type_name(formats.front());
+  return "under_images";
+}
+
+std::string under_struct(std::vector<pixel_format> const& formats) {
+  std::string members;
+  for (std::size_t i = 0; i < formats.size(); ++i) {
+    members += fmt::format("alignas({}) {} {}; ", member_alignment(formats[i]),
+                           type_name(formats[i]), under_members.at(i));
+  }
+  return formats.size() < 2 ? "" : "struct under_images { " + members + "};";
+}
+
+std::string_view macro_name(std::string_view macro) {
+  auto const refuse = [macro](std::string_view cause) {
+    throw usage_error{fmt::format("-D {}: {}", string_literal(macro), cause)};
+  };
+  auto const name = macro.substr(0, macro.find_first_of("=("));
+  auto const fits = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0 ||
+      !std::all_of(name.begin(), name.end(), fits)) {
+    refuse("expected NAME=VALUE, such as LEVEL=128");
+  }
+  if (macro.find_first_of("\r\n") != std::string_view::npos) refuse("the value must be one line");
+  if (name == "radius" || name == "edges") {
+    refuse("that is a constant, which the file can set from a macro of another name");
+  }
+  return name;
+}
+
+/// Macros hold only in the user's text, since one named T or N would break our own headers.
+std::string with_macros(std::string const& text, std::vector<std::string> const& macros) {
+  std::string before = "#line 1 \"-D\"\n";
+  std::string after;
+  for (auto const& macro : macros) {
+    auto const undefine = fmt::format("#undef {}\n", macro_name(macro));
+    auto const equals = macro.find('=');
+    before += fmt::format("{}#define {} {}\n\n", undefine, macro.substr(0, equals),
+                          equals == std::string::npos ? "1" : macro.substr(equals + 1));
+    after += undefine;
+  }
+  return before + text + after;
+}
+
 std::string whole_program(kernel_source const& source) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   std::string_view text = source.text;
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   return fmt::format(
-      "#define PXCMP_PIXEL {}\n#define PXCMP_UNDER {}\n"
-      "#include \"loops/before_user_step.cuh\"\n"
-      "#line 1 {}\n{}\n\n"
+      "{}\n#define PXCMP_PIXEL {}\n#define PXCMP_UNDER {}\n"
+      "#include \"loops/before_user_step.cuh\"\n{}"
       "#include \"loops/after_user_step.cuh\"\n",
-      type_name(source.state), source.under ? type_name(*source.under) : "pxcmp::no_image",
-      string_literal(source.name), text);
+      under_struct(source.under), type_name(source.state), under_type(source.under),
+      with_macros(fmt::format("#line 1 {}\n{}\n\n", string_literal(source.name), text),
+                  source.macros));
 }
 
 /// The log's first error, as "FILE:LINE: cause". For an error in a header of ours, the line is that
@@ -150,7 +197,7 @@ compiled_kernel compile(kernel_source const& source) {
 
   auto scatter = step.symbol_of(scatter_name);
   if (scatter.find("pxcmp_defaults") != std::string::npos) scatter.clear();
-  return {step.cubin(), step.symbol_of(loop_name), std::move(scatter)};
+  return {step.cubin(), step.symbol_of(loop_name), std::move(scatter), type_name(source.state)};
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "compare/pair_scan.hpp"
 #include "converge/state_file.hpp"
 #include "loops/builtin_rules.hpp"
+#include "loops/kernel_compiler.hpp"
 #include "write/interleave.hpp"
 
 namespace pxcmp::loops {
@@ -79,6 +80,56 @@ sample_type common_sample(input_image const& a, input_image const& b) {
   return is_unsigned(wider) ? wider : sample_type::f32;
 }
 
+/// One image whose pixels are structs, laid out as the kernel's compiler does.
+plain_image as_members(std::vector<input_image> const& images) {
+  auto const round_up = [](std::int64_t value, std::int64_t unit) {
+    return (value + unit - 1) / unit * unit;
+  };
+  std::vector<std::int64_t> offsets;
+  std::int64_t end = 0;
+  std::int64_t alignment = 1;
+  for (auto const& image : images) {
+    offsets.push_back(round_up(end, member_alignment(image.format)));
+    end = offsets.back() + image.format.pixel_bytes();
+    alignment = std::max(alignment, member_alignment(image.format));
+  }
+  auto const struct_bytes = round_up(end, alignment);
+  auto const size = images.front().pixels.header.size;
+  auto all = plain_image::blank({size}, {sample_type::u8, static_cast<int>(struct_bytes)});
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    auto const member = images[i].as(images[i].format);
+    auto const bytes = member.format.pixel_bytes();
+    for (std::int64_t y = 0; y < size.height; ++y) {
+      auto const* const from = member.data() + y * member.view().stride;
+      auto* const to = all.data() + y * all.view().stride + offsets[i];
+      for (std::int64_t x = 0; x < size.width; ++x) {
+        std::memcpy(to + x * struct_bytes, from + x * bytes, bytes);
+      }
+    }
+  }
+  return all;
+}
+
+loop_images for_kernel(input_image const& start, std::vector<input_image> const& under) {
+  loop_images images{start.as(start.format)};
+  if (under.size() == 1) images.under = under.front().as(under.front().format);
+  if (under.size() > 1) images.under = as_members(under);
+  for (auto const& image : under) images.under_formats.push_back(image.format);
+  return images;
+}
+
+void check_under_count(std::optional<builtin_step> step, std::size_t count) {
+  if (step == builtin_step::reconstruct) {
+    if (count == 0) throw usage_error{"reconstruct needs --under FILE, which caps it"};
+    if (count > 1) throw usage_error{"reconstruct takes only one --under"};
+  } else if (step && count > 0) {
+    throw usage_error{"of the built-in steps, only reconstruct takes --under"};
+  } else if (count > under_members.size()) {
+    throw usage_error{fmt::format("--under is given {} times, and a kernel takes at most {} images",
+                                  count, under_members.size())};
+  }
+}
+
 }  // namespace
 
 plain_image plain_image::blank(frame_header header, pixel_format format) {
@@ -117,35 +168,29 @@ double brightness_of(plain_image const& image) {
 
 loop_images prepare_images(std::optional<builtin_step> step, loop_files const& files,
                            converge_options const& options) {
-  if (step && (step == builtin_step::reconstruct) == files.under.empty()) {
-    throw usage_error{files.under.empty()
-                          ? "reconstruct needs --under FILE, which caps it"
-                          : "of the built-in steps, only reconstruct takes --under"};
-  }
+  check_under_count(step, files.under.size());
   scan_engine engine{{.device = {device_choice::kind::cpu}, .threads = options.settings.threads}};
   auto start = read_image(files.start, options.reading, engine.threads());
-  std::optional<input_image> under;
-  if (!files.under.empty()) {
-    under = read_image(files.under, options.reading, engine.threads());
-    auto const size = under->pixels.header.size;
+  std::vector<input_image> under;
+  for (auto const& name : files.under) {
+    under.push_back(read_image(name, options.reading, engine.threads()));
+    auto const size = under.back().pixels.header.size;
     if (auto const wanted = start.pixels.header.size; size != wanted) {
-      throw file_error{files.under,
-                       fmt::format("is {}x{}, and {} is {}x{}", size.width, size.height,
-                                   files.start, wanted.width, wanted.height)};
+      throw file_error{name, fmt::format("is {}x{}, and {} is {}x{}", size.width, size.height,
+                                         files.start, wanted.width, wanted.height)};
     }
   }
-  if (!step) {
-    return {start.as(start.format), under ? std::optional{under->as(under->format)} : std::nullopt};
-  }
+  if (!step) return for_kernel(start, under);
   if (step == builtin_step::thin || step == builtin_step::life) return {black_and_white(start)};
 
   drop_idle_channels(start, engine);
   if (step == builtin_step::diffuse) {
     return {start.as({sample_type::f32, start.format.channels == 2 ? 4 : start.format.channels})};
   }
-  drop_idle_channels(*under, engine);
-  pixel_format const format{common_sample(start, *under), 1};
-  return {start.as(format), under->as(format)};
+  auto& cap = under.front();
+  drop_idle_channels(cap, engine);
+  pixel_format const format{common_sample(start, cap), 1};
+  return {start.as(format), cap.as(format)};
 }
 
 }  // namespace pxcmp::loops

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/strip.hpp"
 #include "pxcmp/converge.hpp"
@@ -30,7 +31,10 @@ struct plain_image {
 
 struct loop_images {
   plain_image start;
+  /// Several are interleaved into one image of bytes, as `under_members` describes.
   std::optional<plain_image> under;
+  /// Of each image that lies under a kernel.
+  std::vector<pixel_format> under_formats;
 };
 
 /// With no `step`, which is for a user's kernel, each image keeps its own samples and channels.

@@ -138,7 +138,7 @@ def test_a_given_tolerance_replaces_that_of_diffusion(pxcmp, save):
 @pytest.mark.parametrize("words, message", [
     (["--step", "blur"], "--step: 'blur' is not a step"),
     (["--step", "reconstruct"], "reconstruct needs --under"),
-    (["--step", "reconstruct", "--under", "a.png", "--under", "red.png"], "--under: "),
+    (["--step", "reconstruct", "--under", "a.png", "--under", "red.png"], "only one --under"),
     (["--step", "life", "--under", "a.png"], "only reconstruct takes --under"),
     (["--step", "reconstruct", "--under", "small.png"], "small.png: is 2x2, and a.png is 8x8"),
     (["--step", "reconstruct", "--under", "red.png"], "red.png: holds 8-bit R,G,B, and"),

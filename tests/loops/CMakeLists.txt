@@ -12,7 +12,6 @@ target_compile_options(gpu_loops_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--exte
 # The command-line tests run these. The other examples are for --kernel.
 foreach(example closest_pair flood)
   add_executable(${example} ${PROJECT_SOURCE_DIR}/docs/examples/${example}.cu)
-  target_link_libraries(${example} PRIVATE pxcmp::pxcmp)
-  target_compile_options(${example} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  target_link_libraries(${example} PRIVATE pxcmp::gpu)
   set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endforeach()

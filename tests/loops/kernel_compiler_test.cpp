@@ -13,7 +13,7 @@ using namespace pxcmp;
 namespace {
 
 loops::compiled_kernel compile(std::string const& text, pixel_format state = grey8,
-                               std::optional<pixel_format> under = {}) {
+                               std::vector<pixel_format> const& under = {}) {
   return load_module<loops::kernel_compiler>("kernel_compiler")(
       {"my step.cu", text, state, under, 90});
 }

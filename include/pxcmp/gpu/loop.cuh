@@ -1,11 +1,12 @@
 // Opt-in, for CUDA code: repeating a step of your own until the image converges, on the GPU.
 //
-// Compile with --extended-lambda and --expt-relaxed-constexpr, and with --fmad=false for floats
-// that match a CPU's.
+// Compile as C++20 with --extended-lambda and --expt-relaxed-constexpr, as the CMake target
+// pxcmp::gpu does, and with --fmad=false for floats that match a CPU's.
 //
 // Each function starts from `state`, in host or device memory, after the work already queued on
 // `stream`. It waits for the outcome and leaves the last good state there. A step may also read a
-// second image of the same size, `under`.
+// second image of the same size, `under`, whose pixels may be structs with a member for each of
+// several images.
 // @throws usage_error, file_error and device_error, for trouble before step 1.
 #pragma once
 
@@ -36,14 +37,21 @@ constexpr sample_type sample_type_of() {
 }
 
 template <class Pixel>
-std::optional<image_view> view_of(gpu::image<Pixel> const& image) {
-  using pixel = std::remove_const_t<Pixel>;
-  if constexpr (std::is_same_v<pixel, no_image>) {
+image_view view_of(gpu::image<Pixel> const& image) {
+  constexpr pixel_format format{sample_type_of<sample_t<Pixel>>(), channels_of<Pixel>};
+  static_assert(format.pixel_bytes() == sizeof(Pixel) && format.channels <= 4,
+                "a pixel is 1 to 4 floats, doubles or integers of up to 32 bits");
+  return {image.data, {image.width, image.height}, format, image.pitch};
+}
+
+/// For an image that is only copied, and never compared.
+template <class Under>
+std::optional<image_view> bytes_of(gpu::image<Under> const& image) {
+  static_assert(std::is_trivially_copyable_v<Under> && alignof(Under) <= 16);
+  if constexpr (std::is_same_v<std::remove_const_t<Under>, no_image>) {
     return std::nullopt;
   } else {
-    constexpr pixel_format format{sample_type_of<sample_t<pixel>>(), channels_of<pixel>};
-    static_assert(format.pixel_bytes() == sizeof(Pixel) && format.channels <= 4,
-                  "a pixel is 1 to 4 floats, doubles or integers of up to 32 bits");
+    constexpr pixel_format format{sample_type::u8, sizeof(Under)};
     return image_view{image.data, {image.width, image.height}, format, image.pitch};
   }
 }
@@ -71,8 +79,8 @@ template <int Radius = 1, edge_rule Edges = edge_rule::clamp, class Pixel, class
                                           cudaStream_t stream = nullptr) {
   using rule_type = detail::gather_rule<Pixel, std::remove_const_t<Under>, Radius, Edges, Step>;
   rule_type const rule{step};
-  return detail::converge_on_gpu({detail::kernel_for<rule_type>(), &rule}, *detail::view_of(state),
-                                 detail::view_of(under), options, {stream});
+  return detail::converge_on_gpu({detail::kernel_for<rule_type>(), &rule}, detail::view_of(state),
+                                 detail::bytes_of(under), options, {stream});
 }
 
 template <int Radius = 1, edge_rule Edges = edge_rule::clamp, class Pixel, class Step>
@@ -99,7 +107,7 @@ template <class Pixel, class Under, class Enqueue>
   };
   return detail::converge_on_gpu(
       {.kernel = detail::kernel_for<detail::adopting_rule<Pixel>>(), .scatter = scatter},
-      *detail::view_of(state), detail::view_of(under), options, {stream});
+      detail::view_of(state), detail::bytes_of(under), options, {stream});
 }
 
 template <class Pixel, class Enqueue>

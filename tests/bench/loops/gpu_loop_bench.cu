@@ -196,7 +196,8 @@ void time_case(workload work) {
     add(median_of_three([&] { return library_loop<Step>(work, found = start, cap.data()); }));
     require(found == expected);
     auto const source = folder.write("step.cu", Step::source);
-    add(time_loop(work.options, std::bind_front(converge_kernel, source, files)));
+    add(time_loop(work.options,
+                  [&](auto const& options) { return converge_kernel(source, files, options); }));
   }
   row.resize(7);
   print_row(row);

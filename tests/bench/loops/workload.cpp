@@ -14,12 +14,13 @@ namespace pxcmp::bench {
 
 loop_files workload::save(std::string const& folder) const {
   auto const saved = [&](std::string const& file_name, std::vector<std::uint8_t> const& pixels) {
-    if (pixels.empty()) return std::string{};
     write::whole_file file{folder + '/' + file_name};
     write::save_image(file, frame_of({pixels.data(), size, grey8}));
     return file.name();
   };
-  return {saved("start.png", start), saved("under.png", under)};
+  loop_files files{saved("start.png", start)};
+  if (!under.empty()) files.under = {saved("under.png", under)};
+  return files;
 }
 
 std::vector<workload> workloads(extent size, std::int64_t steps) {
