@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "core/strip.hpp"
 #include "pxcmp/error.hpp"
@@ -31,6 +32,8 @@ class gop {
   std::int64_t first_frame = 0;
   /// At least 1.
   std::int64_t frames = 0;
+  /// The timestamps of those frames, in the order of decoding.
+  std::vector<std::optional<double>> times;
   /// It needs no other to be decoded. One that is too long to hold comes in parts that are not.
   bool is_closed = true;
 };

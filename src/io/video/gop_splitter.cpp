@@ -196,6 +196,9 @@ class gop_splitter final : public gop_reader {
     group->first_frame = frames_;
     group->frames = std::count_if(pictures.begin(), pictures.end(),
                                   [](auto const& picture) { return picture.is_shown; });
+    for (auto const& picture : pictures) {
+      if (picture.is_shown) group->times.push_back(picture.time);
+    }
     frames_ += group->frames;
     if (group->is_closed) put_in_order(*group);
     return group;
