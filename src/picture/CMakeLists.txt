@@ -2,10 +2,13 @@ pxcmp_add_layer(picture
   SOURCES
     crops.cpp
     display.cpp
+    exposure.cpp
     first_difference.cpp
+    font.cpp
     heat_style.cpp
     kept_frame.cpp
     marked_style.cpp
+    mix_up.cpp
     overlay.cpp
     picture.cpp
     picture_file.cpp

@@ -90,6 +90,7 @@ crop_panel::crop_panel(scene const& shown)
     crops_.clear();
     size_ = canvas;
   }
+  choose_exposures();
   for (auto const& pair : crops_) annotate(pair);
 }
 
@@ -148,6 +149,46 @@ void crop_panel::arrange_beside() {
   }
 }
 
+void crop_panel::choose_exposures() {
+  if (crops_.empty()) return;
+  auto const fresh = change_survey::of(shown_.headers[0]->layout, shown_.headers[1]->layout,
+                                       shown_.options.ignore_alpha);
+  if (!fresh) return;
+  std::vector surveys(crops_.size(), *fresh);
+  auto const common = shown_.places.common();
+  auto const [place_a, place_b] = shown_.places.frames;
+  scene_rows rows{shown_};
+  for (auto y = common.y; y < bottom_of(common); ++y) {
+    for (std::size_t i = 0; i < crops_.size(); ++i) {
+      auto const seen = intersection(crops_[i].region, crops_[i].source);
+      if (!has_row(seen, y)) continue;
+      auto const& a = rows.holding(0, y - place_a.y);
+      auto const& b = rows.holding(1, y - place_b.y);
+      shown_.changed.for_each_run(y - common.y, [&](int64_t x, int count) {
+        auto const run = intersection(seen, {common.x + x, y, count, 1});
+        if (run.width == 0) return;
+        surveys[i].add(a, {run.x - place_a.x, y - place_a.y}, b, {run.x - place_b.x, y - place_b.y},
+                       run.width);
+      });
+    }
+  }
+  for (std::size_t i = 0; i < crops_.size(); ++i) {
+    auto const chosen = surveys[i].choice();
+    if (!chosen) continue;
+    crops_[i].exposure_label = chosen->label();
+    for (int side = 0; side < 2; ++side) crops_[i].exposed[side].emplace(*chosen, side);
+  }
+}
+
+/// It ends at `right`, in smaller letters if need be, and then without its start.
+void crop_panel::add_fitted_label(std::string text, point corner, int64_t right) {
+  auto scale = text_scale_;
+  auto const width = [&] { return overlay::label_size(text, scale).width; };
+  while (scale > 1 && corner.x + width() > right) --scale;
+  while (!text.empty() && corner.x + width() > right) text.erase(0, 1);
+  if (!text.empty()) notes_.add_label({right - width(), corner.y}, text, scale, backdrop);
+}
+
 void crop_panel::annotate(crop const& pair) {
   auto const number = std::to_string(pair.number);
   auto const seen = moved(intersection(pair.region, pair.source), {-pair.source.x, -pair.source.y});
@@ -157,6 +198,10 @@ void crop_panel::annotate(crop const& pair) {
     notes_.add_label(corner, number, text_scale_, region_colour);
     notes_.add_label({corner.x + overlay::label_size(number + ' ', text_scale_).width, corner.y},
                      side == 0 ? "before" : "after", text_scale_, backdrop);
+    add_fitted_label(
+        pair.exposure_label,
+        {corner.x + overlay::label_size(number + " before ", text_scale_).width, corner.y},
+        place.x + room_.width);
     // Bars in the margin point to the region, and leave its pixels as they are.
     auto const bar = 2 * text_scale_;
     notes_.add({place.x + seen.x * pair.zoom, bottom_of(place), seen.width * pair.zoom, bar},
@@ -185,7 +230,8 @@ void crop_panel::take(int side, int64_t y, strip const& rows, display& colours) 
     auto const part = intersection(source, {place.x, y, place.width, 1});
     if (part.width == 0) continue;
     auto& first = pair.pixels[side][(y - source.y) * source.width + part.x - source.x];
-    colours.rgb(rows, {part.x - place.x, y - place.y}, part.width, bytes_of(&first));
+    auto& own = pair.exposed[side];
+    (own ? *own : colours).rgb(rows, {part.x - place.x, y - place.y}, part.width, bytes_of(&first));
   }
 }
 

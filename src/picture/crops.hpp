@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "picture/display.hpp"
@@ -16,7 +18,7 @@ namespace pxcmp::picture {
 /// room. If the canvas is too short for that, they go beneath it, each pair in a row.
 class crop_panel {
  public:
-  /// Crops the first few regions.
+  /// Crops the first few regions. It may read the frames, to choose each crop's exposure.
   explicit crop_panel(scene const& shown);
 
   [[nodiscard]] std::size_t count() const { return crops_.size(); }
@@ -27,7 +29,8 @@ class crop_panel {
 
   /// Whether a crop shows some of that row of the canvas.
   [[nodiscard]] bool needs(std::int64_t y) const;
-  /// Copies what the crops show of canvas row `y` from frame 0 or 1.
+  /// Copies what the crops show of canvas row `y` from frame 0 or 1, whose usual `colours`
+  /// serve the crops that have no exposure of their own.
   void take(int side, std::int64_t y, strip const& rows, display& colours);
 
   /// Paints what is not canvas. Call it for every row of the picture from 0.
@@ -43,6 +46,9 @@ class crop_panel {
     /// The row at which the first heading starts.
     std::int64_t top = 0;
     std::array<std::vector<colour>, 2> pixels;
+    /// Only where the usual colours would hide the change.
+    std::array<std::optional<display>, 2> exposed;
+    std::string exposure_label;
   };
 
   [[nodiscard]] crop frame(std::size_t index) const;
@@ -51,7 +57,9 @@ class crop_panel {
   [[nodiscard]] rect place_of(crop const& pair, int side) const;
   void arrange_beside();
   void arrange_beneath();
+  void choose_exposures();
   void annotate(crop const& pair);
+  void add_fitted_label(std::string text, point corner, std::int64_t right);
 
   scene const& shown_;
   std::int64_t text_scale_;

@@ -1,7 +1,6 @@
 #include "picture/display.hpp"
 
 #include <algorithm>
-#include <string_view>
 
 #include "pxcmp/error.hpp"
 
@@ -61,14 +60,30 @@ void to_bytes(Work const* __restrict in, int count, float full_range, uint8_t* _
   for (int i = 0; i < count; ++i) out[i] = static_cast<uint8_t>(look.unit(in[i]) * 255 + 0.5F);
 }
 
-int position_of(pixel_layout const& layout, std::string_view name) {
-  auto const& channels = layout.channels;
-  auto const found = std::find_if(channels.begin(), channels.end(),
-                                  [&](auto const& channel) { return channel.name == name; });
-  return found == channels.end() ? -1 : static_cast<int>(found - channels.begin());
+/// In doubles, since the range may be a few steps of a float or a 32-bit label.
+void stretch(double const* in, int count, std::array<double, 2> range, uint8_t* out) {
+  auto const [black, white] = range;
+  for (int i = 0; i < count; ++i) {
+    double const share = (in[i] - black) / (white - black);
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
+    out[i] = static_cast<uint8_t>((share > 0 ? std::min(share, 1.0) : 0) * 255 + 0.5);
+  }
 }
 
 }  // namespace
+
+bool holds_inks(pixel_layout const& layout) {
+  return layout.model == colour_model::other && position_of(layout.channels, "C") == 0 &&
+         position_of(layout.channels, "K") == 3;
+}
+
+std::array<int, 3> colour_channels(pixel_layout const& layout) {
+  int const alpha = position_of(layout.channels, alpha_name);
+  bool const has_three = layout.model == colour_model::rgb ||
+                         (layout.model == colour_model::other && layout.channels.size() >= 3 &&
+                          (alpha < 0 || alpha >= 3));
+  return has_three ? std::array{0, 1, 2} : std::array{0, 0, 0};
+}
 
 display::display(frame_header const& header) {
   if (header.layout.model == colour_model::yuv) {
@@ -80,16 +95,17 @@ display::display(frame_header const& header) {
     }
   }
   auto const& layout = converter_ ? converter_->layout() : header.layout;
-  int const alpha = position_of(layout, alpha_name);
-  bool const is_other = layout.model == colour_model::other;
-  is_ink_ = is_other && position_of(layout, "C") == 0 && position_of(layout, "K") == 3;
-  if (layout.model == colour_model::rgb ||
-      (is_other && layout.channels.size() >= 3 && (alpha < 0 || alpha >= 3))) {
-    shown_ = {0, 1, 2};
-  }
+  int const alpha = position_of(layout.channels, alpha_name);
+  is_ink_ = holds_inks(layout);
+  std::copy_n(colour_channels(layout).begin(), 3, shown_.begin());
   shown_[3] = is_ink_ ? 3 : alpha > 0 ? alpha : -1;
-  plan_ = plan_channels(layout, layout, false).value();
+  reader_.emplace(plan_channels(layout, layout, false).value(), 0);
 }
+
+display::display(exposure const& chosen, int side)
+    : reader_{{chosen.plan, side}},
+      range_{{chosen.black, chosen.white}},
+      shown_{chosen.channels[0], chosen.channels[1], chosen.channels[2], -1} {}
 
 void display::faded(strip const& rows, point start, std::int64_t count, uint8_t* out) {
   convert<&to_faded>(rows, start, count, 1, out);
@@ -113,10 +129,10 @@ void display::convert(strip const& rows, point start, std::int64_t count, int ou
   }();
   auto const converted = converter_ ? converter_->convert(rows, start.y, 1, converted_) : strip{};
   auto const& pixels = converter_ ? converted : rows;
-  plan_.bind(pixels, pixels, channels_);
+  reader_->bind(pixels);
 
-  auto const longest =
-      with_work_type(plan_.work, []<class Work>(Work) { return cpu::span_pixels<Work>; });
+  auto const longest = with_work_type(range_ ? work_type::real : reader_->plan().work,
+                                      []<class Work>(Work) { return cpu::span_pixels<Work>; });
   std::array<samples, 4> scratch;
   for (std::int64_t done = 0; done < count; done += longest) {
     cpu::span const part{{start.x + done, start.y},
@@ -125,7 +141,7 @@ void display::convert(strip const& rows, point start, std::int64_t count, int ou
     for (int c = 0; c < 4; ++c) {
       in[c] = shown_[c] < 0                     ? opaque.data()
               : c > 0 && shown_[c] == shown_[0] ? in[0]
-                                                : read(shown_[c], pixels.top, part, scratch[c]);
+                                                : read(shown_[c], part, scratch[c]);
     }
     if (is_ink_) {
       for (int c = 0; c < 3; ++c) {
@@ -139,18 +155,20 @@ void display::convert(strip const& rows, point start, std::int64_t count, int ou
   }
 }
 
-uint8_t const* display::read(int channel, std::int64_t top, cpu::span pixels,
-                             samples& scratch) const {
-  cpu::span_task task{.set = set_};
-  task.rows.top = top;
-  auto const& rows = channels_[channel].a;
-  if (plan_.work == work_type::u8 && plan_.full_range == 255) {
-    return cpu::read_span(task, rows, pixels, scratch);
+uint8_t const* display::read(int channel, cpu::span pixels, samples& scratch) const {
+  if (range_) {
+    cpu::span_array<double> wide;
+    stretch(reader_->read(channel, pixels, wide), pixels.count, *range_, scratch.data());
+    return scratch.data();
   }
-  with_work_type(plan_.work, [&]<class Work>(Work) {
+  auto const& plan = reader_->plan();
+  if (plan.work == work_type::u8 && plan.full_range == 255) {
+    return reader_->read(channel, pixels, scratch);
+  }
+  with_work_type(plan.work, [&]<class Work>(Work) {
     cpu::span_array<Work> wide;
-    cpu::compiled_for<&to_bytes<Work>>(set_)(cpu::read_span(task, rows, pixels, wide), pixels.count,
-                                             static_cast<float>(plan_.full_range), scratch.data());
+    cpu::compiled_for<&to_bytes<Work>>(set_)(reader_->read(channel, pixels, wide), pixels.count,
+                                             static_cast<float>(plan.full_range), scratch.data());
   });
   return scratch.data();
 }

@@ -3,13 +3,16 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "compare/yuv_to_rgb.hpp"
-#include "core/channel_plan.hpp"
-#include "cpu/span.hpp"
+#include "picture/exposure.hpp"
+#include "picture/sample_reader.hpp"
 
 namespace pxcmp::picture {
+
+[[nodiscard]] bool holds_inks(pixel_layout const& layout);
+/// The channels that are usually shown as R, G and B.
+[[nodiscard]] std::array<int, 3> colour_channels(pixel_layout const& layout);
 
 /// Turns rows of any layout into 8-bit colours to look at.
 ///
@@ -18,6 +21,8 @@ namespace pxcmp::picture {
 class display {
  public:
   explicit display(frame_header const& header);
+  /// Shows image 0 or 1 of a pair as `chosen` says instead.
+  display(exposure const& chosen, int side);
 
   /// Each of these converts `count` pixels of `rows` from `start` on.
   /// One byte a pixel: a pale grey on which any colour stands out.
@@ -32,12 +37,13 @@ class display {
   template <auto Convert>
   void convert(strip const& rows, point start, std::int64_t count, int out_bytes,
                std::uint8_t* out);
-  std::uint8_t const* read(int channel, std::int64_t top, cpu::span pixels, samples& scratch) const;
+  std::uint8_t const* read(int channel, cpu::span pixels, samples& scratch) const;
 
   std::optional<yuv_to_rgb> converter_;
   byte_buffer converted_;
-  channel_plan plan_;
-  std::vector<channel_pair> channels_;
+  std::optional<sample_reader> reader_;
+  /// The values shown as black and white, unless they are 0 and the full range.
+  std::optional<std::array<double, 2>> range_;
   cpu::instruction_set set_ = cpu::best_instruction_set();
   /// The channels shown as R, G and B, and as alpha or, for inks, black; -1 for none.
   std::array<int, 4> shown_{0, 0, 0, -1};

@@ -26,12 +26,13 @@ std::int64_t max_picture_pixels(header_pair const& headers) {
 
 first_difference::first_difference(scan_engine& engine, picture_options const& showing,
                                    compare_options const& options)
-    : engine_{engine}, showing_{showing}, options_{options} {
-  if (!showing.path.empty() && showing.style != picture_style::mask) kept_.emplace();
-}
+    : engine_{engine}, showing_{showing}, options_{options} {}
 
 void first_difference::open(io::open_request const& a, io::open_request const& b) {
-  if (kept_) kept_ = {kept_frame{a, bytes_worth_keeping / 2}, kept_frame{b, bytes_worth_keeping}};
+  // Where no pixels are drawn, the frames are seldom needed again.
+  bool const draws_pixels = !showing_.path.empty() && showing_.style != picture_style::mask;
+  auto const bytes = draws_pixels ? bytes_worth_keeping : 0;
+  kept_ = {kept_frame{a, bytes / 2}, kept_frame{b, bytes}};
 }
 
 void first_difference::begin_frame(int side, std::int64_t index,
@@ -41,50 +42,56 @@ void first_difference::begin_frame(int side, std::int64_t index,
   was_compared_ = false;
   changed_.reset({});
   peak_ = 0;
-  if (kept_) (*kept_)[side].begin(index, header);
+  mix_ups_ = {};
+  kept_[side].begin(index, header);
 }
 
-void first_difference::add_strip(int side, strip const& rows) {
-  if (kept_) (*kept_)[side].add(rows);
-}
+void first_difference::add_strip(int side, strip const& rows) { kept_[side].add(rows); }
 
 void first_difference::add_compared(compared_rows const& rows) {
   if (!std::exchange(was_compared_, true)) changed_.reset(rows.job.size);
   if (rows.marks == nullptr) return;
   changed_.add(rows.job.a.top, rows.job.a.rows, rows.marks);
-  if (kept_ && showing_.style == picture_style::heat) peak_ = std::max(peak_, finite_peak(rows));
+  mix_ups_.add(rows);
+  if (!showing_.path.empty() && showing_.style == picture_style::heat)
+    peak_ = std::max(peak_, finite_peak(rows));
 }
 
 void first_difference::end_frame(bool differs) {
   // Changes that are allowed give the regions only until a frame fails.
   if (differs || regions_.empty()) regions_ = find_regions(changed_.bits(), index_);
-  if (differs && !showing_.path.empty()) draw();
-  if (differs) kept_.reset();
+  if (!differs) return;
+  auto const shown = current_scene();
+  mix_up_ = mix_ups_.find(shown);
+  if (!showing_.path.empty()) draw(shown);
+  kept_ = {};
 }
 
-void first_difference::draw() {
+scene first_difference::current_scene() const {
   scene shown{.headers = headers_,
               .places = was_compared_ ? placement::stacked(*headers_[0], *headers_[1])
                                       : placement::apart(headers_),
               .changed = changed_.bits(),
               .regions = regions_,
               .options = options_,
-              .peak = peak_};
+              .peak = peak_,
+              .has_legend = showing_.legend,
+              .frames = kept_,
+              .threads = engine_.threads()};
   if (auto const& mask = engine_.ignored().mask(); mask && was_compared_) {
     shown.ignored = {mask->words(), mask->size()};
   }
+  return shown;
+}
 
+void first_difference::draw(scene const& shown) {
   if (showing_.make_folders) make_folders_for(showing_.path);
   auto& file = file_.emplace(showing_.path, max_picture_pixels(headers_), engine_.threads());
-  if (showing_.style == picture_style::mask) {
-    draw_mask(shown, file);
-  } else {
-    scene_rows rows{shown, *kept_, engine_.threads()};
-    auto const draw_style = showing_.style == picture_style::marked ? draw_marked
-                            : showing_.style == picture_style::heat ? draw_heat
-                                                                    : draw_side_by_side;
-    draw_style(shown, rows, file);
-  }
+  auto const draw_style = showing_.style == picture_style::marked ? draw_marked
+                          : showing_.style == picture_style::mask ? draw_mask
+                          : showing_.style == picture_style::heat ? draw_heat
+                                                                  : draw_side_by_side;
+  draw_style(shown, file);
   file.finish();
 }
 
@@ -92,6 +99,7 @@ void first_difference::complete(comparison& result) {
   if (result.reason != difference_kind::channels || !regions_.empty()) {
     result.regions = std::move(regions_);
   }
+  if (mix_up_) result.notes.push_back(*mix_up_);
   if (file_) {
     file_->commit();
     result.picture = showing_.path;

@@ -6,6 +6,7 @@
 
 #include "compare/engine.hpp"
 #include "compare/pair_observer.hpp"
+#include "picture/mix_up.hpp"
 #include "picture/picture_file.hpp"
 #include "picture/scene.hpp"
 #include "pxcmp/picture.hpp"
@@ -30,13 +31,13 @@ class first_difference final : public pair_observer {
   void complete(comparison& result);
 
  private:
-  void draw();
+  [[nodiscard]] scene current_scene() const;
+  void draw(scene const& shown);
 
   scan_engine& engine_;
   picture_options const& showing_;
   compare_options const& options_;
-  /// Absent if no pixels are to be drawn.
-  std::optional<std::array<kept_frame, 2>> kept_;
+  std::array<kept_frame, 2> kept_;
 
   /// Of the current frame.
   header_pair headers_;
@@ -44,8 +45,10 @@ class first_difference final : public pair_observer {
   bool was_compared_ = false;
   change_map changed_;
   double peak_ = 0;
+  mix_up_finder mix_ups_;
 
   std::vector<region> regions_;
+  std::optional<note> mix_up_;
   std::optional<picture_file> file_;
 };
 

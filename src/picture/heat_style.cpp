@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <optional>
+
+#include <fmt/core.h>
 
 #include "compare/pair_scan.hpp"
 #include "cpu/span.hpp"
@@ -35,6 +37,47 @@ ramp make_ramp() {
   }
   return colours;
 }
+
+/// The ramp beneath a canvas, with the size of change that each of its stops stands for.
+class heat_legend {
+ public:
+  heat_legend(extent canvas, double peak) : canvas_{canvas} {
+    constexpr int spans = ramp_stops.size() - 1;
+    auto const scale = line_scale(canvas) + (canvas.width < 800 ? 0 : 1);
+    auto const cell = overlay::label_size("-1.23e+100", scale);
+    auto const gap = 3 * scale;
+    rect const bar{cell.width / 2, canvas.height + gap, spans * cell.width, cell.height};
+    size_ = {std::max(canvas.width, bar.width + cell.width),
+             bottom_of(bar) + 2 * gap + cell.height};
+    auto const colours = make_ramp();
+    for (int64_t x = 0; x < bar.width; ++x) {
+      shapes_.add({bar.x + x, bar.y, 1, bar.height}, colours[x * 255 / (bar.width - 1)]);
+    }
+    for (int stop = 0; stop <= spans; ++stop) {
+      // The ramp goes by the square root.
+      auto const value = peak * stop * stop / (spans * spans);
+      auto const text = fmt::format("{:.{}g}", value, value >= 1000 && value < 1e6 ? 6 : 3);
+      auto const x = bar.x + stop * (bar.width - scale) / spans;
+      shapes_.add({x, bottom_of(bar), scale, gap}, white);
+      shapes_.add_label({x - overlay::label_size(text, scale).width / 2, bottom_of(bar) + gap},
+                        text, scale, backdrop);
+    }
+  }
+
+  /// The canvas and the legend together.
+  [[nodiscard]] extent picture_size() const { return size_; }
+
+  /// Paints what is not canvas. Call it for every row of the picture from 0.
+  void paint(int64_t y, colour_row row) {
+    fill(row.subspan(y < canvas_.height ? canvas_.width : 0), backdrop);
+    shapes_.paint(y, row);
+  }
+
+ private:
+  extent canvas_;
+  extent size_;
+  overlay shapes_;
+};
 
 /// Calls `visit(index, difference)` for each marked pixel, with the largest over its channels.
 template <class Visit>
@@ -75,8 +118,7 @@ void for_each_difference(compared_rows const& rows, Visit visit) {
 /// Compares a scene's frames again row by row, so that samples pair up and widen as they did.
 class row_heat {
  public:
-  row_heat(scene const& shown, scene_rows& rows)
-      : shown_{shown}, rows_{rows}, levels_(common_.width) {
+  explicit row_heat(scene const& shown) : shown_{shown}, rows_{shown}, levels_(common_.width) {
     options_.ignore_alpha = shown.options.ignore_alpha;
     // Either makes YUV into RGB, and a perceptual distance of 0 forgives nothing to be seen.
     if (!shown.options.is_per_sample() && shown.options.block == 1) options_.perceptual = 0;
@@ -109,7 +151,7 @@ class row_heat {
   }
 
   scene const& shown_;
-  scene_rows& rows_;
+  scene_rows rows_;
   rect common_ = shown_.places.common();
   ramp ramp_ = make_ramp();
   std::vector<colour> levels_;
@@ -128,15 +170,18 @@ double finite_peak(compared_rows const& rows) {
   return peak;
 }
 
-void draw_heat(scene const& shown, scene_rows& rows, picture_file& file) {
+void draw_heat(scene const& shown, picture_file& file) {
   auto const canvas = shown.places.canvas;
   auto const common = shown.places.common();
-  row_heat heat{shown, rows};
-  file.start(canvas, 3);
-  std::vector<colour> pixels(canvas.width);
+  row_heat heat{shown};
+  auto legend = shown.has_legend ? std::optional{heat_legend{canvas, shown.peak}} : std::nullopt;
+  auto const size = legend ? legend->picture_size() : canvas;
+  file.start(size, 3);
+  std::vector<colour> pixels(size.width);
   colour_row const row{pixels};
-  for (int64_t y = 0; y < canvas.height; ++y) {
+  for (int64_t y = 0; y < size.height; ++y) {
     fill(row, {});
+    if (legend) legend->paint(y, row);
     for (auto const& place : shown.places.frames) {
       if (has_row(place, y)) fill(row.subspan(place.x, place.width), lone_colour);
     }

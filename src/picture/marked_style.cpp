@@ -29,10 +29,10 @@ void tint(colour_row greys, colour with) {
 
 class marked_picture {
  public:
-  marked_picture(scene const& shown, scene_rows& rows)
+  explicit marked_picture(scene const& shown)
       : shown_{shown},
-        rows_{rows},
         panel_{shown},
+        rows_{shown},
         lookahead_{std::min(panel_.lookahead(), canvas_.height)},
         faded_((lookahead_ + 1) * canvas_.width) {
     for (int side = 0; side < 2; ++side) {
@@ -128,12 +128,13 @@ class marked_picture {
   }
 
   scene const& shown_;
-  scene_rows& rows_;
   extent canvas_ = shown_.places.canvas;
   rect common_ = shown_.places.common();
   decltype(&spread) spread_ = cpu::compiled_for<&spread>(cpu::best_instruction_set());
   std::array<std::optional<display>, 2> displays_;
   crop_panel panel_;
+  /// After the panel, which may read the frames itself.
+  scene_rows rows_;
   overlay boxes_;
   overlay numbers_;
   /// A crop may stand above its region, so rows are read ahead. They wait here, in a ring.
@@ -143,8 +144,6 @@ class marked_picture {
 
 }  // namespace
 
-void draw_marked(scene const& shown, scene_rows& rows, picture_file& file) {
-  marked_picture{shown, rows}.draw(file);
-}
+void draw_marked(scene const& shown, picture_file& file) { marked_picture{shown}.draw(file); }
 
 }  // namespace pxcmp::picture

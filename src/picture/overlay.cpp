@@ -1,54 +1,12 @@
 #include "picture/overlay.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "picture/font.hpp"
 #include "picture/scene.hpp"
 
 namespace pxcmp::picture {
-namespace {
-
-// Loading OpenCV for its fonts would take longer than a screenshot's whole picture.
-constexpr std::int64_t glyph_pitch = 6;
-constexpr std::int64_t glyph_height = 7;
-
-struct glyph_sheet {
-  std::string_view letters;
-  std::array<std::string_view, glyph_height> rows;
-};
-
-// clang-format off
-constexpr std::array<glyph_sheet, 2> font{{
-    {"0123456789",
-     {" ###    #    ###  ####     #  #####  ###  #####  ###   ###  ",
-      "#   #  ##   #   #     #   ##  #     #         # #   # #   # ",
-      "#   #   #       #     #  # #  ####  #        #  #   # #   # ",
-      "#   #   #      #   ###  #  #      # ####    #    ###   #### ",
-      "#   #   #     #       # #####     # #   #  #    #   #     # ",
-      "#   #   #    #        #    #  #   # #   #  #    #   #     # ",
-      " ###   ###  ##### ####     #   ###   ###   #     ###   ###  "}},
-    {"abefort",
-     {"      #             ##               #    ",
-      "      #            #                 #    ",
-      " ###  ####   ###  ####   ###  # ##  ####  ",
-      "    # #   # #   #  #    #   # ##  #  #    ",
-      " #### #   # #####  #    #   # #      #    ",
-      "#   # #   # #      #    #   # #      #    ",
-      " #### ####   ####  #     ###  #       ##  "}},
-}};
-// clang-format on
-
-/// One row of a letter, with a space where it has no ink. Empty if the font lacks it.
-std::string_view glyph_row(char letter, std::int64_t y) {
-  for (auto const& [letters, rows] : font) {
-    auto const place = letters.find(letter);
-    if (place != std::string_view::npos) return rows[y].substr(place * glyph_pitch, glyph_pitch);
-  }
-  return {};
-}
-
-}  // namespace
 
 void fill(colour_row pixels, colour with) {
   auto done = std::min<std::size_t>(pixels.size(), 16);

@@ -41,7 +41,7 @@ class overlay {
   /// An outline round `box` at a little distance, kept inside `limits`. Returns its outer edge.
   rect add_box(rect const& box, rect const& limits, std::int64_t scale);
 
-  /// White text on `ground`. There are glyphs for digits, "before" and "after".
+  /// White text on `ground`. There are glyphs for ASCII letters, digits and a few signs.
   void add_label(point corner, std::string_view text, std::int64_t scale, colour ground);
   [[nodiscard]] static extent label_size(std::string_view text, std::int64_t scale);
 

@@ -24,7 +24,8 @@ void draw_mask(scene const& shown, picture_file& file) {
   }
 }
 
-void draw_side_by_side(scene const& shown, scene_rows& rows, picture_file& file) {
+void draw_side_by_side(scene const& shown, picture_file& file) {
+  scene_rows rows{shown};
   auto const places = placement::apart(shown.headers);
   auto const common = shown.places.common();
   std::array<std::optional<display>, 2> displays;

@@ -28,9 +28,9 @@ placement placement::stacked(frame_header const& a, frame_header const& b) {
 }
 
 // Marked as live, the sources are not read beyond this frame.
-scene_rows::scene_rows(scene const& shown, std::array<kept_frame, 2> const& frames, int threads)
-    : threads_{frames[0].is_held() && frames[1].is_held() ? 1 : threads},
-      files_{{frames[0].again(), true}, {frames[1].again(), true}, threads_},
+scene_rows::scene_rows(scene const& shown)
+    : threads_{shown.frames[0].is_held() && shown.frames[1].is_held() ? 1 : shown.threads},
+      files_{{shown.frames[0].again(), true}, {shown.frames[1].again(), true}, threads_},
       cursors_{file_cursor{files_, 0}, file_cursor{files_, 1}} {
   for (int side = 0; side < 2; ++side) {
     auto const& expected = shown.headers[side];
@@ -38,7 +38,7 @@ scene_rows::scene_rows(scene const& shown, std::array<kept_frame, 2> const& fram
     auto& cursor = cursors_[side];
     if (!cursor.next_frame() || cursor.header().size != expected->size ||
         cursor.header().layout != expected->layout) {
-      frames[side].file().fail("file changed while it was being read");
+      shown.frames[side].file().fail("file changed while it was being read");
     }
   }
 }

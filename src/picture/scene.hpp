@@ -48,12 +48,16 @@ struct scene {
   compare_options const& options;
   /// The largest finite change, for the heat style.
   double peak = 0;
+  bool has_legend = false;
+  /// For `scene_rows`.
+  std::array<kept_frame, 2> const& frames;
+  int threads = 1;
 };
 
 /// The two frames of a scene, read once more from the top.
 class scene_rows {
  public:
-  scene_rows(scene const& shown, std::array<kept_frame, 2> const& frames, int threads);
+  explicit scene_rows(scene const& shown);
 
   /// The strip that holds that row of frame 0 or 1. A frame's rows are asked for in order.
   [[nodiscard]] strip const& holding(int side, std::int64_t row) {

@@ -7,9 +7,9 @@
 
 namespace pxcmp::picture {
 
-void draw_marked(scene const& shown, scene_rows& rows, picture_file& file);
-void draw_heat(scene const& shown, scene_rows& rows, picture_file& file);
-void draw_side_by_side(scene const& shown, scene_rows& rows, picture_file& file);
+void draw_marked(scene const& shown, picture_file& file);
+void draw_heat(scene const& shown, picture_file& file);
+void draw_side_by_side(scene const& shown, picture_file& file);
 void draw_mask(scene const& shown, picture_file& file);
 
 /// The largest finite difference in a changed pixel: what the heat style's scale ends at.
