@@ -27,6 +27,8 @@ std::optional<segment> segment_planner::next() {
   segment part{.begin = position_, .is_equal = at_equal_gops()};
   if (part.is_equal) {
     while (at_equal_gops() && position_ - part.begin < most_equal_frames) {
+      auto const& times = tracks_.front().current->times;
+      part.times.insert(part.times.end(), times.begin(), times.end());
       advance_to(*next_keyframe());
     }
   } else {

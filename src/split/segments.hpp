@@ -22,6 +22,8 @@ struct segment {
   bool is_equal = false;
   /// For each video. They may reach out of the segment at either end.
   std::array<gop_list, 2> gops;
+  /// If it is equal: the first video's timestamps, in the order of decoding.
+  std::vector<std::optional<double>> times;
 };
 
 /// Reads the packets, decoding none, and cuts them into segments. GOPs that are equal in both

@@ -11,6 +11,15 @@
 namespace pxcmp {
 namespace {
 
+/// Undecoded frames got their times in the order of decoding, which can differ from that of showing
+/// even across the end of a segment.
+void sort_times(std::vector<frame_figures>& frames) {
+  std::vector<std::optional<double>> times(frames.size());
+  std::ranges::transform(frames, times.begin(), &frame_figures::time);
+  std::ranges::sort(times);
+  for (std::size_t i = 0; i < frames.size(); ++i) frames[i].time = times[i];
+}
+
 class split_comparison {
  public:
   split_comparison(scan_engine& engine, io::gop_reader& a, io::gop_reader& b,
@@ -30,13 +39,15 @@ class split_comparison {
     auto const counted = [this](std::int64_t own, std::int64_t other) {
       return job_.may_stop_early && own > other ? std::nullopt : std::optional{own};
     };
-    return whole_.finish(counted(frames_a_, frames_b_), counted(frames_b_, frames_a_));
+    auto result = whole_.finish(counted(frames_a_, frames_b_), counted(frames_b_, frames_a_));
+    sort_times(result.frames);
+    return result;
   }
 
  private:
   merge_step examine(segment_work const& work) {
     if (work.part.is_equal) {
-      return [this, count = work.part.end - work.part.begin] { return add_equal_frames(count); };
+      return [this, times = work.part.times] { return add_equal_frames(times); };
     }
     auto const scan = std::make_shared<pair_scan>(work.engine, options_, work.stream);
     auto& a = work.frames[0];
@@ -56,13 +67,15 @@ class split_comparison {
     };
   }
 
-  bool add_equal_frames(std::int64_t count) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      whole_.begin_frame(job_.videos[0]->header(), job_.videos[1]->header());
+  bool add_equal_frames(std::vector<std::optional<double>> const& times) {
+    auto header = job_.videos[0]->header();
+    for (auto const& time : times) {
+      header.time = time;
+      whole_.begin_frame(header, job_.videos[1]->header());
       whole_.end_frame();
     }
     whole_.add_note(note::not_decoded());
-    return count_frames(count, count);
+    return count_frames(std::ssize(times), std::ssize(times));
   }
 
   /// Returns whether more are needed.

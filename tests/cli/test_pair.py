@@ -205,7 +205,8 @@ def test_the_log_names_device_and_reader_on_standard_error(pxcmp, pair):
 
 @pytest.mark.any_device
 def test_opencv_reads_the_same_pixels(pxcmp, pair):
-    assert pxcmp.json("--reader", "opencv", *pair) == pxcmp.json(*pair)
+    read = {"read_a": ["reader=opencv"], "read_b": ["reader=opencv"]}
+    assert pxcmp.json("--reader", "opencv", *pair) == pxcmp.json(*pair) | read
 
 
 def test_a_command_may_follow_the_shared_options(pxcmp):
