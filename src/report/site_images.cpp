@@ -114,11 +114,37 @@ class gatherer {
     bool const is_read_whole = figures.read_a.empty() && figures.read_b.empty();
     bool const may_copy = !shown_.frame && is_read_whole &&
                           (by_tags || (figures.tags.empty() && figures.notes.empty()));
-    add_image("a", a, frame, may_copy);
-    add_image("b", b, frame, may_copy);
+    auto const exposure = add_exposed(a, b, frame, figures);
+    if (!exposure) {
+      add_image("a", a, frame, may_copy);
+      add_image("b", b, frame, may_copy);
+    }
     // A limit on NaNs can fail two equal images.
     bool const has_difference = !by_tags && !(figures.limit && figures.max_delta == 0);
     if (shown_.notes.empty() && has_difference) attempt([&] { add_difference(a, b); });
+    if (exposure) shown_.notes.push_back("Shown from black to white: " + *exposure + '.');
+  }
+
+  /// Adds both images only if their usual colours would hide the change, and returns their label.
+  std::optional<std::string> add_exposed(std::string const& a, std::string const& b,
+                                         std::int64_t frame, comparison const& figures) {
+    if (!figures.first) return std::nullopt;
+    bool const has_regions = figures.regions && !figures.regions->empty();
+    auto const area = has_regions ? figures.regions->front().box
+                                  : figures.box.value_or(rect{0, 0, max_side, max_side});
+    std::optional<std::string> label;
+    try {
+      label = save_exposed({locate(a, cwd_), site_.path_of(name_of("a", "png")), read_as_.a},
+                           {locate(b, cwd_), site_.path_of(name_of("b", "png")), read_as_.b}, frame,
+                           area);
+    } catch (error const&) {
+      return std::nullopt;  // `add_image` meets the same trouble, and still shows the other file.
+    }
+    if (!label) return std::nullopt;
+    for (auto const* const role : {"a", "b"}) {
+      shown_.addresses[role] = site_folder::address_of(name_of(role, "png"));
+    }
+    return label;
   }
 
   /// All that the two have in common is alike, so the first frame beyond it is the difference.

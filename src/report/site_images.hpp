@@ -16,7 +16,7 @@ namespace pxcmp::report {
 struct shown_images {
   /// By the names that page/report.js knows.
   std::map<std::string, std::string> addresses;
-  /// Why any are missing.
+  /// Why any are missing, and how they are exposed.
   std::vector<std::string> notes;
   /// Which frame they show, if there are several.
   std::optional<std::int64_t> frame;
