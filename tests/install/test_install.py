@@ -61,6 +61,17 @@ def test_a_project_finds_the_package_and_reads_an_exr(prefix, check_examples):
     check_examples(f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
+@pytest.mark.skipif(not (BUILD / "lib/pxcmp/kernel_compiler.so").exists(), reason="needs CUDA")
+def test_the_cuda_recipe_builds_and_the_program_is_a_target(prefix, tmp_path):
+    nvcc = re.search(r"^PXCMP_NVCC:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)[1]
+    output("cmake", "-G", "Ninja", "-S", prefix / "share/doc/pxcmp/docs/examples", "-B", tmp_path,
+           f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CUDA_COMPILER={nvcc}",
+           f"-DSTART={ROOT}/data/shapes.png")
+    output("cmake", "--build", tmp_path)
+    assert [file.name for file in tmp_path.glob("CMakeFiles/flood.dir/**/*.o")] == ["flood.cu.o"]
+    assert "0 tests failed out of 1" in output("ctest", "--test-dir", tmp_path)
+
+
 def test_the_man_page_has_the_options_of_every_command(prefix):
     page = output("groff", "-man", "-Tascii", "-P-cbou", prefix / "share/man/man1/pxcmp.1")
     for option in ("-t,--tolerance V|V%", "--shard K/N", "--junit FILE", "--max-steps N"):

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include <doctest/doctest.h>
 
@@ -57,7 +58,35 @@ struct count_up {
   }
 };
 
+struct terrain {
+  std::uint8_t is_open;
+  float height;
+};
+
+struct take_open_heights {
+  __device__ float operator()(gpu::neighbourhood<float, terrain> const& at) const {
+    return at.under().is_open != 0 ? at.under(1, 0).height : -1;
+  }
+};
+
 }  // namespace
+
+TEST_CASE("the image under a step may hold structs") {
+  constexpr int width = 101;
+  constexpr int height = 50;
+  std::vector<terrain> land(width * height);
+  std::vector<float> expected(land.size());
+  for (int i = 0; i < width * height; ++i) {
+    land[i] = {i % 3 != 0, static_cast<float>(i)};
+    expected[i] = static_cast<float>(i % 3 == 0 ? -1 : i % width == width - 1 ? i : i + 1);
+  }
+  std::vector<float> state(land.size());
+  auto const result = gpu::converge_gather(gpu::image<float>{state.data(), width, height},
+                                           gpu::image<terrain const>{land.data(), width, height},
+                                           take_open_heights{});
+  CHECK(result.converged_at == 1);
+  CHECK((state == expected));
+}
 
 TEST_CASE("a gather step of a wide radius on a torus gives the naive loop's results") {
   std::mt19937 random{5};
