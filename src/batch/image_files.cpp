@@ -40,6 +40,7 @@ bool is_named_as_image(std::string_view name) {
 }
 
 bool may_be_image(std::string const& file, read_options const& reading) {
+  if (!reading.raw.empty() && io::may_be_dump(file)) return true;
   try {
     auto const input = std::make_shared<io::input_file>(file);
     return io::is_still_image(*input) ||

@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "io/open_frames.hpp"
+
 namespace pxcmp::batch {
 namespace {
 
@@ -43,8 +45,9 @@ comparison worker::compare(job const& pair, int threads) {
     throw file_error{pair.a, "two folders are a batch of their own; give them to pxcmp directly"};
   }
   memory_budget::claim held{memory_};
-  pair_read_options const reading{held.watching(options_.reading.a),
-                                  held.watching(options_.reading.b)};
+  // A batch may mix images with dumps and arrays.
+  auto const reading = io::without_unused(
+      {held.watching(options_.reading.a), held.watching(options_.reading.b)}, pair.a, pair.b);
   auto& tool = comparator_with(threads);
   tool.expect_more(pair.pairs_ahead);
   return compare_and_show(tool, local_file(pair.a), local_file(pair.b), pictures_.options_for(pair),

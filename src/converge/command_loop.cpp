@@ -11,6 +11,7 @@
 #include "converge/driver.hpp"
 #include "converge/state_file.hpp"
 #include "core/file_extension.hpp"
+#include "io/open_frames.hpp"
 #include "os/child_process.hpp"
 #include "pxcmp/converge.hpp"
 
@@ -73,7 +74,8 @@ class command_states final : public state_source {
  public:
   command_states(std::string const& start, std::vector<std::string> command,
                  converge_options const& options, int threads)
-      : command_{std::move(command)},
+      : state_source{options.reading.raw},
+        command_{std::move(command)},
         options_{options},
         threads_{threads},
         latest_{copy_in_memory(start), options.reading, threads},
@@ -180,6 +182,10 @@ convergence converge_command(std::string const& start, std::vector<std::string> 
       })) {
     throw usage_error{"the command must name {out}, the file that each step writes"};
   }
+  if (options.reading.skip != 0 || options.reading.frames) {
+    throw usage_error{"--skip and --frames do not apply to a command, which is given whole files"};
+  }
+  io::refuse_unused(options.reading, {start});
   scan_engine engine{options.settings};
   command_states states{start, command, options, engine.threads()};
   return converge_frames(states, engine, {sequence_kind::step_loop, default_max_steps, {start}},

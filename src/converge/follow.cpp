@@ -8,6 +8,8 @@
 #include "converge/state_file.hpp"
 #include "converge/stream_states.hpp"
 #include "io/file_watch.hpp"
+#include "io/open_frames.hpp"
+#include "io/selection.hpp"
 #include "os/child_process.hpp"
 #include "pxcmp/streams.hpp"
 
@@ -21,12 +23,15 @@ class followed_states final : public video_states {
  public:
   followed_states(std::string const& path, std::vector<std::string> command,
                   converge_options const& options, scan_engine const& engine)
-      : watch_{path, command.empty()},
+      : video_states{options.reading.raw},
+        watch_{path, command.empty(), !options.reading.raw.empty()},
         command_{std::move(command)},
         options_{options},
         engine_{engine} {}
 
   std::optional<frame> next(deadline const& until) override {
+    auto const skip = options_.reading.skip;
+    if (states_ - skip == options_.reading.frames) return std::nullopt;
     // Started only now, when the options have all been accepted.
     if (!producer_ && !command_.empty()) producer_.emplace(command_, family_.emplace());
     deadline const silence{longest_silence_seconds};
@@ -37,7 +42,7 @@ class followed_states final : public video_states {
         watch_.take_remaining();
       }
       if (auto const file = watch_.next()) {
-        if (auto state = decode(file, until.elapsed())) return state;
+        if (auto state = decode(file, until.elapsed()); state && states_ > skip) return state;
       } else if (has_ended_) {
         if (producer_->failure()) throw file_error{command_.front(), *producer_->failure()};
         break;
@@ -47,6 +52,9 @@ class followed_states final : public video_states {
         int const exit = producer_ ? producer_->exit_descriptor() : -1;
         static_cast<void>(until.wait_for({watch_.descriptor(), exit}, watch_.seconds_to_poll()));
       }
+    }
+    if (states_ > 0 && states_ <= skip && !until.passed()) {
+      throw usage_error{fmt::format("--skip {} leaves none of the {} states", skip, states_)};
     }
     return std::nullopt;
   }
@@ -58,7 +66,7 @@ class followed_states final : public video_states {
   /// Nothing for a file that is not whole yet. Its writer will change it again.
   std::optional<frame> decode(std::shared_ptr<io::input_file> const& file, double time) {
     try {
-      auto state = state_file{file, options_.reading, engine_.threads()}.image;
+      auto state = state_file{file, io::with_all_frames(options_.reading), engine_.threads()}.image;
       engine_.log(fmt::format("state {}: {}", states_++, file->name()));
       state.header.time = time;
       passed_over_.reset();
@@ -85,6 +93,7 @@ class followed_states final : public video_states {
 
 convergence converge_follow(std::string const& path, std::vector<std::string> const& producer,
                             converge_options const& options) {
+  io::refuse_unused(options.reading, {path});
   scan_engine engine{options.settings};
   followed_states states{path, producer, options, engine};
   auto result = converge_frames(

@@ -22,11 +22,12 @@ bool names_narrower_variant(io::input_file& file) {
 state_file::state_file(std::shared_ptr<io::input_file> opened, read_options const& reading,
                        int threads)
     : file{std::move(opened)} {
-  auto const source =
-      io::open_source({.file = file, .options = reading, .threads = threads, .skips_maps = true});
+  io::open_request const request{
+      .file = file, .options = reading, .threads = threads, .skips_maps = true};
+  format = io::format_to_read(request);
+  auto const source = io::open_source(request);
   image = io::read_frame(*source).value();
   if (source->next_frame()) file->fail("holds several frames, and a state is one image");
-  format = io::find_format(*file);
 }
 
 std::string state_file::fitting_extension() const {
@@ -36,6 +37,7 @@ std::string state_file::fitting_extension() const {
     if (io::has_video_extension(name)) return extension_of(name);
     file->fail("a state in a video file needs that format's extension");
   }
+  if (format->id == "dump") return extension_of(name).empty() ? "raw" : extension_of(name);
   if (io::format_named(name) == format && !names_narrower_variant(*file)) return extension_of(name);
   return std::string{file->holds(0, "P7") ? "pam" : format->usual_extension()};
 }

@@ -15,7 +15,7 @@ struct state_file {
   /// It stays open, so its bytes outlast its name.
   std::shared_ptr<io::input_file> file;
   frame image;
-  /// That of the content, whatever the name. Null for video.
+  /// That in which it was read. Null for video.
   io::file_format const* format = nullptr;
 
   /// @throws file_error, also if there is more than one frame.

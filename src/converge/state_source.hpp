@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/strip.hpp"
 #include "os/deadline.hpp"
@@ -15,6 +16,8 @@ using detail::sequence_kind;
 /// Where whole states come from: a video, a watched file, a command.
 class state_source {
  public:
+  /// `raw` is the layout in which a state is saved as a dump.
+  explicit state_source(std::string raw = {}) : raw_{std::move(raw)} {}
   virtual ~state_source() = default;
 
   /// The next state, from state 0 on, with pixels that it owns. Nothing if the source has run out
@@ -24,14 +27,20 @@ class state_source {
 
   /// Called with state 0, to refuse a file name before any work is done.
   virtual void check_output(std::string const& name, frame const& first) const {
-    write::check_holds(name, first.header);
+    write::check_holds(name, first.header, raw_);
   }
 
   /// Writes `last`, the latest state that `next` gave or, if that diverged, the one before it.
   /// Commits the file.
   virtual void save(write::whole_file& file, frame const& last) const {
-    write::save_image(file, last);
+    write::save_image(file, last, raw_);
   }
+
+ protected:
+  [[nodiscard]] bool is_dump(std::string const& name) const { return write::is_dump(name, raw_); }
+
+ private:
+  std::string raw_;
 };
 
 }  // namespace pxcmp

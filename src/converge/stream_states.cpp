@@ -22,15 +22,18 @@ struct deadline_passed {};
 }  // namespace
 
 void video_states::check_output(std::string const& name, frame const& first) const {
-  auto header = first.header;
-  if (header.layout.model == colour_model::yuv) {
-    header.layout = yuv_to_rgb{header, saved_depth}.layout();
+  if (first.header.layout.model != colour_model::yuv || is_dump(name)) {
+    return state_source::check_output(name, first);
   }
+  auto header = first.header;
+  header.layout = yuv_to_rgb{header, saved_depth}.layout();
   write::check_holds(name, header);
 }
 
 void video_states::save(write::whole_file& file, frame const& last) const {
-  if (last.header.layout.model != colour_model::yuv) return write::save_image(file, last);
+  if (last.header.layout.model != colour_model::yuv || is_dump(file.name())) {
+    return state_source::save(file, last);
+  }
   yuv_to_rgb const converter{last.header, saved_depth};
   byte_buffer storage;
   write::save_image(file, {{last.header.size, converter.layout()},
@@ -48,6 +51,7 @@ std::optional<frame> stream_states::next(deadline const& until) {
 io::source const* stream_states::source(deadline const& until) {
   until_ = &until;
   if (source_) return source_.get();
+  io::refuse_unused(reading_, {name_});
   auto const wait = [this](int descriptor) {
     if (!until_->wait_for({descriptor})) throw deadline_passed{};
   };

@@ -10,9 +10,11 @@
 
 namespace pxcmp {
 
-/// States that may be YUV, which no image format holds. Those are saved as RGB.
+/// States that may be YUV, which no image format holds. Those are saved as RGB, except in a dump.
 class video_states : public state_source {
  public:
+  using state_source::state_source;
+
   void check_output(std::string const& name, frame const& first) const final;
   void save(write::whole_file& file, frame const& last) const final;
 };
@@ -22,7 +24,7 @@ class stream_states final : public video_states {
  public:
   /// `engine` must outlive this object.
   stream_states(std::string name, read_options const& reading, scan_engine const& engine)
-      : name_{std::move(name)}, reading_{reading}, engine_{engine} {}
+      : video_states{reading.raw}, name_{std::move(name)}, reading_{reading}, engine_{engine} {}
 
   std::optional<frame> next(deadline const& until) override;
 

@@ -89,6 +89,8 @@ widening scale(std::uint32_t from, std::uint32_t to, int padding_bits) {
 struct unsigned_units {
   std::uint32_t max = 0;
   bool by_shifting = false;
+  /// Nothing is scaled, as between two arrays.
+  bool by_value = false;
 };
 
 widening widening_for(channel_layout const& own, channel_layout const& other,
@@ -117,6 +119,10 @@ std::uint32_t opaque_value(channel_layout const& alpha, channel_layout const& st
 
 channel_plan::side plan_side(channel_layout const& own, bool is_absent, channel_layout const& other,
                              unsigned_units units) {
+  if (units.by_value && is_unsigned(is_absent ? other.type : own.type)) {
+    return {own.plane, own.offset, own.type,
+            is_absent ? widening{kind::constant, 1, other.max} : scale(1, 1, own.padding_bits)};
+  }
   return {own.plane, own.offset, own.type,
           is_absent ? widening{kind::constant, 1, opaque_value(other, own, units)}
                     : widening_for(own, other, units)};
@@ -126,7 +132,7 @@ channel_plan::side plan_side(channel_layout const& own, bool is_absent, channel_
 sample_cell common_cell(match const& pair, pixel_layout const& a, pixel_layout const& b) {
   auto const cell_of = [](pixel_layout const& layout, channel_layout const& channel) {
     // Luma is never subsampled, though it may share a plane with repeated chroma.
-    if (layout.model == colour_model::yuv && channel.name == "Y") return sample_cell{};
+    if (has_yuv_samples(layout.model) && channel.name == "Y") return sample_cell{};
     auto const& plane = layout.planes[channel.plane];
     return sample_cell{plane.repeat_x << plane.shift_x, plane.repeat_y << plane.shift_y};
   };
@@ -154,6 +160,14 @@ void choose_units(channel_plan& plan, std::vector<match> const& matches, unsigne
     }
   }
   if (any_float) plan.full_range = 1;
+  if (!units.by_value) return;
+  // Floats that meet levels unscaled are in those levels' units.
+  for (auto const& pair : matches) {
+    for (auto const* channel : {pair.a, pair.b}) {
+      if (size_of(channel->type) > 2) continue;
+      plan.full_range = std::max<double>(plan.full_range, channel->max);
+    }
+  }
 }
 
 std::int32_t count_interleaved(channel_plan const& plan) {
@@ -167,6 +181,16 @@ std::int32_t count_interleaved(channel_plan const& plan) {
                channel.a.widen.how == kind::none;
       });
   return is_plain ? plane.pixel_bytes / size_of(type) : 0;
+}
+
+/// An array with no names for its channels takes those of an image that has as many.
+std::optional<pixel_layout> with_names_from(pixel_layout const& image, pixel_layout const& array) {
+  if (!array.is_array || image.is_array || array.channels.size() != image.channels.size())
+    return {};
+  for (int i = 0; i < std::ssize(array.channels); ++i) {
+    if (array.channels[i].name != unnamed_channel(i)) return {};
+  }
+  return named_like(array, image);
 }
 
 channel_rows bind_side(channel_plan::side const& side, pixel_layout const& layout,
@@ -188,17 +212,22 @@ void channel_plan::bind(strip const& a, strip const& b, std::vector<channel_pair
 
 std::optional<channel_plan> plan_channels(pixel_layout const& a, pixel_layout const& b,
                                           bool ignore_alpha) {
-  auto const matches = match_channels(a, b, ignore_alpha);
+  auto const named_a = with_names_from(b, a);
+  auto const named_b = with_names_from(a, b);
+  auto const matches = match_channels(named_a ? *named_a : a, named_b ? *named_b : b, ignore_alpha);
   if (matches.empty()) return std::nullopt;
 
-  unsigned_units units{.by_shifting = a.model == colour_model::yuv && b.model == colour_model::yuv};
+  unsigned_units units{.by_shifting = has_yuv_samples(a.model) && has_yuv_samples(b.model)};
   for (auto const& pair : matches) {
     if (!both_levels(pair)) continue;
     units.max = std::max({units.max, pair.a->max, pair.b->max});
   }
+  units.by_value = a.is_array && b.is_array;
 
-  channel_plan plan{
-      .layout_a = a, .layout_b = b, .stored_alike = a == b && a.planes.front().gap_bytes == 0};
+  channel_plan plan{.layout_a = a,
+                    .layout_b = b,
+                    .stored_alike = a.planes == b.planes && a.channels == b.channels &&
+                                    a.planes.front().gap_bytes == 0};
   plan.channels.reserve(matches.size());
   for (auto const& pair : matches) {
     plan.channels.push_back(

@@ -4,6 +4,7 @@ pxcmp_add_layer(io_base SOURCES exif.cpp input_file.cpp source.cpp USES os)
 add_subdirectory(ffmpeg)
 add_subdirectory(parts)
 
+add_subdirectory(arrays)
 add_subdirectory(dds)
 add_subdirectory(dicom)
 add_subdirectory(exr)
@@ -28,5 +29,5 @@ add_subdirectory(xwd)
 
 pxcmp_add_layer(io
   SOURCES file_watch.cpp formats.cpp frame_folder.cpp open_frames.cpp
-          open_source.cpp upright.cpp
-  USES io_base io_jpeg io_png io_simple)
+          open_source.cpp selection.cpp upright.cpp
+  USES io_arrays io_base io_jpeg io_png io_simple)

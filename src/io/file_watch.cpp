@@ -29,11 +29,6 @@ constexpr auto settling_time = 60ms;
 /// is.
 constexpr auto longest_unrest = 1s;
 
-/// Writers give unfinished files hidden names, or endings such as ".part".
-bool is_frame_name(std::string_view name) {
-  return !name.starts_with('.') && has_image_extension(name);
-}
-
 fs::path without_last_slash(fs::path const& path) {
   return path.has_filename() ? path : path.parent_path();
 }
@@ -57,8 +52,17 @@ std::optional<std::vector<std::byte>> read_bytes(std::string const& path, int de
 }  // namespace
 
 // Where the system has no inotify to spare, polling finds every file.
-file_watch::file_watch(std::string name, bool take_existing)
-    : name_{std::move(name)}, events_{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)} {
+bool file_watch::is_frame_name(std::string_view name) const {
+  // Writers give unfinished files hidden names, or endings such as ".part".
+  if (name.starts_with('.')) return false;
+  return has_image_extension(name) ||
+         (takes_dumps_ && may_be_dump(name) && !has_extension(name, "part partial tmp temp"));
+}
+
+file_watch::file_watch(std::string name, bool take_existing, bool takes_dumps)
+    : name_{std::move(name)},
+      takes_dumps_{takes_dumps},
+      events_{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)} {
   std::error_code failure;
   absolute_name_ = without_last_slash(fs::absolute(name_, failure));
   if (failure) throw file_error{name_, failure.message()};

@@ -27,7 +27,7 @@ class file_watch {
  public:
   /// `name` need not exist yet, but its folder must.
   /// @throws file_error
-  file_watch(std::string name, bool take_existing);
+  file_watch(std::string name, bool take_existing, bool takes_dumps = false);
 
   /// For `poll`: readable when `next` may have something new.
   [[nodiscard]] int descriptor() const { return events_.get(); }
@@ -70,6 +70,7 @@ class file_watch {
     clock::time_point changing_since;
   };
 
+  [[nodiscard]] bool is_frame_name(std::string_view name) const;
   /// Moves the watches to where the name leads now. Returns whether that is somewhere new.
   bool retarget();
   void follow_name();
@@ -85,6 +86,7 @@ class file_watch {
   [[nodiscard]] bool was_given(std::string const& path, file_version const& version) const;
 
   std::string name_;
+  bool takes_dumps_;
   std::string absolute_name_;
   file_descriptor events_;
   target target_;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/file_extension.hpp"
+#include "io/arrays/readers.hpp"
 #include "io/jpeg/jpeg_reader.hpp"
 #include "io/png/png_reader.hpp"
 #include "io/signatures.hpp"
@@ -19,10 +20,14 @@ using namespace std::string_view_literals;
 
 constexpr format_reader built_in(reader_factory* open) { return {"built in", nullptr, open}; }
 
+constexpr format_reader of_numbers(reader_factory* open) {
+  return {.library = "built in", .open = open, .reads_arrays = true};
+}
+
 /// A format is supported only if a test holds its reader to an independent decoder.
 ///
-/// The writers claim only what reads back exactly. OpenCV does not mark a TIFF's fourth channel as
-/// alpha, writes BMP's as padding, and lets WebP drop the colour under transparent pixels.
+/// The writers claim only what reads back exactly. OpenCV writes a BMP's fourth channel as
+/// padding, and lets WebP drop the colour under transparent pixels.
 std::vector<file_format> make_table() {
   using enum sample_type;
   namespace is = signatures;
@@ -40,8 +45,7 @@ std::vector<file_format> make_table() {
       {"jpeg", "JPEG", "jpg jpeg jpe jfif mpo", is::jpeg, {"libjpeg-turbo", nullptr, open_jpeg},
        {{"jpg jpeg", {}, {}, pictures, 65500}}},
       {"tiff", "TIFF, BigTIFF", "tif tiff btf", is::tiff, {"libtiff", "tiff_reader"},
-       {{"tif tiff", {u8, u16, f32}, {1, 3}, pictures},
-        {"tif tiff", {i8, i16, i32, f64}, {1}}}},
+       {{"tif tiff", {u8, u16, u32, i8, i16, i32, f32, f64}, {1, 2, 3, 4}, pictures}}},
       {"exr", "EXR", "exr sxr", is::exr, {"OpenEXR", "exr_reader"},
        {{"exr", {f32}, {1, 3, 4}}}},
       {"pfm", "PFM", "pfm phm", is::pfm, built_in(open_pnm),
@@ -67,6 +71,10 @@ std::vector<file_format> make_table() {
       {"psd", "PSD, PSB", "psd psb", is::psd, {"built in", "psd_reader"}},
       {"dpx", "DPX", "dpx", is::dpx, {"FFmpeg", "ffmpeg_still_reader"}},
       {"xpm", "XPM", "xpm", is::xpm, {"built in", "xpm_reader"}},
+      {"npy", "NumPy array", "npy", is::npy, of_numbers(open_npy),
+       {{.extensions = "npy", .takes_any_samples = true}}},
+      // Only --raw says how to read one, whatever its name.
+      {"dump", "headerless dump", "yuv", nullptr, of_numbers(open_dump)},
       // TGA has no signature, and its header can look like the short ones that follow.
       {"tga", "TGA", "tga", is::tga, built_in(open_tga)},
       {"ico", "ICO, CUR", "ico cur", is::icon, {"built in", "icon_reader"}},
@@ -131,6 +139,20 @@ file_format const* find_format(input_file& file) {
   return nullptr;
 }
 
+bool may_be_dump(std::string_view name) {
+  // Dumps are often named as SGI's files are. A transport stream is no video by its name alone.
+  return has_extension(name, "yuv rgb rgba") ||
+         !(has_image_extension(name) || has_video_extension(name) || has_extension(name, "ts mts"));
+}
+
+file_format const* format_to_read(open_request const& request) {
+  auto& file = *request.file;
+  if (request.options.raw.empty() || !may_be_dump(file.name())) return find_format(file);
+  auto const* const named = format_named(file.name());
+  if (named != nullptr && named == find_format(file)) return named;
+  return &*std::ranges::find(image_formats(), "dump", &file_format::id);
+}
+
 file_format const* format_named(std::string_view name) {
   for (auto const& format : image_formats()) {
     if (has_extension(name, format.extensions)) return &format;
@@ -177,9 +199,7 @@ bool has_image_extension(std::string_view name) {
 
 bool has_video_extension(std::string_view name) {
   name = unpacked_name(name);
-  // Bare samples have no container, and so no reader.
-  return has_extension(name, "yuv") ||
-         std::any_of(video::containers.begin(), video::containers.end(),
+  return std::any_of(video::containers.begin(), video::containers.end(),
                      [name](auto const& each) { return has_extension(name, each.extensions); });
 }
 

@@ -28,6 +28,8 @@ struct format_reader {
   reader_factory* open = nullptr;
   /// The module runs in a decoder host, since its library prints or aborts.
   bool is_isolated = false;
+  /// It reads arrays or dumps, which OpenCV cannot, and forgets a pipe's rows as it goes.
+  bool reads_arrays = false;
 };
 
 /// One way to write a format, chosen by the new file's extension.
@@ -40,6 +42,8 @@ struct format_writer {
   /// Whether a difference picture, which need not be exact, may be written so.
   bool takes_pictures = false;
   std::int64_t longest_side = max_side;
+  /// In place of the two lists: it holds all samples, but not what their channels are called.
+  bool takes_any_samples = false;
 };
 
 struct file_format {
@@ -49,7 +53,7 @@ struct file_format {
   std::string_view name;
   /// In lower case and separated by spaces, the usual one first.
   std::string_view extensions;
-  /// Null for an unsupported format that is known only by its extensions.
+  /// Null for a format that is not known by its content.
   bool (*matches)(file_start const&) = nullptr;
   format_reader reader;
   std::vector<format_writer> writers;
@@ -66,6 +70,12 @@ struct file_format {
 [[nodiscard]] file_format const* find_format(input_file& file);
 
 [[nodiscard]] inline bool is_still_image(input_file& file) { return find_format(file) != nullptr; }
+
+/// Whether `--raw` applies to a file of this name.
+[[nodiscard]] bool may_be_dump(std::string_view name);
+
+/// A dump if `--raw` says so, and otherwise as `find_format`.
+[[nodiscard]] file_format const* format_to_read(open_request const& request);
 
 /// The format that a file of this name usually has. Null if that is no image's name.
 [[nodiscard]] file_format const* format_named(std::string_view name);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "io/open_source.hpp"
+#include "io/selection.hpp"
 #include "os/ordered_queue.hpp"
 
 namespace pxcmp::io {
@@ -43,11 +44,12 @@ bool naturally_before(std::string_view const a, std::string_view const b) {
 }
 
 /// One that only claims to be an image is a frame too, so that what is wrong with it is reported.
-bool is_frame(fs::path const& path) {
+bool is_frame(fs::path const& path, read_options const& options) {
   std::error_code unreadable;
   auto const status = fs::status(path, unreadable);
   if (!fs::is_regular_file(status)) return unreadable && has_image_extension(path.native());
   if (has_image_extension(path.native())) return true;
+  if (!options.raw.empty() && may_be_dump(path.native())) return true;
   input_file file{path};
   return is_still_image(file);
 }
@@ -71,8 +73,12 @@ started_image start_image(open_request request, std::string const& path, bool de
 class frame_folder final : public source {
  public:
   frame_folder(std::string const& folder, open_request request) : request_{std::move(request)} {
+    // The choice is made from the whole sequence.
+    request_.options = with_all_frames(request_.options);
+    request_.options.channels.clear();
     for (auto const& name : list_naturally(folder)) {
-      if (auto const path = fs::path{folder} / name; is_frame(path)) paths_.push_back(path);
+      auto const path = fs::path{folder} / name;
+      if (is_frame(path, request_.options)) paths_.push_back(path);
     }
     if (paths_.empty()) throw file_error{folder, "the folder holds no images"};
   }

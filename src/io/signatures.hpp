@@ -39,6 +39,7 @@ inline bool gif(file_start const& file) { return holds_any(file, 0, {"GIF87a", "
 inline bool webp(file_start const& file) {
   return holds(file, 0, "RIFF") && holds(file, 8, "WEBP");
 }
+inline bool npy(file_start const& file) { return holds(file, 0, "\x93NUMPY"); }
 inline bool qoi(file_start const& file) { return holds(file, 0, "qoif"); }
 inline bool sun_raster(file_start const& file) { return holds(file, 0, "\x59\xa6\x6a\x95"); }
 inline bool radiance(file_start const& file) {

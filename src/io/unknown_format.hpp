@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "pxcmp/error.hpp"
@@ -13,6 +14,17 @@ class unknown_format : public file_error {
   explicit unknown_format(std::string_view file,
                           std::string_view cause = "not an image or video in a known format")
       : file_error{file, cause} {}
+};
+
+/// The same for a file that may be a dump.
+class needs_raw_layout : public unknown_format {
+ public:
+  explicit needs_raw_layout(std::string_view file,
+                            std::string_view advice = "describe it with --raw WxH:FORMAT")
+      : unknown_format{
+            file,
+            std::string{"not an image or video in a known format; if it has no header, "}.append(
+                advice)} {}
 };
 
 }  // namespace pxcmp::io

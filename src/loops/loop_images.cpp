@@ -8,6 +8,7 @@
 
 #include "compare/pair_scan.hpp"
 #include "converge/state_file.hpp"
+#include "io/open_frames.hpp"
 #include "loops/builtin_rules.hpp"
 #include "loops/kernel_compiler.hpp"
 #include "write/interleave.hpp"
@@ -169,6 +170,9 @@ double brightness_of(plain_image const& image) {
 loop_images prepare_images(std::optional<builtin_step> step, loop_files const& files,
                            converge_options const& options) {
   check_under_count(step, files.under.size());
+  auto names = files.under;
+  names.push_back(files.start);
+  io::refuse_unused(options.reading, names);
   scan_engine engine{{.device = {device_choice::kind::cpu}, .threads = options.settings.threads}};
   auto start = read_image(files.start, options.reading, engine.threads());
   std::vector<input_image> under;

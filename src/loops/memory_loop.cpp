@@ -37,8 +37,13 @@ frame copy_of_state(resident_loop& loop, std::int64_t step, image_view const& li
 class fused_states final : public state_judge {
  public:
   /// `samples` is how many each comparison covers.
-  fused_states(resident_loop& loop, loop_inputs const& inputs, double samples, bool is_plotted)
-      : loop_{loop}, inputs_{inputs}, samples_{samples}, is_plotted_{is_plotted} {}
+  fused_states(resident_loop& loop, loop_inputs const& inputs, double samples,
+               converge_options const& options)
+      : loop_{loop},
+        inputs_{inputs},
+        samples_{samples},
+        is_plotted_{!options.plot.empty()},
+        raw_{options.reading.raw} {}
 
   std::optional<state_change> begin(deadline const& /*until*/) override {
     return state_change{0, 0};
@@ -68,10 +73,10 @@ class fused_states final : public state_judge {
     return loop_.copy_of(step);
   }
   void check_output(std::string const& name) const override {
-    write::check_holds(name, {inputs_.start.size, layout()});
+    write::check_holds(name, {inputs_.start.size, layout()}, raw_);
   }
   void save(write::whole_file& file) override {
-    write::save_image(file, copy_of_state(loop_, last_good_step(), inputs_.start));
+    write::save_image(file, copy_of_state(loop_, last_good_step(), inputs_.start), raw_);
   }
   [[nodiscard]] std::string device() const override { return loop_.device(); }
   [[nodiscard]] std::int64_t last_good_step() const { return judge_.last_good_step(); }
@@ -81,13 +86,15 @@ class fused_states final : public state_judge {
   loop_inputs const& inputs_;
   double samples_;
   bool is_plotted_;
+  std::string raw_;
   fused_judge judge_;
 };
 
 /// Hands out a copy of each state, for comparisons that no step can be fused with.
 class copied_states final : public state_source {
  public:
-  copied_states(resident_loop& loop, image_view const& start) : loop_{loop}, start_{start} {}
+  copied_states(resident_loop& loop, image_view const& start, std::string raw)
+      : state_source{std::move(raw)}, loop_{loop}, start_{start} {}
 
   std::optional<frame> next(deadline const& /*until*/) override {
     if (std::exchange(started_, true)) run_slice(loop_, never_stops_, {});
@@ -144,8 +151,8 @@ convergence converge_in_memory(memory_loop const& loop, converge_options const& 
   auto const& log = options.settings.log;
   if (log) log("device: " + resident->device());
   sequence_traits const traits{sequence_kind::step_loop, default_max_steps, loop.input_names};
-  fused_states fused{*resident, inputs, samples, !options.plot.empty()};
-  copied_states copies{*resident, loop.start};
+  fused_states fused{*resident, inputs, samples, options};
+  copied_states copies{*resident, loop.start, options.reading.raw};
   auto result = is_fused ? follow_to_outcome(fused, engine, traits, options)
                          : converge_frames(copies, engine, traits, options);
   result.device = resident->device();

@@ -62,7 +62,9 @@ class file_pair {
   /// The ways below need this first.
   void open_sources(pair_observer* observer) {
     if (observer != nullptr) observer->open(a_.request, b_.request);
-    sources_ = {open(a_), open(b_)};
+    sources_ = io::open_pair(a_, b_);
+    engine_.log(fmt::format("{}: {}", a_.name, sources_[0]->description()));
+    engine_.log(fmt::format("{}: {}", b_.name, sources_[1]->description()));
     if (!options_.ignore_tags) io::turn_alike(sources_[0], a_.request, sources_[1], b_.request);
   }
 
@@ -83,12 +85,6 @@ class file_pair {
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<io::source> open(io::frame_input const& input) const {
-    auto source = input.open();
-    engine_.log(fmt::format("{}: {}", input.name, source->description()));
-    return source;
-  }
-
   scan_engine& engine_;
   compare_options const& options_;
   io::frame_input a_;

@@ -10,7 +10,7 @@ namespace pxcmp::picture {
 kept_frame::kept_frame(io::open_request request, std::size_t small_bytes)
     : request_{std::move(request)},
       small_bytes_{small_bytes},
-      is_still_{request_.file && io::is_still_image(*request_.file)} {}
+      is_still_{io::can_read_again(request_)} {}
 
 void kept_frame::begin(std::int64_t index, std::optional<frame_header> const& header) {
   header_ = header;

@@ -11,9 +11,11 @@
 #include "core/module.hpp"
 #include "io/formats.hpp"
 #include "pxcmp/error.hpp"
+#include "write/array_writer.hpp"
 #include "write/interleave.hpp"
 #include "write/opencv_writer.hpp"
 #include "write/png_writer.hpp"
+#include "write/tiff_writer.hpp"
 
 namespace pxcmp::write {
 namespace {
@@ -21,6 +23,7 @@ namespace {
 /// The pixels to hand to the encoder of `file`; nothing if it cannot hold such a frame.
 std::optional<pixel_format> stored_format(io::format_writer const& file,
                                           frame_header const& header) {
+  if (file.takes_any_samples) return array_format(header.layout);
   auto const plain = plain_format(header.layout);
   if (!plain || header.origin != point{} ||
       std::max(header.size.width, header.size.height) > file.longest_side ||
@@ -49,15 +52,44 @@ pixel_format format_to_store(std::string const& name, frame_header const& header
   }
   auto const content =
       describe(header.layout) + (header.origin == point{} ? "" : " with a data window");
-  if (others.empty()) {
-    throw file_error{name, fmt::format("no format that pxcmp writes holds {} exactly", content)};
-  }
   throw file_error{name, fmt::format("cannot hold {} exactly; use {}", content, others)};
+}
+
+void write_png(whole_file& file, frame const& image, pixel_format format) {
+  png_writer png{file, image.header.size, format};
+  auto const plain = interleaved(image, format);
+  auto const [data, stride] = plain.pixels.planes.front();
+  for (std::int64_t y = 0; y < image.header.size.height; ++y) png.add_row(data + y * stride);
+  png.finish();
+}
+
+std::vector<std::byte> encode_tiff(std::string const& name, frame const& image,
+                                   pixel_format format) {
+  try {
+    return load_module<tiff_encoder>("tiff_writer")(interleaved(image, format), format);
+  } catch (error const& failure) {
+    throw file_error{name, failure.what()};
+  }
+}
+
+void write_encoded(whole_file& file, frame const& image) {
+  auto const format = format_to_store(file.name(), image.header);
+  auto const id = io::format_named(file.name())->id;
+  if (id == "npy") return write_npy(file, image);
+  if (id == "png") return write_png(file, image, format);
+  if (id == "tiff") return file.write(encode_tiff(file.name(), image, format));
+  auto const bytes = encode_with_opencv(file.name(), image, format);
+  file.write(std::as_bytes(std::span{bytes}));
 }
 
 }  // namespace
 
-void check_holds(std::string const& name, frame_header const& header) {
+bool is_dump(std::string const& name, std::string_view raw) {
+  return !raw.empty() && io::may_be_dump(name);
+}
+
+void check_holds(std::string const& name, frame_header const& header, std::string_view raw) {
+  if (is_dump(name, raw)) return check_dump_holds(name, header, raw);
   format_to_store(name, header);
 }
 
@@ -72,18 +104,8 @@ std::vector<unsigned char> encode_with_opencv(std::string const& name, frame con
   }
 }
 
-void save_image(whole_file& file, frame const& image) {
-  auto const format = format_to_store(file.name(), image.header);
-  if (extension_of(file.name()) == "png") {
-    png_writer png{file, image.header.size, format};
-    auto const plain = interleaved(image, format);
-    auto const [data, stride] = plain.pixels.planes.front();
-    for (std::int64_t y = 0; y < image.header.size.height; ++y) png.add_row(data + y * stride);
-    png.finish();
-  } else {
-    auto const bytes = encode_with_opencv(file.name(), image, format);
-    file.write(std::as_bytes(std::span{bytes}));
-  }
+void save_image(whole_file& file, frame const& image, std::string_view raw) {
+  is_dump(file.name(), raw) ? write_dump(file, image, raw) : write_encoded(file, image);
   file.commit();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/strip.hpp"
@@ -10,8 +11,8 @@
 namespace pxcmp::write {
 
 /// @throws file_error, which names the formats that would do, unless the format of `name` holds
-/// such a frame exactly.
-void check_holds(std::string const& name, frame_header const& header);
+/// such a frame exactly. With `raw`, a name of no other format is a dump in that layout.
+void check_holds(std::string const& name, frame_header const& header, std::string_view raw = {});
 
 /// The bytes of a file called `name`, with `image` widened to `format`. Nothing checks that the
 /// file's format is exact.
@@ -22,6 +23,9 @@ void check_holds(std::string const& name, frame_header const& header);
 
 /// Writes `image`, which is in host memory, and commits the file.
 /// @throws file_error, as `check_holds` does or if writing fails.
-void save_image(whole_file& file, frame const& image);
+void save_image(whole_file& file, frame const& image, std::string_view raw = {});
+
+/// Whether those two write every sample as it is, YUV included, to a file of this name.
+[[nodiscard]] bool is_dump(std::string const& name, std::string_view raw);
 
 }  // namespace pxcmp::write

@@ -35,46 +35,101 @@ void write_row(channel_rows const& channel, std::int64_t y, std::vector<double> 
   });
 }
 
-}  // namespace
-
-std::optional<pixel_format> plain_format(pixel_layout const& layout) {
-  if (layout.model != colour_model::grey && layout.model != colour_model::rgb) return std::nullopt;
-  auto const& channels = layout.channels;
-  int const colours = layout.model == colour_model::rgb ? 3 : 1;
-  int const count = colours + (channels.back().name == alpha_name ? 1 : 0);
-  if (std::ssize(channels) != count) return std::nullopt;
-
-  auto const widest = std::max_element(channels.begin(), channels.end(), [](auto& a, auto& b) {
-                        return a.type < b.type;
-                      })->type;
-  // A float holds every half, and unsigned samples all widen alike. No other mixture is plain.
-  bool const is_one_kind = std::all_of(channels.begin(), channels.end(), [&](auto const& channel) {
-    return channel.type == widest || is_unsigned(widest) || is_float(channel.type);
+void copy_row(channel_pair const& channel, std::int64_t y, std::int64_t width) {
+  with_stored_type(channel.a.type, [&]<class Stored>(Stored) {
+    for (std::int64_t x = 0; x < width; ++x) {
+      std::memcpy(const_cast<std::byte*>(channel.b.address({x, y}, 0)),
+                  channel.a.address({x, y}, 0), sizeof(Stored));
+    }
   });
-  if (!is_one_kind) return std::nullopt;
-  return pixel_format{widest == sample_type::f16 ? sample_type::f32 : widest, count};
 }
 
-frame interleaved(frame const& image, pixel_format format) {
-  auto header = image.header;
-  header.layout = layout_of(format);
-  if (header.layout == image.header.layout) return image;
-
-  auto const [width, height] = header.size;
-  auto pixels = blank_frame(header);
-
+/// Fills `to`, whose channels have the names of those in `layout`.
+void convert(pixel_layout const& layout, strip const& from, frame const& to) {
+  auto const [width, height] = to.header.size;
+  auto const plan = plan_channels(layout, to.header.layout, false).value();
+  if (plan.stored_alike) return copy_rows(from, to.pixels, layout, width);
   std::vector<channel_pair> channels;
-  plan_channels(image.header.layout, header.layout, false)
-      .value()
-      .bind(image.pixels, pixels, channels);
+  plan.bind(from, to.pixels, channels);
   std::vector<double> values(width);
   for (std::int64_t y = 0; y < height; ++y) {
     for (auto const& channel : channels) {
-      read_row(channel.a, y, values);
-      write_row(channel.b, y, values);
+      auto const& a = channel.a;
+      auto const& b = channel.b;
+      if (a.type == b.type && a.widen.how == b.widen.how && a.widen.from == b.widen.from &&
+          a.widen.to == b.widen.to) {
+        copy_row(channel, y, width);
+      } else {
+        read_row(a, y, values);
+        write_row(b, y, values);
+      }
     }
   }
-  return {std::move(header), std::move(pixels)};
+}
+
+/// A float holds every half, and unsigned samples all widen alike. Other mixtures have none.
+std::optional<sample_type> common_type(std::vector<channel_layout> const& channels) {
+  auto const widest = std::ranges::max_element(channels, {}, &channel_layout::type)->type;
+  bool const is_one_kind = std::ranges::all_of(channels, [&](auto const& channel) {
+    return channel.type == widest || is_unsigned(widest) || is_float(channel.type);
+  });
+  return is_one_kind ? std::optional{widest} : std::nullopt;
+}
+
+bool is_grey_or_rgb(pixel_layout const& layout) {
+  return layout.model == colour_model::grey || layout.model == colour_model::rgb;
+}
+
+}  // namespace
+
+std::optional<pixel_format> plain_format(pixel_layout const& layout) {
+  auto const& channels = layout.channels;
+  auto const count = static_cast<int>(channels.size());
+  int const colours = layout.model == colour_model::rgb ? 3 : 1;
+  bool const is_plain = is_grey_or_rgb(layout)
+                            ? count == colours + (channels.back().name == alpha_name ? 1 : 0)
+                            : layout.is_array && layout.model == colour_model::other && count <= 4;
+  auto const type = common_type(channels);
+  if (!is_plain || !type) return std::nullopt;
+  return pixel_format{type == sample_type::f16 ? sample_type::f32 : *type, count};
+}
+
+frame interleaved(frame const& image, pixel_format format) {
+  auto layout = image.header.layout;
+  if (!is_grey_or_rgb(layout)) {
+    layout =
+        named_like(layout, layout_of({format.sample, static_cast<int>(layout.channels.size())}));
+  }
+  frame plain = image;
+  plain.header.layout = layout_of(format);
+  layout.is_array = false;
+  if (layout == plain.header.layout) return plain;
+  plain.pixels = blank_frame(plain.header);
+  convert(layout, image.pixels, plain);
+  return plain;
+}
+
+pixel_format array_format(pixel_layout const& layout) {
+  return {common_type(layout.channels).value_or(sample_type::f64),
+          static_cast<int>(layout.channels.size())};
+}
+
+std::vector<std::byte> array_of(frame const& image) {
+  auto const& own = image.header.layout;
+  auto const format = array_format(own);
+  auto const size = image.header.size;
+  std::vector<std::byte> samples(size.pixels() * format.pixel_bytes());
+  frame target{{size, layout_of(format)}};
+  target.pixels = packed_strip(target.header.layout, size.width, 0, size.height, samples.data());
+  auto layout = named_like(own, target.header.layout);
+  layout.is_array = target.header.layout.is_array =
+      own.is_array || !is_grey_or_rgb(own) || !common_type(own.channels);
+  convert(layout, image.pixels, target);
+  return samples;
+}
+
+void copy_samples(frame const& from, frame const& to) {
+  convert(named_like(from.header.layout, to.header.layout), from.pixels, to);
 }
 
 std::string describe(pixel_layout const& layout) {

@@ -1,4 +1,4 @@
-// The module that encodes every format but PNG.
+// The module that encodes the formats that have no writer of their own.
 
 #include "write/opencv_writer.hpp"
 

@@ -70,7 +70,7 @@ TEST_CASE("samples of an odd depth are widened as a comparison widens them") {
 
 TEST_CASE("a refusal names the formats that would do") {
   CHECK_THROWS_WITH(write::check_holds("a.jpg", {{1, 1}, layout_of(rgba8)}),
-                    "a.jpg: cannot hold 8-bit R,G,B,A exactly; use .png");
+                    "a.jpg: cannot hold 8-bit R,G,B,A exactly; use .png, .tif, .npy");
 }
 
 TEST_CASE("a PNG may come row by row, fill many chunks and carry tags") {

@@ -101,13 +101,13 @@ void unpack(AVFrame const& picture, descriptor const& format, frame& result) {
   }
 }
 
+}  // namespace
+
 bool has_plain_samples(AVPixelFormat format_id) {
   auto const* const format = av_pix_fmt_desc_get(format_id);
   return format != nullptr && format_id != AV_PIX_FMT_UYYVYY411 &&
          !has(*format, AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_HWACCEL);
 }
-
-}  // namespace
 
 std::optional<pixel_layout> layout_in_place(AVPixelFormat format_id) {
   auto const* const format = av_pix_fmt_desc_get(format_id);

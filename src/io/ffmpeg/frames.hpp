@@ -8,6 +8,9 @@
 
 namespace pxcmp::io::ffmpeg {
 
+/// False for a Bayer mosaic, for example.
+[[nodiscard]] bool has_plain_samples(AVPixelFormat format_id);
+
 /// How samples in this format lie in memory; nothing if they must be unpacked first.
 /// Planes are in FFmpeg's order, except that packed 4:2:2 is described as two planes.
 [[nodiscard]] std::optional<pixel_layout> layout_in_place(AVPixelFormat format);

@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include <fmt/core.h>
+
 namespace pxcmp::io {
 namespace {
 
@@ -95,10 +97,30 @@ void swap_bytes(std::uint8_t const* in, int bytes, std::int64_t count, std::uint
     for (std::int64_t i = 0; i < 2 * count; i += 2) {
       store(out + i, std::rotl(load<std::uint16_t>(in + i), 8));
     }
-  } else {
+  } else if (bytes == 4) {
     for (std::int64_t i = 0; i < 4 * count; i += 4) {
       store(out + i, __builtin_bswap32(load<std::uint32_t>(in + i)));
     }
+  } else {
+    for (std::int64_t i = 0; i < 8 * count; i += 8) {
+      store(out + i, __builtin_bswap64(load<std::uint64_t>(in + i)));
+    }
+  }
+}
+
+void integers_to_doubles(std::uint8_t const* in, bool is_signed, std::int64_t count,
+                         std::uint8_t* out, input_file const& file) {
+  constexpr int exact_bits = std::numeric_limits<double>::digits;
+  for (std::int64_t at = 0; at < 8 * count; at += 8) {
+    auto const bits = load<std::uint64_t>(in + at);
+    bool const is_negative = is_signed && bits >> 63 != 0;
+    auto const size = is_negative ? 0 - bits : bits;
+    if (size >> exact_bits != 0 && size >> std::countr_zero(size) >> exact_bits != 0) {
+      file.fail(fmt::format("cannot compare the 64-bit integer {}{} exactly: it needs over 53 bits",
+                            is_negative ? "-" : "", size));
+    }
+    store(out + at, is_signed ? static_cast<double>(static_cast<std::int64_t>(bits))
+                              : static_cast<double>(bits));
   }
 }
 

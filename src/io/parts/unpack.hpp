@@ -33,8 +33,13 @@ void store(std::uint8_t* to, Value value) {
 /// Spreads `count` samples of `bits` each, most significant bit first, to `unsigned_type(bits)`.
 void unpack_bits(std::uint8_t const* in, int bits, std::int64_t count, std::uint8_t* out);
 
-/// Reverses the bytes of `count` samples of 2 or 4 `bytes`. `in` may be `out`.
+/// Reverses the bytes of `count` samples of 2, 4 or 8 `bytes`. `in` may be `out`.
 void swap_bytes(std::uint8_t const* in, int bytes, std::int64_t count, std::uint8_t* out);
+
+/// Turns `count` 64-bit integers into doubles. `in` may be `out`.
+/// @throws file_error for one that no double equals.
+void integers_to_doubles(std::uint8_t const* in, bool is_signed, std::int64_t count,
+                         std::uint8_t* out, input_file const& file);
 
 /// Writes `count` samples of 1 or 2 `bytes`, taking each of `in` twice.
 void double_samples(std::uint8_t const* in, int bytes, std::int64_t count, std::uint8_t* out);

@@ -315,7 +315,9 @@ void page::convert(uint8_t const* chunk, std::int64_t y, std::int64_t pixels, in
 }
 
 void page::widen(uint8_t const* in, std::int64_t count, uint8_t* out) const {
-  if (has_long_integers()) return integers_to_doubles(in, count, out);
+  if (has_long_integers()) {
+    return integers_to_doubles(in, format_ == SAMPLEFORMAT_INT, count, out, file_);
+  }
   int const bytes = size_of(type_);
   if (bits_ == 8 * bytes) {
     std::copy_n(in, count * bytes, out);
@@ -332,21 +334,6 @@ void page::widen(uint8_t const* in, std::int64_t count, uint8_t* out) const {
   if (!is_unsigned(type_) && !is_float(type_)) {
     change_samples(out, bytes, count, 1,
                    [sign = 1U << (bits_ - 1)](uint32_t value) { return (value ^ sign) - sign; });
-  }
-}
-
-void page::integers_to_doubles(uint8_t const* in, std::int64_t count, uint8_t* out) const {
-  for (std::int64_t at = 0; at < 8 * count; at += 8) {
-    auto const bits = load<std::uint64_t>(in + at);
-    bool const is_negative = format_ == SAMPLEFORMAT_INT && bits >> 63 != 0;
-    auto const size = is_negative ? 0 - bits : bits;
-    if (64 - std::countl_zero(size) - std::countr_zero(size) >
-        std::numeric_limits<double>::digits) {
-      file_.fail(
-          fmt::format("cannot compare the 64-bit integer {}{} exactly: it needs over 53 bits",
-                      is_negative ? "-" : "", size));
-    }
-    store(out + at, is_negative ? -static_cast<double>(size) : static_cast<double>(size));
   }
 }
 

@@ -48,7 +48,6 @@ class page {
   void read_subsampling(tiff_file const& tiff);
   void lay_out(std::vector<std::string> const& names);
   void widen(std::uint8_t const* in, std::int64_t count, std::uint8_t* out) const;
-  void integers_to_doubles(std::uint8_t const* in, std::int64_t count, std::uint8_t* out) const;
   void look_up(std::uint8_t const* samples, std::int64_t pixels, std::uint8_t* out) const;
   void spread_chroma(std::uint8_t const* chunk, std::int64_t y, std::int64_t pixels,
                      std::uint8_t* out) const;

@@ -131,6 +131,9 @@ def write_references() -> None:
     Image.fromarray(few).quantize().save("few_bare.dib")
     Image.fromarray(rgba).save("rgba_lossless.webp", lossless=True, exact=True)
 
+    np.save("rgba_plain.npy", rgba)
+    np.save("rgb_fortran.npy", np.asfortranarray(rgb.transpose(2, 0, 1).astype(">u2") * 257, ">u2"))
+
     frames = [few.copy() for _ in range(3)]
     frames[1][3:8, 4:9] = colours[0]
     frames[2][10:12] = colours[1]
