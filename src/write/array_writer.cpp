@@ -1,7 +1,6 @@
 #include "write/array_writer.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <vector>
 
 #include <fmt/core.h>

@@ -25,7 +25,7 @@ void check_holds(std::string const& name, frame_header const& header, std::strin
 /// @throws file_error, as `check_holds` does or if writing fails.
 void save_image(whole_file& file, frame const& image, std::string_view raw = {});
 
-/// Whether those two write every sample as it is, YUV included, to a file of this name.
+/// Whether a file of this name is written as a dump.
 [[nodiscard]] bool is_dump(std::string const& name, std::string_view raw);
 
 }  // namespace pxcmp::write
