@@ -44,6 +44,25 @@ TEST_CASE("stored options are sorted, and say which side reads differently") {
         "--ignore-alpha --stream:a 0 --stream:b 1 --tolerance 0.5%");
 }
 
+TEST_CASE("the options for reading come back from their words") {
+  read_options const reading{.raw = "4x3:f32,pitch=32", .channels = {"R", "N.*"}, .skip = 2};
+  auto const words = reading_words(reading);
+  CHECK(words == std::vector<std::string>{"raw=4x3:f32,pitch=32", "channels=R,N.*", "skip=2"});
+  CHECK(parse_reading_words(words).channels == reading.channels);
+  CHECK(reading_words(parse_reading_words(words)) == words);
+  CHECK_THROWS_AS(static_cast<void>(parse_reading_words(std::vector<std::string>{"mask=a.png"})),
+                  usage_error);
+}
+
+TEST_CASE("loops and streams refuse the options of pairs") {
+  for (auto const& options :
+       {compare_options{.at_most = {{figure::mae, {1}}}}, compare_options{.allow_size = 1},
+        compare_options{.per_channel = true}, compare_options{.per_frame = true}}) {
+    CHECK_NOTHROW(options.validate());
+    CHECK_THROWS_AS(options.validate_for_states(), usage_error);
+  }
+}
+
 TEST_CASE("a failed result keeps the path and the kind of its error") {
   auto const result =
       pair_result::of("a.png", "b.png", []() -> comparison { throw unsuited_option{"too wide"}; });
