@@ -73,6 +73,7 @@ void check_all(test_image const& a, test_image const& b, compare_options options
   }
   for (auto const goal : {compare_goal::statistics, compare_goal::first_change}) {
     options.goal = goal;
+    if (goal != compare_goal::statistics) options.per_channel = false;
     auto const expected = reference_compare(a, b, options);
     for (auto const& each : subjects()) {
       INFO(doctest::String{each.name.c_str()}, ", goal ", static_cast<int>(goal));

@@ -1,6 +1,7 @@
 // A subsampled sample changes each pixel that it covers, but enters the means once.
 
 #include <array>
+#include <cmath>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -59,7 +60,8 @@ frame sparse_frame(pixel_layout const& layout, test_image& full, std::mt19937& r
     for (std::int64_t i = 0; i < width * height; ++i) {
       auto const [x, y] = divide(i, width);
       point const corner{x - x % sampling.width, y - y % sampling.height};
-      double const fresh = random() % 10 == 0 ? static_cast<double>(random() % 9) : 0;
+      double fresh = random() % 10 == 0 ? static_cast<double>(random() % 9) : 0;
+      if (fresh == 8 && is_float(channel.type) && width % 3 == 0) fresh = NAN;
       full.set({x, y}, c, corner == point{x, y} ? fresh : full.get(corner, c));
       std::memcpy(const_cast<std::byte*>(data) + (y >> plane.shift_y) * stride +
                       (x >> plane.shift_x) * plane.pixel_bytes + channel.offset,
@@ -87,7 +89,10 @@ compare_options random_options(extent size, std::mt19937& random) {
   if (below(3) == 0) {
     options.block = std::array{2, 3, 4, 8, 16}[below(5)];
     options.tolerance.value /= 8;
+  } else if (below(4) == 0) {
+    options.rtol = 0.5;
   }
+  options.per_channel = below(2) == 0;
   return options;
 }
 
@@ -124,6 +129,10 @@ TEST_CASE("subsampled frames match the reference, in any mixture and however the
     expected.mae = by_sample.mae;
     expected.rmse = by_sample.rmse;
     expected.psnr = by_sample.psnr;
+    expected.nan_a = by_sample.nan_a;
+    expected.nan_b = by_sample.nan_b;
+    expected.max_finite_delta = by_sample.max_finite_delta;
+    expected.channels = by_sample.channels;
     for (auto* change : {&expected.first, &expected.worst}) {
       if (*change) (*change)->channel = "YUV"[std::string_view{"RGB"}.find((*change)->channel)];
     }

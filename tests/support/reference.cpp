@@ -47,6 +47,13 @@ class image_pair {
     auto const other = b_.format().sample;
     return is_float(one) || is_float(other) ? 1 : std::max(span_of(one), span_of(other));
   }
+  /// The coarser float type, if there is any.
+  [[nodiscard]] std::optional<sample_type> float_type() const {
+    for (auto const type : {sample_type::f16, sample_type::f32, sample_type::f64}) {
+      if (a_.format().sample == type || b_.format().sample == type) return type;
+    }
+    return std::nullopt;
+  }
   [[nodiscard]] double a(point place, int channel) const { return value(a_, b_, place, channel); }
   [[nodiscard]] double b(point place, int channel) const { return value(b_, a_, place, channel); }
 
@@ -78,6 +85,51 @@ double gap_between(double a, double b) {
   return std::isnan(a) || std::isnan(b) ? HUGE_VAL : std::abs(a - b);
 }
 
+/// How many values of `type` lie between 0 and `value`, with its sign.
+long double steps_from_zero(double value, sample_type type) {
+  int const fraction_bits = type == sample_type::f16 ? 10 : type == sample_type::f32 ? 23 : 52;
+  int const least_power = type == sample_type::f16 ? -14 : type == sample_type::f32 ? -126 : -1022;
+  int const power = value == 0 ? least_power : std::max(std::ilogb(value), least_power);
+  auto const octaves = power - least_power + std::ldexp(std::abs(1.0L * value), -power);
+  return std::copysign(std::ldexp(octaves, fraction_bits), value);
+}
+
+bool is_close(double a, double b, image_pair const& pair, compare_options const& options) {
+  double const tolerance = options.tolerance.is_percent
+                               ? options.tolerance.value * pair.full_range() / 100
+                               : options.tolerance.value;
+  double const gap = gap_between(a, b);
+  if (gap == 0 || std::isinf(gap)) return gap == 0;
+  if (gap <= tolerance + options.rtol * std::abs(a)) return true;
+  if (options.ulps == 0) return false;
+  auto const type = pair.float_type().value();
+  return std::abs(steps_from_zero(a, type) - steps_from_zero(b, type)) <= options.ulps;
+}
+
+/// Stored samples, each added once.
+struct sample_sums {
+  double count = 0;
+  std::int64_t changed = 0;
+  double largest = 0;
+  long double sum = 0;
+  long double squares = 0;
+
+  void add(double gap, bool is_change) {
+    ++count;
+    changed += is_change ? 1 : 0;
+    largest = std::max(largest, gap);
+    sum += gap;
+    squares += gap * gap;
+  }
+
+  [[nodiscard]] channel_figures figures(std::string const& name, double full_range) const {
+    double const rmse = std::sqrt(static_cast<double>(squares) / count);
+    return {name,    changed,
+            largest, static_cast<double>(sum) / count,
+            rmse,    20 * std::log10(full_range / rmse)};
+  }
+};
+
 bool is_ignored(compare_options const& options, point place) {
   return (options.mask && options.mask->contains(place)) ||
          std::any_of(options.ignore.begin(), options.ignore.end(), [&](rect const& area) {
@@ -97,13 +149,12 @@ void extend(std::optional<rect>& box, point place) {
 /// Fills in every figure.
 void measure(image_pair const& pair, extent size, compare_options const& options,
              std::vector<extent> const& sampling, comparison& result) {
-  double const tolerance = options.tolerance.is_percent
-                               ? options.tolerance.value * pair.full_range() / 100
-                               : options.tolerance.value;
-  long double sum = 0;
-  long double squares = 0;
-  double largest = 0;
-  double samples = 0;
+  sample_sums all;
+  std::vector<sample_sums> channels(pair.names.size());
+  std::int64_t nan_a = 0;
+  std::int64_t nan_b = 0;
+  double largest_finite = 0;
+  double largest_relative = 0;
   std::set<std::tuple<int, std::int64_t, std::int64_t>> counted;
   for (std::int64_t index = 0; index < size.pixels(); ++index) {
     point const place{index % size.width, index / size.width};
@@ -114,28 +165,43 @@ void measure(image_pair const& pair, extent size, compare_options const& options
       double const a = pair.a(place, c);
       double const b = pair.b(place, c);
       double const gap = gap_between(a, b);
+      bool const is_change = !is_close(a, b, pair, options);
       auto const here = [&] {
         return sample_change{0, {}, index, place.x, place.y, pair.names[c], a, b};
       };
+      if (gap > all.largest) result.worst = here();
       if (c >= std::ssize(sampling) ||
           counted.emplace(c, place.x / sampling[c].width, place.y / sampling[c].height).second) {
-        ++samples;
-        sum += gap;
-        squares += gap * gap;
+        all.add(gap, is_change);
+        channels[c].add(gap, is_change);
+        nan_a += std::isnan(a) ? 1 : 0;
+        nan_b += std::isnan(b) ? 1 : 0;
       }
-      if (gap > largest) result.worst = here();
-      largest = std::max(largest, gap);
-      if (gap > tolerance && !result.first) result.first = here();
-      changed |= gap > tolerance;
+      if (gap > 0 && std::isfinite(gap)) {
+        largest_finite = std::max(largest_finite, gap);
+        largest_relative = std::max(largest_relative, gap / std::abs(a));
+      }
+      if (is_change && !result.first) result.first = here();
+      changed |= is_change;
     }
     if (changed) extend(result.box, place);
     *result.changed += changed ? 1 : 0;
   }
   if (result.total == 0) return;
-  result.max_delta = largest;
-  result.mae = static_cast<double>(sum) / samples;
-  result.rmse = std::sqrt(static_cast<double>(squares) / samples);
-  result.psnr = 20 * std::log10(pair.full_range() / *result.rmse);
+  auto const whole = all.figures("", pair.full_range());
+  result.max_delta = whole.max_delta;
+  result.mae = whole.mae;
+  result.rmse = whole.rmse;
+  result.psnr = whole.psnr;
+  if (pair.float_type()) {
+    result.nan_a = nan_a;
+    result.nan_b = nan_b;
+    result.max_finite_delta = largest_finite;
+  }
+  if (options.rtol > 0 || options.ulps > 0) result.max_relative = largest_relative;
+  for (std::size_t c = 0; options.per_channel && c < channels.size(); ++c) {
+    result.channels.push_back(channels[c].figures(pair.names[c], pair.full_range()));
+  }
 }
 
 template <class Value>
@@ -197,6 +263,19 @@ void check_equal(comparison const& found, comparison const& expected) {
   REQUIRE(nearly_equal(found.rmse, expected.rmse));
   // Near 0 dB a relative error means nothing, so the logarithm is held to an absolute one.
   REQUIRE((found.psnr == expected.psnr || std::abs(*found.psnr - *expected.psnr) < 1e-8));
+
+  REQUIRE(found.nan_a == expected.nan_a);
+  REQUIRE(found.nan_b == expected.nan_b);
+  REQUIRE(found.max_finite_delta == expected.max_finite_delta);
+  REQUIRE(nearly_equal(found.max_relative, expected.max_relative));
+  REQUIRE(found.channels.size() == expected.channels.size());
+  for (std::size_t c = 0; c < found.channels.size(); ++c) {
+    CAPTURE(c);
+    REQUIRE(found.channels[c].changed == expected.channels[c].changed);
+    REQUIRE(found.channels[c].max_delta == expected.channels[c].max_delta);
+    REQUIRE(nearly_equal(found.channels[c].mae, expected.channels[c].mae));
+    REQUIRE(nearly_equal(found.channels[c].rmse, expected.channels[c].rmse));
+  }
 }
 
 }  // namespace pxcmp::test

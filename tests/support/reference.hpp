@@ -15,7 +15,7 @@ namespace pxcmp::test {
                                            compare_options const& options = {},
                                            std::vector<extent> const& sampling = {});
 
-/// Checks every field but the device and notes: means to 1e-9, the rest exactly.
+/// Checks every field but the device and notes: means and ratios to 1e-9, the rest exactly.
 void check_equal(comparison const& found, comparison const& expected);
 
 }  // namespace pxcmp::test
