@@ -12,7 +12,11 @@ namespace {
 constexpr int threads = 256;
 template <class Cells>
 constexpr int statistics_blocks_per_sm = std::is_floating_point_v<typename Cells::work> ? 2 : 3;
+template <class Cells>
 constexpr int search_blocks_per_sm = 3;
+template <class Stored, bool Relative>
+constexpr int search_blocks_per_sm<group_cells<Stored, Relative>> =
+    statistics_blocks_per_sm<group_cells<Stored, Relative>>;
 
 __global__ void reset_kernel(scan_state* state) {
   state->of_block[threadIdx.x] = {};
@@ -41,7 +45,7 @@ __global__ void __launch_bounds__(threads, statistics_blocks_per_sm<Cells>)
 }
 
 template <class Cells>
-__global__ void __launch_bounds__(threads, search_blocks_per_sm)
+__global__ void __launch_bounds__(threads, search_blocks_per_sm<Cells>)
     first_change_kernel(__grid_constant__ scan_arguments const arguments) {
   // The block's flag: the first of its threads that saw a change.
   __shared__ unsigned finder;
@@ -80,7 +84,7 @@ void launch(scan_arguments const& arguments, int multiprocessors, cudaStream_t s
   if constexpr (!std::is_same_v<Cells, block_cells>) {
     if (arguments.first_only) {
       kernel = first_change_kernel<Cells>;
-      per_sm = search_blocks_per_sm;
+      per_sm = search_blocks_per_sm<Cells>;
     }
   }
   auto const needed = (Cells::count(arguments) + threads - 1) / threads;
