@@ -135,7 +135,7 @@ TEST_CASE("NaNs are counted in equal images too, but not where they are ignored"
           auto const found = each.compare(a, b, options);
           CHECK(found.nan_a == 32);
           CHECK(found.nan_b == 32);
-          CHECK(found.max_finite_delta == 0.5 * changes);
+          CHECK(found.max_finite_delta == 0.5 * changes / (options.block * options.block));
         }
       }
       b.set({9, 50}, 1, 0.5);

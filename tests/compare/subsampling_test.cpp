@@ -131,7 +131,6 @@ TEST_CASE("subsampled frames match the reference, in any mixture and however the
     expected.psnr = by_sample.psnr;
     expected.nan_a = by_sample.nan_a;
     expected.nan_b = by_sample.nan_b;
-    expected.max_finite_delta = by_sample.max_finite_delta;
     expected.channels = by_sample.channels;
     for (auto* change : {&expected.first, &expected.worst}) {
       if (*change) (*change)->channel = "YUV"[std::string_view{"RGB"}.find((*change)->channel)];

@@ -193,11 +193,9 @@ void measure(image_pair const& pair, extent size, compare_options const& options
   result.mae = whole.mae;
   result.rmse = whole.rmse;
   result.psnr = whole.psnr;
-  if (pair.float_type()) {
-    result.nan_a = nan_a;
-    result.nan_b = nan_b;
-    result.max_finite_delta = largest_finite;
-  }
+  result.nan_a = nan_a;
+  result.nan_b = nan_b;
+  result.max_finite_delta = largest_finite;
   if (options.rtol > 0 || options.ulps > 0) result.max_relative = largest_relative;
   for (std::size_t c = 0; options.per_channel && c < channels.size(); ++c) {
     result.channels.push_back(channels[c].figures(pair.names[c], pair.full_range()));
