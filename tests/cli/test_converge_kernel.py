@@ -74,3 +74,60 @@ def test_the_closest_pair_example_takes_the_first_of_equally_close_pairs():
     output = subprocess.check_output([PROGRAM.parent / "bin/closest_pair"], text=True,
                                      input="".join(f"{x} {y}\n" for x, y in points))
     assert output == f"points {first} and {second} are 3 apart\n"
+
+
+def test_four_images_of_different_types_lie_under_a_gather_step(pxcmp, tmp_path):
+    random = np.random.default_rng(6)
+    shape = 70, 150
+    under = {"bytes": random.integers(0, 256, (*shape, 3), np.uint8),
+             "floats": random.integers(0, 999, (*shape, 4)).astype(np.float32),
+             "shorts": random.integers(0, 65536, shape, np.uint16),
+             "doubles": random.integers(0, 999, shape).astype(np.float64)}
+    for name, pixels in {"start": np.zeros(shape, np.int32), **under}.items():
+        np.save(tmp_path / name, pixels)
+    (tmp_path / "sum.cu").write_text("""
+        constexpr auto edges = edge_rule::zero;
+        __device__ pixel gather(neighbourhood at) {
+          return at.under(1, 0).first.z + N * at.under(0, -1).second.w + at.under().third -
+                 T * at.under(-1, 1).fourth;
+        }""")
+    result = pxcmp.json("converge", "start.npy", "--kernel", "sum.cu", "-DN=1000", "-D", "T",
+                        *(f"--under={name}.npy" for name in under), "-o", "sum.npy")
+    assert result["converged_at"] == 1
+    expected = (shifted(under["bytes"][..., 2], [(1, 0)])[0] + under["shorts"].astype(float)
+                + 1000 * shifted(under["floats"][..., 3], [(0, -1)])[0]
+                - shifted(under["doubles"], [(-1, 1)])[0])
+    assert np.array_equal(np.load(tmp_path / "sum.npy"), expected)
+
+
+def test_two_images_lie_under_a_scatter_step(pxcmp, save, tmp_path):
+    random = np.random.default_rng(7)
+    shape = 33, 45
+    one, other = random.integers(0, 256, shape, np.uint8), random.integers(0, 256, (*shape, 3))
+    (tmp_path / "xor.cu").write_text("""
+        __global__ void scatter(canvas images) {
+          int const x = blockIdx.x * blockDim.x + threadIdx.x;
+          int const y = blockIdx.y * blockDim.y + threadIdx.y;
+          if (!images.next.contains(x, y)) return;
+          images.next(x, y) = images.under(x, y).first ^ images.under(x, y).second.y;
+        }""")
+    pxcmp.json("converge", save("a.png", 0 * one), "--kernel", "xor.cu", "-o", "b.png", "--under",
+               save("one.png", one), "--under", save("other.png", other.astype(np.uint8)))
+    assert np.array_equal(Image.open(tmp_path / "b.png"), one ^ other[..., 1])
+
+
+@pytest.mark.parametrize("kind", [np.uint32, np.int32])
+@pytest.mark.parametrize("name", ["labels.npy", "labels.tif"])
+def test_labels_of_32_bits_are_saved_exactly(pxcmp, save, tmp_path, kind, name):
+    random = np.random.default_rng(8)
+    inside = (random.random((60, 90)) < 0.5).astype(np.uint8)
+    labels = (np.iinfo(kind).max - random.permutation(inside.size).reshape(inside.shape)) * inside
+    square = [(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
+    expected, steps = fixed_point(
+        labels, lambda state: np.max([state, *shifted(state * inside, square)], axis=0))
+    np.save(tmp_path / "start.npy", labels.astype(kind))
+    np.save(tmp_path / "expected.npy", expected.astype(kind))
+    result = pxcmp.json("converge", "start.npy", "--under", save("inside.png", 255 * inside),
+                        "--kernel", EXAMPLES / "spread_over_labels.cu", "-o", name)
+    assert result["converged_at"] == steps
+    assert pxcmp.json("expected.npy", name)["status"] == "same"

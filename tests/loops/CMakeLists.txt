@@ -10,7 +10,7 @@ pxcmp_add_test(gpu_loops SOURCES atomics_test.cu gpu_loop_test.cu naive_loop.cpp
 target_compile_options(gpu_loops_tests PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 
 # The command-line tests run these. The other examples are for --kernel.
-foreach(example closest_pair flood)
+foreach(example blur closest_pair flood)
   add_executable(${example} ${PROJECT_SOURCE_DIR}/docs/examples/${example}.cu)
   target_link_libraries(${example} PRIVATE pxcmp::gpu)
   set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
