@@ -113,6 +113,11 @@ def test_what_cannot_be_compared_is_refused(compare, content, cause):
     assert cause in compare(content, content)["error"]
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_an_array_cut_at_any_length_is_an_error(pxcmp, order):
+    assert pxcmp.unseen_cuts(npy(np.array(numbers((5, 2, 6), "u1"), order=order))) == []
+
+
 def test_axes_that_cannot_apply_are_refused(pxcmp, arrays, save):
     assert "shape (2, 3)" in arrays(numbers((2, 3)), numbers((2, 3)), "--axes", "chw")["error"]
     name = save("a.png", numbers((2, 3), "u1"))
