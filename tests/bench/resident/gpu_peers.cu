@@ -39,6 +39,18 @@ struct alignas(Channels == 4 ? 4 * sizeof(Sample) : sizeof(Sample)) pixel {
   Sample samples[Channels];
 };
 
+template <class Sample, class Work>
+__host__ __device__ void add_samples(Sample a, Sample b, distances<Work>& gaps,
+                                     tally<Work>& counts) {
+  auto const gap = distance<Work>(a, b);
+  gaps.add(gap);
+  if constexpr (std::is_floating_point_v<Work>) {
+    counts.nan_a += std::isnan(a) ? 1 : 0;
+    counts.nan_b += std::isnan(b) ? 1 : 0;
+    if (std::isfinite(gap)) counts.offer_finite(gap);
+  }
+}
+
 template <class Sample, int Channels>
 peer_statistics reduce_pixels(image_view const& a, image_view const& b) {
   using work = std::conditional_t<std::is_integral_v<Sample>, std::uint32_t, double>;
@@ -49,8 +61,8 @@ peer_statistics reduce_pixels(image_view const& a, image_view const& b) {
     auto const one = pixels_a[index];
     auto const other = pixels_b[index];
     distances<work> gaps;
-    for (int c = 0; c < Channels; ++c) gaps.add(distance<work>(one.samples[c], other.samples[c]));
     tally<work> counts;
+    for (int c = 0; c < Channels; ++c) add_samples(one.samples[c], other.samples[c], gaps, counts);
     if (gaps.peak > 0) {
       point const place{index % width, index / width};
       counts.add_distances(gaps, index);
