@@ -164,7 +164,7 @@ def test_damage_in_one_gop_is_an_error(pxcmp, clips, tmp_path, name):
 @pytest.mark.parametrize("tag", [("-colorspace", "bt709"), ("-color_range", "pc")])
 def test_equal_packets_under_other_tags_have_other_colours(pxcmp, clips, tmp_path, tag):
     ffmpeg(tmp_path, "-i", clips["h264.mp4"], "-c", "copy", *tag, "tagged.mkv")
-    assert pxcmp.json(clips["h264.mp4"], "tagged.mkv")["status"] == "same"
+    assert pxcmp.json("--ignore-tags", clips["h264.mp4"], "tagged.mkv")["status"] == "same"
     assert pxcmp.json("--perceptual", 0.005, clips["h264.mp4"], "tagged.mkv")["reason"] == "pixels"
 
 
