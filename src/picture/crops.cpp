@@ -27,6 +27,10 @@ int64_t zoom_for(rect const& region, extent canvas, extent room) {
   // More would leave too little context, unless all of the image is in view anyway.
   constexpr int64_t most = 6;
   constexpr int64_t most_for_icons = 24;
+  // A wrong border or seam is alike all along, and too thin to see unless it is enlarged.
+  constexpr int64_t thin = 4;
+  bool const is_line = std::min(region.width, region.height) <= thin;
+  if (is_line && to_fit(region.width, region.height) == 0) return most;
   return std::max({int64_t{1},
                    std::min(most, to_fit(region.width + 2 * context, region.height + 2 * context)),
                    std::min(most_for_icons, to_fit(canvas.width, canvas.height))});

@@ -121,7 +121,7 @@ class row_heat {
   explicit row_heat(scene const& shown) : shown_{shown}, rows_{shown}, levels_(common_.width) {
     options_.ignore_alpha = shown.options.ignore_alpha;
     // Either makes YUV into RGB, and a perceptual distance of 0 forgives nothing to be seen.
-    if (!shown.options.is_per_sample() && shown.options.block == 1) options_.perceptual = 0;
+    if (shown.options.judges_colours()) options_.perceptual = 0;
     scan_.watch([this](compared_rows const& compared) { colour_in(compared); });
     if (common_.width > 0) scan_.begin_frame(*shown.headers[0], *shown.headers[1]);
   }
