@@ -160,7 +160,8 @@ void crop_panel::choose_exposures() {
   if (!fresh) return;
   std::vector surveys(crops_.size(), *fresh);
   auto const common = shown_.places.common();
-  auto const [place_a, place_b] = shown_.places.frames;
+  auto const& place_a = shown_.places.frames[0];
+  auto const& place_b = shown_.places.frames[1];
   scene_rows rows{shown_};
   for (auto y = common.y; y < bottom_of(common); ++y) {
     for (std::size_t i = 0; i < crops_.size(); ++i) {

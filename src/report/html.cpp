@@ -90,7 +90,9 @@ json fields_of(stored_pair const& pair) {
   auto worded = result;
   if (auto& figures = worded.compared) {
     figures->regions.reset();
-    figures->picture = figures->trace = figures->plot = std::nullopt;
+    figures->picture.reset();
+    figures->trace.reset();
+    figures->plot.reset();
   }
   json fields{{"name", goes_by_a ? result.a : result.b},
               {"other", goes_by_a ? result.b : result.a},

@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,8 @@ ISCLOSE = "import sys, numpy; numpy.isclose(*(numpy.{} for name in sys.argv[1:])
 def write_files(folder: Path, extension: str, megabytes: int) -> list[Path]:
     """A file, its copy, and the same with noise."""
     random = np.random.default_rng(1)
+    frame: np.ndarray[Any, Any]
+    noisy: np.ndarray[Any, Any]
     if extension == "yuv":
         frame = random.integers(16, 230, WIDTH * HEIGHT * 3 // 2, np.uint8)
         noisy = frame + random.integers(0, 4, frame.shape, np.uint8)
@@ -33,7 +36,7 @@ def write_files(folder: Path, extension: str, megabytes: int) -> list[Path]:
     for path, content in zip(paths, (frame, frame, noisy)):
         with path.open("wb") as file:
             if extension == "npy":
-                np.lib.format.write_array_header_1_0(
+                np.lib.format.write_array_header_1_0(  # type: ignore[no-untyped-call]
                     file, {"descr": "<f4", "fortran_order": False, "shape": (count, *frame.shape)})
             for _ in range(count):
                 file.write(content.data)
@@ -69,7 +72,7 @@ def main() -> None:
                 own = [Command([*words, *more, a, b]) for more in ([], ["--threads", "2"])]
                 peers = [peer] if shutil.which(peer.arguments[0]) else []
                 ours, on_two, *theirs = timing.median_seconds(own + peers, budget=0)
-                against = [(name, timing.milliseconds(time), f"{time / ours:.1f}x")
+                against = [[name, timing.milliseconds(time), f"{time / ours:.1f}x"]
                            for time in theirs]
                 timing.print_row(extension, kind, *map(timing.milliseconds, (ours, on_two)),
                                  *(against[0] if against else [""] * 3))

@@ -165,7 +165,8 @@ void check_kind(sequence (*make)(dice&)) {
       costs.push_back(static_cast<double>(policy.step()) / static_cast<double>(needed));
 
       // A recording may end anywhere.
-      auto const length = static_cast<std::int64_t>(random.between(8, 8.0 + policy.step()));
+      auto const length =
+          static_cast<std::int64_t>(random.between(8, static_cast<double>(8 + policy.step())));
       auto const cut = test::follow({sequence_kind::recording}, 1, length, sequence{states});
       CAPTURE(length);
       CHECK((cut.policy.status() == outcome::ended || error_of(cut.last) <= 3));
@@ -180,7 +181,8 @@ void check_kind(sequence (*make)(dice&)) {
 template <class Rest>
 sequence after_movement(Rest rest) {
   return [=](std::int64_t n) mutable {
-    return each_pixel([&](int i) { return 9.0 * std::min<double>(n, 50) + rest(n, i); }, 2000);
+    return each_pixel(
+        [&](int i) { return 9 * std::min(static_cast<double>(n), 50.0) + rest(n, i); }, 2000);
   };
 }
 
@@ -206,7 +208,8 @@ TEST_CASE("steady drift never converges, however slow, and under noise or flicke
       return each_pixel([&](int) { return speed * (static_cast<double>(n) + random.normal()); });
     };
     sequence const in_one_pixel = [&](std::int64_t n) {
-      return each_pixel([&](int i) { return speed * (i == 0 ? n : random.normal() / 8); });
+      return each_pixel(
+          [&](int i) { return speed * (i == 0 ? static_cast<double>(n) : random.normal() / 8); });
     };
     for (auto const kind : all_kinds) {
       CAPTURE(kind);
