@@ -58,12 +58,13 @@ class unsuited_option : public usage_error {
   using usage_error::usage_error;
 };
 
-/// Returns what `work` returns. An `unsuited_option` from it gets `file` as its path.
+/// Returns what `work` returns. An `unsuited_option` from it that has no path gets `file`.
 template <class Work>
 auto blaming(std::string_view file, Work&& work) {
   try {
     return work();
   } catch (unsuited_option const& failure) {
+    if (!failure.path().empty()) throw;
     throw unsuited_option{file, failure.cause()};
   }
 }

@@ -150,6 +150,16 @@ struct paired_rows : scan_rule {
     return gap > threshold<Work>(tolerance);
   }
 
+  /// A stored sample that is NaN counts once, at the pixel that leads its cell.
+  template <class Work>
+  PXCMP_HOST_DEVICE void count_nans(Work a, Work b, sample_cell const& cell, point place,
+                                    tally<Work>& counts) const {
+    if ((is_nan(a) || is_nan(b)) && leads_cell(cell, place)) {
+      counts.nan_a += is_nan(a) ? 1 : 0;
+      counts.nan_b += is_nan(b) ? 1 : 0;
+    }
+  }
+
   /// Adds the distances of one pixel to `counts`, unless it is ignored, and returns whether any is
   /// beyond the tolerances. Peaks are of all its channels; sums, of those whose cell it leads.
   template <class Work>
@@ -163,10 +173,7 @@ struct paired_rows : scan_rule {
       auto const b = pair.b.sample<Work>(place, top);
       auto const gap = distance(a, b);
       if constexpr (std::is_floating_point_v<Work>) {
-        if ((is_nan(a) || is_nan(b)) && leads_cell(pair.cell, place)) {
-          counts.nan_a += is_nan(a) ? 1 : 0;
-          counts.nan_b += is_nan(b) ? 1 : 0;
-        }
+        count_nans(a, b, pair.cell, place, counts);
         if (gap == 0) continue;
         if (is_finite_gap(gap)) counts.offer_finite(gap);
         if (is_relative) counts.offer_relative(relative_gap(a, gap));

@@ -69,9 +69,8 @@ class selected_source final : public source {
   }
 
   [[nodiscard]] bool is_chosen(std::string const& channel) const {
-    return std::ranges::any_of(patterns_, [&](std::string const& pattern) {
-      return pattern == channel || fnmatch(pattern.c_str(), channel.c_str(), 0) == 0;
-    });
+    return std::ranges::any_of(patterns_,
+                               [&](std::string const& each) { return chooses(each, channel); });
   }
 
   [[noreturn]] void fail_none_chosen(pixel_layout const& layout) const {
@@ -131,6 +130,10 @@ std::unique_ptr<source> select(std::unique_ptr<source> all, std::string const& n
   if (options.frames.value_or(1) < 1) throw usage_error{"--frames must be at least 1"};
   if (options.channels.empty() && options.skip == 0 && !options.frames) return all;
   return std::make_unique<selected_source>(std::move(all), name, options);
+}
+
+bool chooses(std::string const& pattern, std::string const& channel) {
+  return pattern == channel || fnmatch(pattern.c_str(), channel.c_str(), 0) == 0;
 }
 
 read_options with_all_frames(read_options options) {

@@ -14,6 +14,9 @@ namespace pxcmp::io {
 [[nodiscard]] std::unique_ptr<source> select(std::unique_ptr<source> all, std::string const& name,
                                              read_options const& options);
 
+/// Whether `pattern`, which is one of `read_options::channels`, chooses `channel`.
+[[nodiscard]] bool chooses(std::string const& pattern, std::string const& channel);
+
 /// `options` without a range, for the files that are each a frame of one sequence.
 [[nodiscard]] read_options with_all_frames(read_options options);
 

@@ -81,7 +81,8 @@ class file_pair {
                      *engine_.workers()};
     // Some readers decode a whole frame before they tell its size.
     if (!a_.request.may_stop_early && (is_large(a_) || is_large(b_))) files.start_helpers();
-    return compare_in_turn(engine_, files, options, observer, expected_frames);
+    return compare_in_turn(engine_, files, options, observer, expected_frames,
+                           a_.request.options.channels);
   }
 
  private:

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "compare/file_cursor.hpp"
 #include "compare/pair_scan.hpp"
+#include "io/selection.hpp"
 
 namespace pxcmp {
 namespace {
@@ -28,10 +31,20 @@ void show_to(pair_observer* observer, pair_scan& scan, file_cursor& a, file_curs
   });
 }
 
+/// Moves to the next frame, and strikes out the patterns that choose one of its channels.
+bool advance(file_cursor& file, std::vector<std::string>& unmatched) {
+  if (!file.next_frame()) return false;
+  for (auto const& channel : file.header().layout.channels) {
+    std::erase_if(unmatched, [&](auto const& each) { return io::chooses(each, channel.name); });
+  }
+  return true;
+}
+
 }  // namespace
 
 comparison compare_in_turn(scan_engine& engine, read_ahead& sources, compare_options const& options,
-                           pair_observer* observer, std::optional<std::int64_t> expected_frames) {
+                           pair_observer* observer, std::optional<std::int64_t> expected_frames,
+                           std::vector<std::string> channels) {
   pair_scan scan{engine, options};
   file_cursor a{sources, 0};
   file_cursor b{sources, 1};
@@ -43,23 +56,28 @@ comparison compare_in_turn(scan_engine& engine, read_ahead& sources, compare_opt
     if (differs) show_to(observer = nullptr, scan, a, b);
   };
   show_to(observer, scan, a, b);
-  bool more_a = a.next_frame();
-  bool more_b = b.next_frame();
+  bool more_a = advance(a, channels);
+  bool more_b = advance(b, channels);
   while (more_a && more_b) {
     compare_frame(engine, scan, a, b);
     end_observed_frame(scan.differs());
     if (scan.decided()) return scan.finish(std::nullopt, std::nullopt);
     engine.report({a.frames(), expected_frames});
-    more_a = a.next_frame();
-    more_b = b.next_frame();
+    more_a = advance(a, channels);
+    more_b = advance(b, channels);
   }
   if (more_a != more_b) end_observed_frame(true);
   if (options.goal == compare_goal::statistics) {
     for (auto& longer = more_a ? a : b; more_a || more_b;) {
       engine.check_interruption();
       engine.report({longer.frames(), expected_frames});
-      if (!longer.next_frame()) more_a = more_b = false;
+      if (!advance(longer, channels)) more_a = more_b = false;
     }
+  }
+  // Only now is it known, since the pages of a file may hold different channels.
+  if (!more_a && !more_b && !channels.empty()) {
+    throw unsuited_option{
+        fmt::format("--channels {} matches no channel of either file", channels.front())};
   }
   return scan.finish(more_a ? std::nullopt : std::optional{a.frames()},
                      more_b ? std::nullopt : std::optional{b.frames()});
