@@ -7,6 +7,7 @@ pxcmp_add_layer(converge
     gauge.cpp
     motion.cpp
     non_finite.cpp
+    recording_history.cpp
     settling.cpp
     state_file.cpp
     stream_states.cpp

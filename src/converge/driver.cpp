@@ -1,5 +1,6 @@
 #include "converge/driver.hpp"
 
+#include <charconv>
 #include <cmath>
 #include <new>
 
@@ -25,6 +26,13 @@ void check_limits(converge_options const& options) {
 void check_file_names(std::vector<std::string> inputs, converge_options const& options) {
   inputs.insert(inputs.end(), options.spared.begin(), options.spared.end());
   check_outputs({options.output, options.trace, options.plot}, inputs);
+}
+
+/// To 14 digits, which leaves out the nudge that a percentage gets.
+double rounded(double value) {
+  auto const text = fmt::format("{:.14g}", value);
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
 }
 
 void finish(trace_log& log, converge_options const& options, convergence& result) {
@@ -123,7 +131,7 @@ class sequence_run {
     result_.perceptual = options_.comparing.perceptual;
     // Beside a relative tolerance, the absolute one is not what states were held to.
     if (!result_.perceptual && !options_.comparing.is_relative())
-      result_.tolerance = gauge_.tolerance();
+      result_.tolerance = rounded(gauge_.tolerance());
     result_.period = if_status(outcome::cycle, policy_.period());
     result_.converged_at = if_status(outcome::converged, policy_.anchor());
     if (traits_.kind != sequence_kind::step_loop && !std::isnan(policy_.anchor_time())) {

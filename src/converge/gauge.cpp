@@ -19,6 +19,16 @@ double gauge::max_delta(frame const& a, frame const& b) const {
   return compare_frames(engine_, a, b, options_).max_delta.value_or(0);
 }
 
+bool gauge::are_equal(frame const& a, frame const& b) const {
+  return compare_frames(engine_, a, b,
+                        {.ignore = options_.ignore,
+                         .mask = options_.mask,
+                         .ignore_alpha = options_.ignore_alpha,
+                         .goal = compare_goal::verdict,
+                         .ignore_tags = true})
+      .passed();
+}
+
 gap gauge::between(frame const& a, frame const& b) const {
   auto const found = compare_frames(engine_, a, b, options_);
   if (found.reason > difference_kind::pixels) return {INFINITY, INFINITY};
@@ -29,7 +39,8 @@ gap gauge::between(frame const& a, frame const& b) const {
   auto const allowed = static_cast<double>(options_.allow.count_of(*found.total));
   double const used = allowed > 0 ? static_cast<double>(*found.changed) / allowed : 0;
   double const scale = least_passing_scale(a, b);
-  return {std::max(used, scale), used + scale};
+  bool const spares_none = allowed == 0 && !options_.forgive_anti_aliasing && !grows_with_samples();
+  return {std::max(used, scale), spares_none ? *found.rmse : used + scale};
 }
 
 /// The factor by which the tolerances could shrink, or would have to grow, for the two to match.

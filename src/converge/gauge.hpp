@@ -9,7 +9,7 @@ namespace pxcmp {
 struct gap {
   /// At the worst pixel.
   double peak = 0;
-  /// Over all samples. It is the steadier of the two where there is noise.
+  /// Over all samples. It is the steadier of the two where there is noise. Only its ratios count.
   double rms = 0;
 };
 
@@ -21,6 +21,9 @@ class gauge {
 
   /// The states may lie on a GPU.
   [[nodiscard]] gap between(frame const& a, frame const& b) const;
+
+  /// Whether every compared sample is equal.
+  [[nodiscard]] bool are_equal(frame const& a, frame const& b) const;
 
   /// These two are in the units of the samples.
   [[nodiscard]] double max_delta(frame const& a, frame const& b) const;

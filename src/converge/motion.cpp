@@ -19,10 +19,9 @@ double bend::cosine() const {
 }
 
 bool bend::moves_on() const {
-  if (first.peak == 0 || second.peak == 0) return false;
   // A random walk that rounding mostly hides has a cosine of -0.3. The peaks show one pixel that
   // drifts while the others are noise.
-  return !(cosine() < -0.38 && both.peak < 0.85 * (first.peak + second.peak));
+  return has_moves() && (!(cosine() < -0.38) || peaks_add_up());
 }
 
 bool last_steps::are_noise() const {
@@ -71,16 +70,21 @@ bool trend::is_fading_walk() const {
                      [](stretch const& each) { return each.moves.cosine() < 0.3; });
 }
 
-bool trend::wanders_since(std::int64_t time, int stretches) const {
-  int seen = 0;
-  int moving_on = 0;
-  for (auto each = stretches_.rbegin();
-       each != stretches_.rend() && each->start >= time && seen < most_wandering_stretches;
-       ++each) {
-    // The later stretch holds the bend between the two.
-    if (seen++ > 0 && std::prev(each)->moves.moves_on()) ++moving_on;
+int trend::count_bends(std::int64_t time, int count, bool (bend::*kind)() const) const {
+  int found = 0;
+  // A stretch holds the bend between the one before and itself.
+  for (auto i = std::ssize(stretches_) - 1; i > 0 && count > 0 && stretches_[i - 1].start >= time;
+       --i, --count) {
+    found += (stretches_[i].moves.*kind)() ? 1 : 0;
   }
-  return seen >= stretches && moving_on <= (seen == most_wandering_stretches ? 1 : 0);
+  return found;
+}
+
+bool trend::wanders_since(std::int64_t time, int stretches) const {
+  auto const seen =
+      std::ranges::count_if(stretches_, [time](auto& each) { return each.start >= time; });
+  return seen >= stretches && count_bends(time, most_wandering_stretches - 1, &bend::moves_on) <=
+                                  (seen >= most_wandering_stretches ? 1 : 0);
 }
 
 double trend::pace::decay_since(pace const& earlier) const {

@@ -23,6 +23,15 @@ struct bend {
 
   /// Whether the second move added to the first, as drift and random walks do and noise does not.
   [[nodiscard]] bool moves_on() const;
+
+  /// These three are false unless both moves were made.
+  [[nodiscard]] bool is_straight() const { return has_moves() && cosine() > 0.5; }
+  [[nodiscard]] bool turns_back() const { return has_moves() && !moves_on(); }
+  [[nodiscard]] bool peaks_add_up() const {
+    return has_moves() && both.peak >= 0.85 * (first.peak + second.peak);
+  }
+
+  [[nodiscard]] bool has_moves() const { return first.peak > 0 && second.peak > 0; }
 };
 
 /// The end of a quiet run.
@@ -65,6 +74,9 @@ class trend {
 
   /// Whether the states since `time` make `stretches` or more, and only go back and forth.
   [[nodiscard]] bool wanders_since(std::int64_t time, int stretches) const;
+
+  /// How many of the last `count` bends since `time` are of some `kind`.
+  [[nodiscard]] int count_bends(std::int64_t time, int count, bool (bend::*kind)() const) const;
 
   [[nodiscard]] std::int64_t time() const {
     return stretches_.empty() ? first_time : stretches_.back().end;

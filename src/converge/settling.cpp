@@ -10,7 +10,8 @@ using detail::sequence_kind;
 
 void settling::follow() {
   notice_new_run();
-  if (policy_.has_stable_span()) return mark_stable_run();
+  if (policy_.has_stable_span() || is_recording()) mark_middle();
+  if (policy_.has_stable_span()) return;
   if (policy_.stopped() && policy_.status() != outcome::limit &&
       policy_.status() != outcome::ended) {
     return;
@@ -22,10 +23,9 @@ void settling::follow() {
 bool settling::is_recording() const { return policy_.rule().kind == sequence_kind::recording; }
 
 void settling::notice_new_run() {
-  constexpr std::size_t kept_runs = 8;
   if (anchor_ == policy_.anchor()) return;
-  if (policy_.anchor() > 0) runs_.push_back(policy_.anchor() - std::max<std::int64_t>(anchor_, 0));
-  if (runs_.size() > kept_runs) runs_.pop_front();
+  if (policy_.anchor() > 0) history_.end_run(policy_.anchor() - std::max<std::int64_t>(anchor_, 0));
+  middles_.clear();
   anchor_ = policy_.anchor();
   noise_base_ = policy_.first_noise_base();
   noise_test_ = policy_.first_noise_test();
@@ -44,13 +44,16 @@ void settling::look() {
     state(step - 1);
     state(step);
   }
+  if (is_recording() && !is_last && !gauge_.is_exact()) {
+    history_.add_frame(step != jump_ && gauge_.are_equal(state(step - 1), state(step)));
+  }
   // The last stretch may be cut short, but by no more than half.
   bool const ends_stretch = step == stretch_end() || (is_last && !marks_.empty() &&
                                                       step - marks_.back() >= stretch_end() - step);
   if (ends_stretch) add_mark();
 
   bool const may_settle = !is_recording() || (is_last && policy_.status() == outcome::ended &&
-                                              policy_.quiet_states() + 1 > rhythm());
+                                              policy_.quiet_states() + 1 > history_.rhythm());
   if (may_settle && has_settled(ends_stretch || is_last)) return policy_.stop(outcome::converged);
   plan_next_look();
 }
@@ -65,8 +68,56 @@ bool settling::has_settled(bool has_new_trend) {
     return true;
   }
   if (!policy_.looks_quiet()) return false;
-  return (has_new_trend && only_wanders()) ||
-         ((is_recording() || policy_.step() == noise_test_) && ends_in_noise());
+  if (is_recording()) return recording_has_settled();
+  return (has_new_trend && only_wanders()) || (policy_.step() == noise_test_ && ends_in_noise());
+}
+
+/// No more frames can be had, and a lossy codec's noise is too uneven to be known by its steps. So
+/// a run that is no slow approach passes, unless it is seen to drift.
+bool settling::recording_has_settled() {
+  if (gauge_.is_exact() || history_.stands_still()) return true;
+  if (recording_drifts()) return false;
+  auto const step = policy_.step();
+  if (ends_in_noise() || only_wanders()) return true;
+  if (straight_steps() > 0 && !recording_comes_back()) return false;
+  if (2 * policy_.quiet_states() >= step) return true;
+  if (jump_ != anchor_) return false;
+  // An approach slows down bit by bit. Here the motion must have stopped at once.
+  auto const last_move = between(jump_ - 1, jump_);
+  return last_move.rms >= 1.5 * between(anchor_, step).rms ||
+         (last_move.peak >= 2 && history_.previous_run() == 1);
+}
+
+bool settling::recording_drifts() {
+  if (recording_comes_back()) return false;
+  auto const since = anchor_ - jump_;
+  // A drift of under a level shows only as ever more pixels that have changed.
+  bool const spreads =
+      run_has_grown(&gap::rms, 1.3) && trend_.count_bends(since, 4, &bend::moves_on) == 4;
+  return spreads || moves_one_way() || straight_steps() == 2 ||
+         trend_.count_bends(since, 3, &bend::is_straight) >= 2 ||
+         (run_has_grown(&gap::peak, 1.6) && trend_.count_bends(since, 3, &bend::peaks_add_up) >= 2);
+}
+
+/// A flicker goes straight for a while, but it has turned back before and gets no further.
+bool settling::recording_comes_back() {
+  return trend_.count_bends(anchor_ - jump_, 8, &bend::turns_back) >= 2 &&
+         !run_has_grown(&gap::rms, 1.3) && !run_has_grown(&gap::peak, 1.6);
+}
+
+/// Whether the distance from the anchor is over `factor` times its most in the run's first half.
+bool settling::run_has_grown(double gap::*measure, double factor) {
+  return between(anchor_, policy_.step()).*measure >
+         factor * history_.early_reach(policy_.quiet_states()).*measure;
+}
+
+/// How many of the last two steps went on in the direction of the step before.
+int settling::straight_steps() {
+  auto const is_straight = [this](std::int64_t end) {
+    bend const steps{between(end - 2, end - 1), between(end - 1, end), between(end - 2, end)};
+    return steps.has_moves() && steps.cosine() > 0.9 ? 1 : 0;
+  };
+  return is_straight(policy_.step()) + is_straight(policy_.step() - 1);
 }
 
 void settling::plan_next_look() {
@@ -83,6 +134,8 @@ void settling::plan_next_look() {
   auto const first_recent = (is_recording() ? step : noise_test_) - 3;
   std::erase_if(states_, [&](auto const& each) {
     return each.first < first_recent && each.first != noise_base_ &&
+           !(is_recording() && each.first == jump_ - 1) &&
+           std::count(middles_.begin(), middles_.end(), each.first) == 0 &&
            std::count(marks_.begin(), marks_.end(), each.first) == 0;
   });
 }
@@ -98,6 +151,7 @@ void settling::add_mark() {
     trend_.add(step - jump_, between(marks_.back(), step),
                marks_.size() > 1 ? between(marks_.front(), step) : gap{});
   }
+  if (is_recording()) history_.add_distance(policy_.quiet_states(), between(anchor_, step));
   marks_.push_back(step);
   if (marks_.size() > 2) marks_.pop_front();
 }
@@ -126,31 +180,25 @@ bool settling::only_wanders() const {
          trend_.wanders_since(anchor_ - jump_, trend::most_wandering_stretches);
 }
 
-/// The longest of the recent runs, less any pause that is over twice the usual run.
-std::int64_t settling::rhythm() const {
-  if (runs_.size() < 2) return 1;
-  auto sorted = runs_;
-  std::sort(sorted.begin(), sorted.end());
-  auto const usual = sorted[(sorted.size() - 1) / 2];
-  return *std::prev(std::upper_bound(sorted.begin(), sorted.end(), 2 * usual));
-}
-
 /// A stream may repeat frames, so its last step says little. Its run is cut at a power of two.
-void settling::mark_stable_run() {
+void settling::mark_middle() {
   auto const quiet = static_cast<std::uint64_t>(policy_.quiet_states());
   if (policy_.rule().kind == sequence_kind::step_loop || !std::has_single_bit(quiet)) return;
-  state(policy_.step());
-  if (states_.size() > 2) states_.erase(states_.begin());
+  if (!middles_.empty() && middles_.back() == policy_.step()) return;
+  state(middles_.emplace_back(policy_.step()));
+  if (middles_.size() <= 2) return;
+  if (policy_.has_stable_span()) states_.erase(middles_.front());
+  middles_.pop_front();
 }
 
 bool settling::moves_one_way() {
   auto const step = policy_.step();
   if (policy_.quiet_states() < 2) return false;
-  auto const middle = states_.empty() ? step - 1 : states_.begin()->first;
+  auto const middle = middles_.empty() ? step - 1 : middles_.front();
   bend const moves{between(anchor_, middle), between(middle, step), between(anchor_, step)};
   double const speed_before = moves.first.rms / static_cast<double>(middle - anchor_);
   double const speed = moves.second.rms / static_cast<double>(step - middle);
-  return moves.moves_on() && moves.cosine() > 0.5 && speed > speed_before / 8;
+  return moves.is_straight() && speed > speed_before / 8;
 }
 
 frame const& settling::state(std::int64_t step) {

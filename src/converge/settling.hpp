@@ -8,6 +8,7 @@
 
 #include "converge/gauge.hpp"
 #include "converge/motion.hpp"
+#include "converge/recording_history.hpp"
 #include "pxcmp/detail/convergence_policy.hpp"
 
 namespace pxcmp {
@@ -27,13 +28,13 @@ class settling {
   /// state at a time.
   void follow();
 
-  /// For a run that has lasted a stable span: whether it was still going one way.
+  /// Whether the run, as a whole, is still going one way.
   [[nodiscard]] bool moves_one_way();
 
  private:
   [[nodiscard]] bool is_recording() const;
   void notice_new_run();
-  void mark_stable_run();
+  void mark_middle();
   void look();
   [[nodiscard]] bool has_settled(bool has_new_trend);
   void plan_next_look();
@@ -42,7 +43,11 @@ class settling {
   void add_mark();
   [[nodiscard]] bool ends_in_noise();
   [[nodiscard]] bool only_wanders() const;
-  [[nodiscard]] std::int64_t rhythm() const;
+  [[nodiscard]] bool recording_has_settled();
+  [[nodiscard]] bool recording_drifts();
+  [[nodiscard]] bool recording_comes_back();
+  [[nodiscard]] bool run_has_grown(double gap::*measure, double factor);
+  [[nodiscard]] int straight_steps();
 
   frame const& state(std::int64_t step);
   [[nodiscard]] gap between(std::int64_t from, std::int64_t to);
@@ -63,8 +68,9 @@ class settling {
   /// The run's next test for noise, and the state that it measures from.
   std::int64_t noise_test_ = 0;
   std::int64_t noise_base_ = 0;
-  /// The lengths of a recording's last few runs.
-  std::deque<std::int64_t> runs_;
+  /// In a stream, the run's states at the last two powers of two.
+  std::deque<std::int64_t> middles_;
+  recording_history history_;
 };
 
 }  // namespace pxcmp

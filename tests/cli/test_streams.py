@@ -179,12 +179,14 @@ def test_a_clock_that_is_allowed_does_not_keep_a_stream_from_converging(pxcmp):
     assert result["converged_at"] == 0
 
 
-@pytest.mark.parametrize("seconds", [0.6, 1, 3.3])
-def test_lossy_video_converges_once_its_picture_stands_still(pxcmp, tmp_path, seconds):
-    ffmpeg(tmp_path, "-f", "lavfi", "-i", "testsrc2=s=160x120:d=1", "-vf",
-           f"tpad=stop_mode=clone:stop_duration={seconds}", "-c:v", "libx264", "-g", 24, "a.mp4")
-    result = pxcmp.json("converge", "--block", 8, "-t", 16, "a.mp4")
-    assert (result["status"], result["converged_at"]) == ("converged", 24)
+@pytest.mark.parametrize("codec", [("libx264",), ("libx264", "-g", 24), ("libvpx-vp9",), ("mpeg4",)])
+@pytest.mark.parametrize("seconds", [0.3, 1, 3.3])
+def test_lossy_video_converges_once_its_picture_stands_still(pxcmp, tmp_path, codec, seconds):
+    ffmpeg(tmp_path, "-f", "lavfi", "-i", "testsrc2=s=160x120:r=30:d=1", "-vf",
+           f"tpad=stop_mode=clone:stop_duration={seconds}", "-c:v", *codec, "-threads", 1, "a.mkv")
+    for options in (["--block", 8, "-t", 16], ["-t", 60], ["--perceptual", 0.3]):
+        result = pxcmp.json("converge", *options, "a.mkv")
+        assert (result["status"], result["converged_at"]) == ("converged", 29), options
 
 
 def test_the_last_frame_the_trace_and_the_plot_are_saved(pxcmp, tmp_path):

@@ -63,7 +63,8 @@ TEST_CASE("steady drift below the tolerance never converges") {
 TEST_CASE("a recording's last run must outlast its rhythm of repeated frames") {
   auto const status = [](std::vector<int> const& runs) {
     std::vector<double> states;
-    for (int const length : runs) states.insert(states.end(), length, std::ssize(states) * 1.0);
+    for (int const length : runs)
+      states.insert(states.end(), length, static_cast<double>(states.size()));
     return follow({sequence_kind::recording}, 0, states).status();
   };
   CHECK(status({4, 4, 4, 4, 4}) == outcome::ended);
@@ -74,6 +75,26 @@ TEST_CASE("a recording's last run must outlast its rhythm of repeated frames") {
   CHECK(status({30, 4}) == outcome::converged);
   CHECK(status({30, 1, 1, 30, 1, 1, 4}) == outcome::converged);
   CHECK(status({4, 4, 99, 4, 5}) == outcome::converged);
+}
+
+TEST_CASE(
+    "a recording has settled if it ends in a standstill or a slow flicker, but not in a drift") {
+  auto const status = [](std::int64_t count, auto value) {
+    return follow({sequence_kind::recording}, 1, count,
+                  [&](auto n) { return value(static_cast<double>(n)); })
+        .status();
+  };
+  for (std::int64_t count = 130; count < 260; count += 7) {
+    CAPTURE(count);
+    CHECK(status(count, [](double n) { return std::round(26'000 * std::pow(0.9, n)) / 655; }) ==
+          outcome::converged);
+    for (double const period : {6, 10, 25}) {
+      CHECK(status(count, [=](double n) { return 0.4 * std::sin(6.283 * n / period); }) ==
+            outcome::converged);
+    }
+    CHECK(status(count, [](double n) { return std::max(n - 120, 0.0) / 200; }) == outcome::ended);
+    CHECK(status(count / 6, [](double n) { return std::floor(n / 4) / 12; }) == outcome::ended);
+  }
 }
 
 TEST_CASE("a stable span says whether the states were still going one way") {
