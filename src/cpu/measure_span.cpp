@@ -28,6 +28,29 @@ struct span_sums {
   channel_sums* channels = nullptr;
 };
 
+/// Applies a relative rule, if there is one, to samples as they are read for the sums.
+class relative_judge {
+ public:
+  relative_judge(span_task const& task, span pixels, std::uint8_t* flags, float_figures& figures)
+      : task_{task}, flags_{flags}, figures_{figures} {
+    if (task.rows.is_relative) std::fill_n(flags, pixels.count, 0);
+  }
+
+  /// `run` starts at the span's pixel number `start`.
+  void judge(sample_run const& run, int start = 0) {
+    if (task_.rows.is_relative && flag_relative_changes(task_, run, flags_ + start, figures_))
+      found_change_ = true;
+  }
+
+  [[nodiscard]] bool found_change() const { return found_change_; }
+
+ private:
+  span_task const& task_;
+  std::uint8_t* flags_;
+  float_figures& figures_;
+  bool found_change_ = false;
+};
+
 /// Adds samples to the sums, and raises each one's peak to its distance.
 template <class Work>
 void add_samples(Work const* __restrict a, Work const* __restrict b, int count,
@@ -157,7 +180,8 @@ bool flag_leaders(paired_rows const& rows, sample_cell cell, span pixels, std::u
 /// every pixel that it covers, but enters the sums once.
 template <class Work>
 void add_subsampled_channels(paired_rows const& rows, span_pair<Work>& samples, span pixels,
-                             Work* __restrict peaks, span_sums<Work>& all) {
+                             Work* __restrict peaks, span_sums<Work>& all,
+                             relative_judge& relative) {
   int const halves = (pixels.count + 1) / 2;
   span_array<Work> half_peaks;
   bool any_halved = false;
@@ -180,6 +204,7 @@ void add_subsampled_channels(paired_rows const& rows, span_pair<Work>& samples, 
     }
     auto const [a, b] = samples.read(c);
     raise_peaks(a, b, pixels.count, peaks);
+    if constexpr (std::is_floating_point_v<Work>) relative.judge({a, b, pixels.count, c});
     if (std::exchange(flagged, cell) != cell) {
       any_leader = flag_leaders(rows, cell, pixels, leaders.data());
     }
@@ -197,13 +222,18 @@ void add_subsampled_channels(paired_rows const& rows, span_pair<Work>& samples, 
 }
 
 template <class Work>
-void add_interleaved(span_task const& task, span pixels, Work* peaks, span_sums<Work>& all) {
+void add_interleaved(span_task const& task, span pixels, Work* peaks, span_sums<Work>& all,
+                     relative_judge& relative) {
   int const channels = task.rows.channel_count;
   span_array<Work> gaps;
   for_interleaved<Work>(task, pixels, [&](Work const* a, Work const* b, int done, int count) {
     std::fill_n(gaps.data(), count * channels, Work{0});
     add_samples(a, b, count * channels, gaps.data(), all);
     fold_channels(gaps, channels, count, peaks + done);
+    if constexpr (std::is_floating_point_v<Work>) {
+      if (all.sum != 0)
+        relative.judge({a, b, count, 0, channels, std::isfinite(all.balance)}, done);
+    }
   });
 }
 
@@ -262,9 +292,11 @@ void measure(span_task const& task, span pixels, scan_result& result) {
   span_pair<Work> samples{task, pixels};
   span_array<Work> peaks;
   span_sums<Work> all{.channels = result.channels.empty() ? nullptr : result.channels.data()};
+  span_array<Work, std::uint8_t> flags;
+  relative_judge relative{task, pixels, flags.data(), result.counts};
   bool is_subsampled = false;
   if (task.interleaved && !samples.is_masked()) {
-    add_interleaved(task, pixels, peaks.data(), all);
+    add_interleaved(task, pixels, peaks.data(), all, relative);
   } else {
     std::fill_n(peaks.data(), pixels.count, Work{0});
     for (std::int32_t c = 0; c < rows.channel_count; ++c) {
@@ -274,8 +306,11 @@ void measure(span_task const& task, span pixels, scan_result& result) {
       }
       auto const [a, b] = samples.read(c);
       add_channel(rows, c, a, b, pixels.count, peaks.data(), all);
+      if constexpr (std::is_floating_point_v<Work>) {
+        if (all.sum != 0) relative.judge({a, b, pixels.count, c, 1, std::isfinite(all.balance)});
+      }
     }
-    if (is_subsampled) add_subsampled_channels(rows, samples, pixels, peaks.data(), all);
+    if (is_subsampled) add_subsampled_channels(rows, samples, pixels, peaks.data(), all, relative);
   }
   // A subsampled channel may differ here, and be summed in another row.
   auto const peak = all.sum != 0 || is_subsampled ? largest(peaks.data(), pixels.count) : Work{0};
@@ -295,9 +330,8 @@ void measure(span_task const& task, span pixels, scan_result& result) {
     result.counts.offer_worst(
         peak, start + (std::find(peaks.begin(), peaks.end(), peak) - peaks.begin()));
   }
-  span_array<Work, std::uint8_t> flags;
   if (rows.is_relative) {
-    if (!flag_relative_changes(task, pixels, flags.data(), result.counts)) return;
+    if (!relative.found_change()) return;
   } else {
     auto const limit = threshold<Work>(rows.tolerance);
     if (peak <= limit) return;

@@ -42,51 +42,83 @@ void survey(span_task const& task, span pixels, float_figures& figures) {
   figures.offer_finite(load<double>(&most));
 }
 
-/// Sets a mark as wide as a sample, which vectorises best, for each change. Returns whether any.
-template <bool Steps>
-bool mark_changes(channel_tolerance const tolerance, double const* __restrict a,
-                  double const* __restrict b, int count, std::int64_t* __restrict marks,
-                  float_figures& figures) {
-  std::int64_t any = 0;
+double largest_relative_gap(double const* a, double const* b, int count) {
   std::int64_t most = 0;
+  for (int i = 0; i < count; ++i)
+    most = std::max(most, ordered_bits(relative_gap(a[i], distance(a[i], b[i]))));
+  return load<double>(&most);
+}
+
+/// Beside doubles, this width vectorises better than bytes do.
+using mark = std::uint32_t;
+
+/// Sets each sample's mark to `is_change(a, b, gap)`, and returns whether any is set.
+template <bool Finite, class IsChange>
+bool mark_changes(sample_run const run, IsChange const is_change, mark* __restrict marks,
+                  float_figures& figures) {
+  // Division is slow, so it waits for a gap that may raise the peak. Rounding can turn such a gap
+  // into a tie with the product, but the usual ties, shares of just 0 or 1, are safe to pass over.
+  double const peak = figures.relative_peak;
+  double const usual_tie = peak >= 1 ? 1 : 0;
+  int const count = run.pixels * run.channels;
+  mark may_raise = 0;
+  mark any = 0;
   for (int i = 0; i < count; ++i) {
-    auto const gap = distance(a[i], b[i]);
-    most = std::max(most, ordered_bits(relative_gap(a[i], gap)));
-    marks[i] = tolerance.is_change<Steps>(a[i], b[i], gap) ? 1 : 0;
+    double const a = run.a[i];
+    double const b = run.b[i];
+    double const gap = Finite ? std::fabs(a - b) : distance(a, b);
+    may_raise |= gap >= peak * std::fabs(a) && gap != usual_tie * std::fabs(a) ? 1 : 0;
+    marks[i] = is_change(a, b, gap) ? 1 : 0;
     any |= marks[i];
   }
-  figures.offer_relative(load<double>(&most));
+  if (may_raise != 0) figures.offer_relative(largest_relative_gap(run.a, run.b, count));
   return any != 0;
 }
 
-template <bool Steps>
-bool flag_changes(span_task const& task, span pixels, std::uint8_t* __restrict flags,
+/// `mark_changes`, with the fastest form of the rule that suits the samples.
+template <bool Finite>
+bool mark_by_rule(paired_rows const& rows, sample_run const& run, mark* marks,
                   float_figures& figures) {
-  auto const& rows = task.rows;
-  span_pair<double> samples{task, pixels};
-  span_array<double, std::int64_t> marks;
-  bool any = false;
-  std::fill_n(flags, pixels.count, 0);
-  if (!task.interleaved || samples.is_masked()) {
-    for (std::int32_t c = 0; c < rows.channel_count; ++c) {
-      auto const [a, b] = samples.read(c);
-      if (!mark_changes<Steps>(rows.tolerance_of(c), a, b, pixels.count, marks.data(), figures))
-        continue;
-      any = true;
-      for (int i = 0; i < pixels.count; ++i) flags[i] |= static_cast<std::uint8_t>(marks[i]);
-    }
-    return any;
+  auto const tolerance = rows.tolerance_of(run.first_channel);
+  if (rows.ulps == 0) {
+    auto const without_steps = [tolerance](double a, double b, double gap) {
+      return tolerance.is_change<false>(a, b, gap);
+    };
+    return mark_changes<Finite>(run, without_steps, marks, figures);
   }
-  int const channels = rows.channel_count;
-  for_interleaved<double>(task, pixels, [&](double const* a, double const* b, int done, int count) {
-    if (!mark_changes<Steps>(rows.tolerance_of(0), a, b, count * channels, marks.data(), figures))
-      return;
-    any = true;
+  auto const is_plain_float = [](channel_rows const& side) {
+    return side.type == sample_type::f32 && side.widen.how == widening::kind::none;
+  };
+  auto const& pair = rows.channels[run.first_channel];
+  if (!is_plain_float(pair.a) || !is_plain_float(pair.b)) {
+    auto const in_full = [tolerance](double a, double b, double gap) {
+      return tolerance.is_change(a, b, gap);
+    };
+    return mark_changes<Finite>(run, in_full, marks, figures);
+  }
+  auto const most_steps = static_cast<std::uint32_t>(std::min<std::int64_t>(rows.ulps, UINT32_MAX));
+  auto const in_float_steps = [rule = scan_rule{rows}, most_steps](double a, double b, double gap) {
+    auto const bits = [](double v) { return std::bit_cast<std::uint32_t>(static_cast<float>(v)); };
+    return is_relative_change(rule, a, gap, steps_between(bits(a), bits(b)) > most_steps);
+  };
+  return mark_changes<Finite>(run, in_float_steps, marks, figures);
+}
+
+bool flag_changes(paired_rows const& rows, sample_run const& run, std::uint8_t* __restrict flags,
+                  float_figures& figures) {
+  span_array<double, mark> marks;
+  bool const any = run.is_finite ? mark_by_rule<true>(rows, run, marks.data(), figures)
+                                 : mark_by_rule<false>(rows, run, marks.data(), figures);
+  if (!any) return false;
+  if (run.channels == 1) {
+    for (int i = 0; i < run.pixels; ++i) flags[i] |= static_cast<std::uint8_t>(marks[i]);
+  } else {
     span_array<double, std::uint8_t> narrow;
-    for (int i = 0; i < count * channels; ++i) narrow[i] = static_cast<std::uint8_t>(marks[i]);
-    fold_channels(narrow, channels, count, flags + done);
-  });
-  return any;
+    for (int i = 0; i < run.pixels * run.channels; ++i)
+      narrow[i] = static_cast<std::uint8_t>(marks[i]);
+    fold_channels(narrow, run.channels, run.pixels, flags);
+  }
+  return true;
 }
 
 template <class Stored>
@@ -117,11 +149,9 @@ void survey_non_finite(span_task const& task, span pixels, float_figures& figure
   compiled_for<&survey>(task.set)(task, pixels, figures);
 }
 
-bool flag_relative_changes(span_task const& task, span pixels, std::uint8_t* flags,
+bool flag_relative_changes(span_task const& task, sample_run const& run, std::uint8_t* flags,
                            float_figures& figures) {
-  auto* const flag = task.rows.ulps > 0 ? compiled_for<&flag_changes<true>>(task.set)
-                                        : compiled_for<&flag_changes<false>>(task.set);
-  return flag(task, pixels, flags, figures);
+  return compiled_for<&flag_changes>(task.set)(task.rows, run, flags, figures);
 }
 
 std::optional<std::int64_t> nans_if_equal(instruction_set set, sample_type type, std::byte const* a,
