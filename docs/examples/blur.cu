@@ -9,12 +9,12 @@ constexpr int width = 600;
 constexpr int height = 400;
 
 __global__ void blur(char* out, size_t pitch) {
-  int const x = blockIdx.x * blockDim.x + threadIdx.x;
-  int const y = blockIdx.y;
+  int const x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  int const y = static_cast<int>(blockIdx.y);
   if (x >= width) return;
   float3 sum{};
   for (int from = max(x - 1, 0); from <= min(x + 1, width - 1); ++from) {
-    sum = {sum.x + from / 60.F, sum.y + y / 40.F, sum.z + 5};
+    sum = {sum.x + static_cast<float>(from) / 60, sum.y + static_cast<float>(y) / 40, sum.z + 5};
   }
   reinterpret_cast<float3*>(out + y * pitch)[x] = {sum.x / 3, sum.y / 3, sum.z / 3};
 }

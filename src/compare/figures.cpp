@@ -12,6 +12,19 @@ double share_of_pixels(amount share, std::int64_t pixels, bool is_upper) {
   return static_cast<double>(is_upper ? share.count_of(pixels) : pixels - rest.count_of(pixels));
 }
 
+/// The peak for one channel's PSNR. Two dumps are not scaled, so RGB565's red ends before its
+/// green.
+double range_of(channel_plan const& plan, std::string const& name) {
+  if (!plan.layout_a.is_array || !plan.layout_b.is_array) return plan.full_range;
+  auto const own_range = [&](pixel_layout const& layout) {
+    if (layout.model != colour_model::rgb) return plan.full_range;
+    auto const found = std::ranges::find(layout.channels, name, &channel_layout::name);
+    bool const is_narrow = found != layout.channels.end() && found->type == sample_type::u8;
+    return is_narrow ? found->max : plan.full_range;
+  };
+  return std::max(own_range(plan.layout_a), own_range(plan.layout_b));
+}
+
 }  // namespace
 
 void measures::sums::merge(sums const& other) {
@@ -39,11 +52,11 @@ measures::measures(frame_scan const& rows, channel_plan const& plan)
   auto const found = rows.details().channels;
   for (std::size_t c = 0; c < found.size() && pixels_ > 0; ++c) {
     auto const& own = found[c];
-    channels_.push_back(
-        {plan.channels[c].name,
-         own.changed,
-         own.peak,
-         {static_cast<double>(own.samples), own.sum, own.squares, plan.full_range}});
+    channels_.push_back({plan.channels[c].name,
+                         own.changed,
+                         own.peak,
+                         {static_cast<double>(own.samples), own.sum, own.squares,
+                          range_of(plan, plan.channels[c].name)}});
   }
 }
 
@@ -113,7 +126,8 @@ double measures::value_of(figure name) const {
     case figure::max_finite_delta:
       return counts_.finite_peak;
     case figure::max_relative:
-      return counts_.relative_peak;
+      // A NaN or an infinity against a number is further off than any share.
+      return std::isfinite(counts_.peak) ? counts_.relative_peak : counts_.peak;
     case figure::mae:
       return all_.mae();
     case figure::rmse:

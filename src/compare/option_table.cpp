@@ -292,7 +292,9 @@ constexpr option_description table[] = {
 /// Stands for a value of any type.
 struct any_value {
   template <class Value>
-  operator Value() const;
+  operator Value() const {
+    return {};
+  }
 };
 
 /// The most values that can initialise `Struct`, which is its number of members.

@@ -25,6 +25,22 @@ bool is_size_allowed(frame_overlap const& overlap, std::int64_t allowed) {
          overlap.size_a.height + overlap.size_b.height - 2 * common.height <= allowed;
 }
 
+/// Whether a tolerance was given, but the limits let any pixels exceed it by any amount.
+bool limits_void_tolerance(compare_options const& options) {
+  bool const has_tolerance =
+      options.tolerance.value > 0 || options.rtol > 0 || options.ulps > 0 || options.perceptual;
+  auto const counts_nans = [](figure_limit const& each) {
+    return each.name == figure::nan_a || each.name == figure::nan_b;
+  };
+  auto const is_on_psnr = [](figure_limit const& each) { return each.name == figure::psnr; };
+  auto const bounds_changes = [&](figure_limit const& each) {
+    return !counts_nans(each) && !is_on_psnr(each);
+  };
+  return has_tolerance && options.has_limits() && options.allow.value == 0 &&
+         std::ranges::none_of(options.at_most, bounds_changes) &&
+         std::ranges::none_of(options.at_least, is_on_psnr);
+}
+
 }  // namespace
 
 pair_scan::pair_scan(scan_engine& engine, compare_options const& options, cuda_stream stream)
@@ -207,6 +223,10 @@ comparison pair_scan::finish(std::optional<std::int64_t> frames_a,
   result_.status = result_.reason                          ? verdict::different
                    : found_.differs() || has_allowed_size_ ? verdict::within
                                                            : verdict::same;
+  if (result_.status == verdict::within && result_.first && limits_void_tolerance(options_)) {
+    add_note({{"with limits, pixels beyond the tolerance pass; add --allow 0 to fail on them"},
+              note_kind::tolerance});
+  }
   if (options_.goal != compare_goal::statistics && result_.status != verdict::same) {
     // A search that stops early has read more on one device than on another, so its figures are
     // left out.

@@ -103,12 +103,12 @@ std::string matrix_name(int number) {
 }
 
 std::optional<finding> judge_matrix(frame_header const& a, frame_header const& b) {
-  if (a.layout.model != colour_model::yuv || b.layout.model != colour_model::yuv) return {};
+  if (!has_yuv_samples(a.layout.model) || !has_yuv_samples(b.layout.model)) return {};
   return judge(matrix_of(a), matrix_of(b), {}, std::equal_to{}, matrix_name);
 }
 
 std::optional<finding> judge_range(frame_header const& a, frame_header const& b) {
-  std::optional const usual{a.layout.model != colour_model::yuv};
+  std::optional const usual{!has_yuv_samples(a.layout.model)};
   return judge(a.tags.full_range, b.tags.full_range, usual, std::equal_to{},
                [](bool full) -> std::string { return full ? "full" : "limited"; });
 }

@@ -40,7 +40,7 @@ scan_result auto_backend::scan(scan_job const& job) {
 scan_result auto_backend::scan_on_cpu(scan_job const& job) {
   latest_ = &parts_.cpu;
   auto const start = parts_.now();
-  auto const result = parts_.cpu.scan(job);
+  auto result = parts_.cpu.scan(job);
   auto const loss = balance_.record_cpu(bytes_of(job), parts_.now() - start);
   if (!starter_ && balance_.is_worth_starting_gpu(expected_loss(job, loss))) start_gpu_async();
   frame_loss_ += loss;

@@ -64,7 +64,7 @@ class cuda_backend final : public backend {
     // Forgiving reads pixel by pixel, so the fast scan first finds the rows that differ at all.
     auto exact = job;
     exact.rule = {};
-    auto const differing = scan_in_bands(exact);
+    auto differing = scan_in_bands(exact);
     auto const& counts = differing.counts;
     if (counts.first == no_index) return differing;
     auto const top = counts.first / job.size.width;

@@ -23,6 +23,9 @@ void refuse_difference(read_options const& given, read_options const& used) {
         "extension",
         given.raw)};
   }
+  if (given.reader != used.reader) {
+    throw usage_error{"--reader opencv applies to no file: OpenCV reads no arrays or dumps"};
+  }
   if (given.axes != used.axes)
     throw usage_error{"--axes applies to no file: it is for .npy arrays"};
 }
@@ -94,6 +97,14 @@ read_options without_unused(read_options reading, std::vector<std::string> const
     return has_extension(name, "npy") || kind_of(name) == input_kind::folder ||
            (reading.raw.empty() && may_hold_dumps(name));
   };
+  auto const is_array_or_dump = [&](std::string const& name) {
+    return kind_of(name) == input_kind::file &&
+           (has_extension(name, "npy") || (!reading.raw.empty() && may_be_dump(name)));
+  };
+  if (reading.reader == reader_choice::opencv && !names.empty() &&
+      std::ranges::all_of(names, is_array_or_dump)) {
+    reading.reader = reader_choice::automatic;
+  }
   if (!reading.raw.empty() && std::ranges::none_of(names, may_hold_dumps)) reading.raw.clear();
   if (reading.axes != array_axes::automatic && std::ranges::none_of(names, may_hold_arrays)) {
     reading.axes = array_axes::automatic;

@@ -20,6 +20,15 @@ std::string sample_text(double value) {
   return was_float ? fmt::format("{}", narrow) : fmt::format("{}", value);
 }
 
+/// Beside a double, a float needs all its digits: its 0.1 is not the double's.
+std::string samples_text(double a, double b) {
+  auto const is_double = [](double value) {
+    return std::isfinite(value) && static_cast<float>(value) != value;
+  };
+  if (is_double(a) || is_double(b)) return fmt::format("{} vs {}", a, b);
+  return sample_text(a) + " vs " + sample_text(b);
+}
+
 std::string size_text(extent size) { return fmt::format("{}x{}", size.width, size.height); }
 
 /// Never shows some as 0.00%, nor less than all as 100.00%.
@@ -38,8 +47,8 @@ std::string first_text(sample_change const& first, bool with_frame) {
   std::string text = "first";
   if (with_frame) text += fmt::format(" in frame {}", first.frame);
   if (with_frame && first.time) text += fmt::format(" ({:.3f} s)", *first.time);
-  return text + fmt::format(" at {},{} ({} {} vs {})", first.x, first.y, first.channel,
-                            sample_text(first.a), sample_text(first.b));
+  return text + fmt::format(" at {},{} ({} {})", first.x, first.y, first.channel,
+                            samples_text(first.a, first.b));
 }
 
 std::string changes_text(comparison const& result) {

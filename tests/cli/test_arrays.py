@@ -172,3 +172,9 @@ def test_arrays_serve_loops(pxcmp, tmp_path):
     result = pxcmp.json("converge", "start.npy", "-o", "copy.npy", "--", "cp", "under.npy", "{out}")
     assert result["status"] == "converged"
     assert np.array_equal(np.load(tmp_path / "copy.npy"), under)
+
+
+def test_a_float_beside_a_double_shows_where_they_differ(pxcmp, tmp_path):
+    np.save(tmp_path / "a.npy", np.full((2, 2), 0.1, "f4"))
+    np.save(tmp_path / "b.npy", np.full((2, 2), 0.1, "f8"))
+    assert "(Y 0.10000000149011612 vs 0.1)" in pxcmp("a.npy", "b.npy").stdout

@@ -67,7 +67,7 @@ def test_a_type_and_count_mean_what_they_do_to_numpy(pxcmp, tmp_path, name, dtyp
     ("4x4:u9", "'u9' is neither"), ("4x4:u8x0", "neither"), ("4x4:rgb24le", "neither"),
     ("4x4:u16,pitch=7", "too small"), ("4x4:yuv420p,pitch=5", "chroma"), ("4x4:pal8", "cannot"),
     ("5x5:u8", "48 bytes are no whole number of frames"), ("4x4:u8,offset=48", "nothing after"),
-    ("4x4:yuv420p10le", "low 10"), ("4x4:p010le", "high 10"), ("99999x99999:u8", "--max-pixels")])
+    ("4x4:yuv420p10le", "low 10"), ("99999x99999:u8", "--max-pixels")])
 def test_a_layout_that_does_not_fit_is_refused(pxcmp, pair, layout, cause):
     assert cause in pxcmp.error("--raw", layout, *pair(b"\xff" * 48, b"\xff" * 48))
 
@@ -122,3 +122,31 @@ def test_a_stream_of_yuv_is_saved_as_it_came(pxcmp, tmp_path):
     pxcmp.json("converge", "-", "--raw", "5x3:nv12", "--stable", 1, "-o", "last.yuv",
                input=bytes(len(frame)) + frame * 2)
     assert (tmp_path / "last.yuv").read_bytes() == frame
+
+
+@pytest.mark.any_device
+def test_the_low_bits_that_ffmpeg_fills_in_p010_are_ignored(pxcmp, tmp_path):
+    ffmpeg(tmp_path, "-f lavfi -i testsrc=32x16,format=yuv420p -frames 1 -pix_fmt p010le a.yuv")
+    samples = np.fromfile(tmp_path / "a.yuv", "<u2")
+    assert (samples & 63).any()
+    (samples & 0xffc0).tofile(tmp_path / "clear.yuv")
+    # Each sample is one level off, though the low bits bring it as near as they can.
+    np.where(samples & 64, samples & 0xff80 | 63, samples & 0xffc0 | 64).astype("<u2").tofile(
+        tmp_path / "near.yuv")
+    assert pxcmp.json("--raw", "32x16:p010le", "a.yuv", "clear.yuv")["status"] == "same"
+    result = pxcmp.json("--raw", "32x16:p010le", "a.yuv", "near.yuv")
+    assert (result["changed"], result["max_delta"], result["mae"]) == (32 * 16, 1, 1)
+
+
+def test_each_channel_of_rgb565_has_its_own_peak(pxcmp, pair):
+    files = pair(bytes(32), np.full(16, 1 << 11 | 1 << 5 | 1, "<u2").tobytes())
+    channels = pxcmp.json("--raw", "4x4:rgb565le", "--per-channel", *files)["channels"]
+    assert [each["psnr"] for each in channels] == pytest.approx(20 * np.log10([31, 63, 31]))
+
+
+def test_opencv_is_refused_if_it_would_read_neither_file(pxcmp, pair, save, tmp_path):
+    np.save(tmp_path / "a.npy", np.zeros((4, 4), "u1"))
+    for words in ["a.npy", "a.npy"], ["--raw", "4x4:u8", *pair(bytes(16), bytes(16))]:
+        assert "applies to no file" in pxcmp.error("--reader", "opencv", *words)
+    image = save("a.png", np.zeros((4, 4), "u1"))
+    assert pxcmp.json("--reader", "opencv", "a.npy", image)["status"] == "same"

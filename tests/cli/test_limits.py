@@ -177,3 +177,24 @@ def test_a_report_reads_the_frames_that_were_compared(pxcmp, tmp_path):
     assert pxcmp("report", "--html", "site", "-", input=line.encode()).returncode == 1
     shown = [Image.open(next((tmp_path / "site").rglob(f"*-{side}.png"))) for side in "ab"]
     assert [image.getpixel((0, 0))[0] for image in shown] == [3, 9]
+
+
+@pytest.mark.parametrize("fault", [np.nan, np.inf, -np.inf])
+def test_what_is_no_number_breaks_a_relative_limit(pxcmp, tmp_path, fault):
+    np.save(tmp_path / "a.npy", np.ones((5, 7), "f4"))
+    np.save(tmp_path / "b.npy", np.full((5, 7), fault, "f4"))
+    limit = ["--at-most", "max_relative=1e-6"]
+    for files in ("a.npy", "b.npy"), ("b.npy", "a.npy"):
+        broken = pxcmp.json(*limit, *files)["limit"]
+        assert (broken["name"], broken["value"]) == ("max_relative", "inf")
+    assert pxcmp.json(*limit, "b.npy", "b.npy")["status"] == "same"
+
+
+@pytest.mark.parametrize("words, is_noted", [
+    ("--rtol 1e-6 --at-most nan_b=0", True), ("-t 1 --at-least changed=1 --first", True),
+    ("--at-most nan_b=0", False), ("-t 2 --at-most nan_b=0", False),
+    ("-t 1 --at-most nan_b=0 --allow 5", False), ("-t 1 --at-most max_delta=2", False),
+    ("-t 1 --at-least psnr=40", False)])
+def test_a_tolerance_that_limits_make_void_gets_a_note(pxcmp, specks, words, is_noted):
+    run = pxcmp(*words.split(), *specks)
+    assert (run.returncode, "--allow 0" in run.stdout) == (0, is_noted)

@@ -71,3 +71,25 @@ def test_loops_and_streams_take_a_range(pxcmp, tmp_path):
     assert np.array_equal(np.load(tmp_path / "a.npy"), FRAMES[2, ..., 1])
     assert pxcmp("changes", "all.npy", "--skip", 2, "--frames", 2).returncode == 0
     assert "--skip" in pxcmp.error("converge", "a.npy", "--skip", 1, "--", "cp", "{in}", "{out}")
+
+
+def test_a_name_must_match_in_one_of_the_files(pxcmp, data):
+    a, b = data / "formats/rgb.png", data / "formats/rgba.png"
+    for goal in [], ["--first"]:
+        assert "--channels Q matches no" in pxcmp.error(a, b, "--channels", "R,Q", *goal)
+    assert pxcmp.json(a, b, "--channels", "R,G,B,A")["status"] == "different"
+
+
+def test_an_error_names_the_file_at_fault(pxcmp, tmp_path):
+    np.save(tmp_path / "a.npy", FRAMES)
+    np.save(tmp_path / "b.npy", FRAMES[:2])
+    np.save(tmp_path / "grey.npy", FRAMES[0, ..., 0])
+    assert pxcmp.error("a.npy", "b.npy", "--skip", 5).startswith("b.npy: has 2 frames")
+    assert pxcmp.error("grey.npy", "b.npy", "--channels", "Y").startswith("b.npy: --channels")
+
+
+@pytest.mark.parametrize("stated, is_noted", [("LIMITED", False), ("FULL", True)])
+def test_luma_alone_is_still_taken_to_be_of_limited_range(pxcmp, pair, stated, is_noted):
+    files = pair(*(f"YUV4MPEG2 W2 H2 F1:1 C444{tag}\nFRAME\n".encode() + bytes(12)
+                   for tag in ("", f" XCOLORRANGE={stated}")))
+    assert ("range" in pxcmp(*files, "--channels", "Y").stdout) == is_noted

@@ -225,7 +225,7 @@ TEST_CASE("looks at a loop's states stop it where they stop the naive loop") {
 
 TEST_CASE("a copy of the anchor is whole, although only tiles that are awake save it") {
   auto state = glider(600, 70);
-  auto const start = state;
+  auto const start = glider(600, 70);
   loops::loop_inputs const inputs{state.view(grey8), {}, {}, {.allowed = 700}};
   auto const loop =
       test::on_gpu()

@@ -174,8 +174,8 @@ void measure(image_pair const& pair, extent size, compare_options const& options
           counted.emplace(c, place.x / sampling[c].width, place.y / sampling[c].height).second) {
         all.add(gap, is_change);
         channels[c].add(gap, is_change);
-        nan_a += std::isnan(a) ? 1 : 0;
-        nan_b += std::isnan(b) ? 1 : 0;
+        nan_a += static_cast<int>(std::isnan(a));
+        nan_b += static_cast<int>(std::isnan(b));
       }
       if (gap > 0 && std::isfinite(gap)) {
         largest_finite = std::max(largest_finite, gap);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
@@ -20,16 +21,25 @@ constexpr std::int64_t most_threads = 4;
 
 constexpr std::int64_t cache_line = 64;
 
-/// Bits outside a format's depth would be lost or overflow in the comparison.
+/// Bits above a format's depth would overflow in the comparison.
 void check_depth(channel_layout const& channel, std::span<std::byte const> samples,
                  input_file const& file) {
   std::uint16_t seen = 0;
   for (std::size_t i = 0; i < samples.size() / 2; ++i) {
     seen |= load<std::uint16_t>(samples.data() + 2 * i);
   }
-  if ((seen & ~(channel.max << channel.padding_bits)) == 0) return;
-  file.fail(fmt::format("a sample does not fit in the {} {} of 16 bits; check the format in --raw",
-                        channel.padding_bits > 0 ? "high" : "low", std::bit_width(channel.max)));
+  if (seen <= channel.max) return;
+  file.fail(fmt::format("a sample does not fit in the low {} of 16 bits; check the format in --raw",
+                        std::bit_width(channel.max)));
+}
+
+/// FFmpeg fills the bits below a P010 sample with more of its value, and ignores them in reading.
+void clear_padding(channel_layout const& channel, std::span<std::byte> samples) {
+  auto const kept = static_cast<std::uint16_t>(channel.max << channel.padding_bits);
+  for (std::size_t i = 0; i < samples.size() / 2; ++i) {
+    std::uint16_t const value = load<std::uint16_t>(samples.data() + 2 * i) & kept;
+    std::memcpy(samples.data() + 2 * i, &value, sizeof value);
+  }
 }
 
 std::int64_t rows_in(std::int64_t bytes, stored_frame const& stored) {
@@ -147,7 +157,8 @@ void settle_samples(stored_frame const& stored, std::span<std::byte> samples,
     integers_to_doubles(bytes, stored_as == kind::signed_64, count, bytes, file);
   } else if (auto const& channel = stored.header.layout.channels.front();
              type == sample_type::u16 && channel.max < unsigned_max(type)) {
-    check_depth(channel, samples, file);
+    channel.padding_bits > 0 ? clear_padding(channel, samples)
+                             : check_depth(channel, samples, file);
   }
 }
 

@@ -60,15 +60,12 @@ stills::stills(open_request const& request, item_table table)
   if (table_.primary) ids_.push_back(*table_.primary);
   std::set<std::uint32_t> used{ids_.begin(), ids_.end()};
   for (auto const& [id, candidate] : table_.items) {
-    if (candidate.type == "grid") {
-      for (auto const tile : targets(candidate, "dimg")) used.insert(tile);
+    if (candidate.type == "grid" || (request.skips_maps && candidate.type == "tmap")) {
+      for (auto const part : targets(candidate, "dimg")) used.insert(part);
     }
     // A tone map only combines two images that are frames themselves.
     if (candidate.references.contains("thmb") || candidate.type == "tmap") used.insert(id);
     if (request.skips_maps && candidate.references.contains("auxl")) used.insert(id);
-    if (request.skips_maps && candidate.type == "tmap") {
-      for (auto const base_or_gain : targets(candidate, "dimg")) used.insert(base_or_gain);
-    }
     if (!is_alpha(candidate.properties, file_)) continue;
     for (auto const owner : targets(candidate, "auxl")) {
       if (table_.items.contains(owner) && alpha_of_.emplace(owner, id).second) used.insert(id);

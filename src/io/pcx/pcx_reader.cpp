@@ -51,8 +51,8 @@ palette read_large_palette(input_file& file, std::uint64_t start, bool has_runs,
 }
 
 /// Each plane of 1 bit gives a bit of the index.
-auto bit_plane_converter(palette colours, std::int64_t width, int planes, std::int64_t plane_bytes,
-                         input_file const& file) {
+auto bit_plane_converter(palette const& colours, std::int64_t width, int planes,
+                         std::int64_t plane_bytes, input_file const& file) {
   return [=, &file, indices = std::vector<std::uint8_t>(width)](std::uint8_t const* stored,
                                                                 std::uint8_t* out) mutable {
     for (std::int64_t x = 0; x < width; ++x) {

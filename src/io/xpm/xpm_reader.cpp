@@ -115,7 +115,7 @@ class xpm_file {
 
  private:
   /// Moves past comments and code to the next `wanted` character. False if the file ends first.
-  bool pass(char wanted) {
+  bool pass(std::uint8_t wanted) {
     while (in_.peek() >= 0) {
       if (in_.next_is("/*")) {
         for (in_.skip(2); !in_.next_is("*/");) in_.byte();
