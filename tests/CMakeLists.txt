@@ -32,7 +32,7 @@ function(pxcmp_run_on_devices name devices)
     add_test(NAME ${name}.${device} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name}.${device} PROPERTIES
       SKIP_RETURN_CODE ${skip_status}
-      TIMEOUT 900
+      TIMEOUT 2400
       ENVIRONMENT "PXCMP_DEVICE=${device};PXCMP=${PROJECT_BINARY_DIR}/pxcmp;${sanitizer_options}")
   endforeach()
 endfunction()

@@ -286,6 +286,27 @@ void add_changes(span_task const& task, span pixels, std::uint8_t* flags, scan_r
   if (count > 0) add_flagged(rows, pixels, flags, count, result);
 }
 
+/// Returns whether any channel is subsampled.
+template <class Work>
+bool add_each_channel(paired_rows const& rows, span_pair<Work>& samples, span pixels, Work* peaks,
+                      span_sums<Work>& all, relative_judge& relative) {
+  bool is_subsampled = false;
+  std::fill_n(peaks, pixels.count, Work{0});
+  for (std::int32_t c = 0; c < rows.channel_count; ++c) {
+    if (!rows.channels[c].cell.is_one_pixel()) {
+      is_subsampled = true;
+      continue;
+    }
+    auto const [a, b] = samples.read(c);
+    add_channel(rows, c, a, b, pixels.count, peaks, all);
+    if constexpr (std::is_floating_point_v<Work>) {
+      if (all.sum != 0) relative.judge({a, b, pixels.count, c, 1, std::isfinite(all.balance)});
+    }
+  }
+  if (is_subsampled) add_subsampled_channels(rows, samples, pixels, peaks, all, relative);
+  return is_subsampled;
+}
+
 template <class Work>
 void measure(span_task const& task, span pixels, scan_result& result) {
   auto const& rows = task.rows;
@@ -298,19 +319,7 @@ void measure(span_task const& task, span pixels, scan_result& result) {
   if (task.interleaved && !samples.is_masked()) {
     add_interleaved(task, pixels, peaks.data(), all, relative);
   } else {
-    std::fill_n(peaks.data(), pixels.count, Work{0});
-    for (std::int32_t c = 0; c < rows.channel_count; ++c) {
-      if (!rows.channels[c].cell.is_one_pixel()) {
-        is_subsampled = true;
-        continue;
-      }
-      auto const [a, b] = samples.read(c);
-      add_channel(rows, c, a, b, pixels.count, peaks.data(), all);
-      if constexpr (std::is_floating_point_v<Work>) {
-        if (all.sum != 0) relative.judge({a, b, pixels.count, c, 1, std::isfinite(all.balance)});
-      }
-    }
-    if (is_subsampled) add_subsampled_channels(rows, samples, pixels, peaks.data(), all, relative);
+    is_subsampled = add_each_channel(rows, samples, pixels, peaks.data(), all, relative);
   }
   // A subsampled channel may differ here, and be summed in another row.
   auto const peak = all.sum != 0 || is_subsampled ? largest(peaks.data(), pixels.count) : Work{0};

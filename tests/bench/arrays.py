@@ -69,7 +69,7 @@ def main() -> None:
             a, copy, noisy = write_files(Path(folder), extension, arguments.megabytes)
             for kind, b, (name, peer) in (("equal", copy, ("cmp", Command(["cmp", a, copy], [0]))),
                                           ("noisy", noisy, peer_for(extension, a, noisy))):
-                own = [Command([*words, *more, a, b]) for more in ([], ["--threads", "2"])]
+                own = [Command([*words, a, b]), Command([*words, "--threads", "2", a, b])]
                 peers = [peer] if shutil.which(peer.arguments[0]) else []
                 ours, on_two, *theirs = timing.median_seconds(own + peers, budget=0)
                 against = [[name, timing.milliseconds(time), f"{time / ours:.1f}x"]

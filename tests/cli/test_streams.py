@@ -179,7 +179,8 @@ def test_a_clock_that_is_allowed_does_not_keep_a_stream_from_converging(pxcmp):
     assert result["converged_at"] == 0
 
 
-@pytest.mark.parametrize("codec", [("libx264",), ("libx264", "-g", 24), ("libvpx-vp9",), ("mpeg4",)])
+@pytest.mark.parametrize("codec", [("libx264",), ("libx264", "-g", 24), ("libvpx-vp9",),
+                                   ("mpeg4",)])
 @pytest.mark.parametrize("seconds", [0.3, 1, 3.3])
 def test_lossy_video_converges_once_its_picture_stands_still(pxcmp, tmp_path, codec, seconds):
     ffmpeg(tmp_path, "-f", "lavfi", "-i", "testsrc2=s=160x120:r=30:d=1", "-vf",

@@ -176,6 +176,13 @@ std::int64_t run_job(std::size_t number, std::span<std::byte const> bytes,
   }
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/// Every length would take minutes here, and the plain build tries them all.
+constexpr std::size_t length_step = 7;
+#else
+constexpr std::size_t length_step = 1;
+#endif
+
 void check_every_cut(clip const& video, std::string const& path) {
   // The jobs take turns at finding an error, unless this asks for all of them at every length.
   bool const is_thorough = std::getenv("PXCMP_EVERY_JOB") != nullptr;
@@ -185,7 +192,7 @@ void check_every_cut(clip const& video, std::string const& path) {
     CHECK(run_job(job, content.bytes(), path) == frame_total);
   }
   int unseen = 0;
-  for (std::size_t length = 0; length < content.bytes().size(); ++length) {
+  for (std::size_t length = 0; length < content.bytes().size(); length += length_step) {
     CAPTURE(length);
     auto const bytes = content.bytes().first(length);
     std::set<std::int64_t> counts{0, run_job(length % job_count, bytes, path)};
