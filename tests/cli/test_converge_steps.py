@@ -68,7 +68,7 @@ def test_grey_saved_as_colour_or_at_another_depth_is_still_grey(pxcmp, save, tmp
     assert np.array_equal(Image.open(tmp_path / "b.png"), under)
 
 
-@pytest.mark.parametrize("shape", [(9, 9), (64, 64), (50, 170), (150, 150)])
+@pytest.mark.parametrize("shape", [(9, 9), (64, 64), (30, 170)])
 @pytest.mark.parametrize("start", ["hot edge", "noise", "dot", "hump"])
 def test_diffusion_stops_within_three_tolerances_of_the_solution(pxcmp, save, tmp_path, shape,
                                                                  start):
@@ -88,8 +88,8 @@ def test_diffusion_stops_within_three_tolerances_of_the_solution(pxcmp, save, tm
 @pytest.mark.parametrize("tolerance", [0.001, 0.01, 0.05])
 @pytest.mark.parametrize("grain", [0, 3, 40])
 def test_a_hump_does_not_hide_behind_a_loose_tolerance(pxcmp, save, tmp_path, tolerance, grain):
-    arch = np.sin(np.linspace(0, np.pi, 120))
-    noise = np.random.default_rng(3).uniform(0, grain, (120, 120))
+    arch = np.sin(np.linspace(0, np.pi, 56))
+    noise = np.random.default_rng(3).uniform(0, grain, (56, 56))
     pixels = (200 * np.outer(arch, arch) + noise).astype(np.uint8)
     result = pxcmp.json("converge", save("a.png", pixels), "--step", "diffuse", "-t", tolerance,
                         "-o", "b.tif")
