@@ -6,9 +6,10 @@ set(pytest ${PXCMP_PYTHON} -B -m pytest -q -p no:cacheprovider)
 # The exit status with which a test says that it needs a GPU and found none.
 set(skip_status 77)
 
-set(sanitizer_options "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp'")
-# GCC 12's leak checker misreads the thread-local storage of libraries loaded later, and crashes.
-list(APPEND sanitizer_options ASAN_OPTIONS=intercept_tls_get_addr=0)
+# GCC 12's sanitizers misread the thread-local storage of libraries loaded later, and crash.
+set(sanitizer_options
+  "TSAN_OPTIONS=intercept_tls_get_addr=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp'"
+  ASAN_OPTIONS=intercept_tls_get_addr=0)
 
 add_subdirectory(support)
 

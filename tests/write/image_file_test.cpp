@@ -44,6 +44,15 @@ TEST_CASE("an image is read with its channels' names, and one frame at a time") 
   CHECK(read_image("data/formats/frames.png", {.skip = 2, .frames = 1}).size == extent{21, 19});
 }
 
+TEST_CASE("chosen channels are saved as they were read") {
+  test::scratch_folder const folder;
+  auto const saved = folder.file("colour.npy");
+  auto const expected = read_image("data/formats/rgba.png", {.channels = {"R", "G", "B"}});
+  write_image(saved, expected.view());
+  CHECK(expected.format == rgb8);
+  CHECK(read_image(saved).samples == expected.samples);
+}
+
 TEST_CASE("a format that would lose samples is refused") {
   test::scratch_folder const folder;
   float const sample = 0.5F;
